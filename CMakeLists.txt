@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(pitside VERSION 0.1.0 DESCRIPTION "An exchange, its transport and its trading client" LANGUAGES CXX)
+
+option(PITSIDE_TESTS "Build the tests" OFF)
+option(PITSIDE_BENCH "Build the benchmarks" OFF)
+option(PITSIDE_FUZZ "Build the fuzz targets in place of the tests (needs Clang)" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(src/pitside)
+
+if(PITSIDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(PITSIDE_BENCH)
+  add_subdirectory(bench)
+endif()

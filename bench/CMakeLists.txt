@@ -1,0 +1,11 @@
+pitside_sources(support_sources support)
+add_library(bench_support STATIC ${support_sources})
+target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_support PUBLIC pitside::base fmt::fmt)
+
+# benchmark(NAME LIBRARY...): what `./run bench NAME` runs, from every source in the folder NAME.
+function(benchmark name)
+  pitside_sources(sources ${name})
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
+endfunction()

@@ -1,0 +1,105 @@
+#include "pitside/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <iostream>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/base/result.hpp"
+#include "pitside/base/text.hpp"
+
+namespace pitside::cli {
+namespace {
+
+/// Stricter than CLI11, which reads "010" as eight and lets "-1" wrap around.
+template <class Value>
+Value read_value(const std::string& name, const std::string& text) {
+    if constexpr (std::same_as<Value, std::string>) {
+        return text;
+    } else {
+        Value value{};
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (error == std::errc{} && end == text.data() + text.size() && std::isfinite(value)) return value;
+        throw CLI::ValidationError{
+            name, quote(text) + (std::integral<Value> ? " is not a whole number, 0 or more" : " is not a number")};
+    }
+}
+
+CLI::Option* add_option(CLI::App& app, const std::string& name, CommandLine::Target target, const std::string& help) {
+    const auto reading = [&]<class Value>(auto* destination, std::type_identity<Value>) {
+        const auto assign = [=](const std::string& text) { *destination = read_value<Value>(name, text); };
+        return app.add_option_function<std::string>(name, assign, help);
+    };
+    const Overloaded add{
+        [&](std::vector<std::string>* values) {
+            return app.add_option(name, *values, help)->allow_extra_args(name[0] != '-');
+        },
+        [&]<class Value>(std::optional<Value>* value) { return reading(value, std::type_identity<Value>{}); },
+        [&]<class Value>(Value* value) {
+            CLI::Option* const option = reading(value, std::type_identity<Value>{});
+            return *value == Value{} ? option : option->default_str(CLI::detail::to_string(*value));
+        },
+    };
+    return std::visit(add, target);
+}
+
+int report(const std::exception& failure, Exit status) {
+    std::cerr << "pitside: " << failure.what() << '\n';
+    return static_cast<int>(status);
+}
+
+}  // namespace
+
+int CommandLine::run(int argc, char** argv, const std::function<void(CommandLine)>& declare) {
+    CLI::App app{"Pitside: an exchange, its transport and its trading client.", "pitside"};
+    app.set_version_flag("--version", "pitside " PITSIDE_VERSION);
+    app.get_formatter()->column_width(36);
+    std::function<Exit()> chosen;
+    try {
+        declare(CommandLine{app, chosen});
+        app.parse(argc, argv);
+        if (chosen) return static_cast<int>(chosen());
+        std::cerr << app.help();
+        return static_cast<int>(Exit::bad_input);
+    } catch (const CLI::ParseError& failure) {
+        return app.exit(failure) == 0 ? 0 : static_cast<int>(Exit::bad_input);
+    } catch (const BadInput& failure) {
+        return report(failure, Exit::bad_input);
+    } catch (const std::exception& failure) {
+        return report(failure, Exit::failed);
+    }
+}
+
+CommandLine CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
+    app_->require_subcommand(0, 1);
+    CLI::App* const added = app_->add_subcommand(name, summary);
+    added->footer("Example:\n  " + CLI::detail::find_and_replace(example, "\n", "\n  "));
+    return {*added, *chosen_};
+}
+
+CommandLine& CommandLine::option(const std::string& name, const std::string& placeholder, Target target,
+                                 const std::string& help) {
+    add_option(*app_, name, target, help)->type_name(placeholder);
+    return *this;
+}
+
+CommandLine& CommandLine::flag(const std::string& name, bool* target, const std::string& help) {
+    app_->add_flag(name, *target, help);
+    return *this;
+}
+
+CommandLine& CommandLine::argument(const std::string& name, Target target, const std::string& help) {
+    add_option(*app_, name, target, help)->type_name("")->required();
+    return *this;
+}
+
+void CommandLine::runs(std::function<Exit()> action) {
+    // CLI11 calls the innermost subcommand back first.
+    app_->callback([chosen = chosen_, action = std::move(action)] {
+        if (!*chosen) *chosen = action;
+    });
+}
+
+}  // namespace pitside::cli

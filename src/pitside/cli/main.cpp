@@ -1,0 +1,6 @@
+#include "pitside/cli/subcommands.hpp"
+
+int main(int argc, char** argv) {
+    using namespace pitside::cli;
+    return CommandLine::run(argc, argv, []([[maybe_unused]] CommandLine root) {});
+}

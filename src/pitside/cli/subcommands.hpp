@@ -1,0 +1,6 @@
+#pragma once
+
+#include "pitside/cli/command_line.hpp"
+
+/// Each declares one subcommand, and lives in the file of that name.
+namespace pitside::cli {}  // namespace pitside::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+
+#include "pitside/base/time.hpp"
+#include "pitside/model/amounts.hpp"
+#include "pitside/model/fields.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/model/terms.hpp"
+
+namespace pitside {
+
+struct Account {
+    AccountId id{};
+    Name name;
+    bool frozen = false;
+    /// Over all markets. Zero is no limit.
+    std::uint32_t max_open_orders = 0;
+    /// Where given, these replace each market's rates.
+    std::optional<Rate> maker_fee;
+    std::optional<Rate> taker_fee;
+
+    PITSIDE_FIELDS(id, name, frozen, max_open_orders, maker_fee, taker_fee)
+};
+
+struct Balance {
+    AccountId account{};
+    AssetId asset{};
+    Units free;
+    Units locked;
+    /// The cap on the value of the account's open orders in markets quoted in this asset. Zero is no limit.
+    Units max_open_notional;
+
+    PITSIDE_FIELDS(account, asset, free, locked, max_open_notional)
+};
+
+/// An API key. Its secret is derived from the id, and stored nowhere.
+struct Key {
+    KeyId id{};
+    AccountId account{};
+    Rights rights{};
+    Timestamp created{};
+
+    PITSIDE_FIELDS(id, account, rights, created)
+};
+
+/// A stream of numbered requests, each applied exactly once.
+struct Session {
+    SessionId id{};
+    /// `none` for the root key's sessions.
+    AccountId account{};
+    Rights rights{};
+    bool cancel_on_disconnect = false;
+    std::uint64_t last_request = 0;
+
+    PITSIDE_FIELDS(id, account, rights, cancel_on_disconnect, last_request)
+};
+
+}  // namespace pitside

@@ -1,0 +1,17 @@
+#include "pitside/model/catalog.hpp"
+
+#include "pitside/base/overloaded.hpp"
+
+namespace pitside {
+
+void Catalog::follow(const Event& event) {
+    std::visit(Overloaded{
+                   [&](const AssetAdded& added) { put(added.asset); },
+                   [&](const MarketChanged& changed) { put(changed.market); },
+                   [&](const AccountChanged& changed) { put(changed.account); },
+                   [](const auto&) {},
+               },
+               event);
+}
+
+}  // namespace pitside

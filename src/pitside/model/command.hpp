@@ -1,0 +1,243 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "pitside/base/time.hpp"
+#include "pitside/model/amounts.hpp"
+#include "pitside/model/fields.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/model/reason.hpp"
+#include "pitside/model/terms.hpp"
+
+// Trading commands name things by id and count in ticks and lots. An operator's commands use names and decimals, so
+// that they need no catalog to be written.
+namespace pitside {
+
+struct PlaceOrder {
+    AccountId account{};
+    MarketId market{};
+    ClientId id;
+    Side side{};
+    OrderType type{};
+    /// For a market order, `gtc` means `ioc`.
+    TimeInForce tif{};
+    SelfTradeMode stp{};
+    bool post_only = false;
+    Trigger trigger{};
+    Ticks price;
+    Lots qty;
+    Units quote_qty;
+    Lots display_qty;
+    Ticks stop_price;
+    Rate trailing_delta;
+    Timestamp expires_at{};
+
+    PITSIDE_FIELDS(account, market, id, side, price, qty, type, tif, post_only, stp, quote_qty, display_qty, stop_price,
+                   trigger, trailing_delta, expires_at)
+};
+
+struct CancelOrder {
+    AccountId account{};
+    ClientId id;
+
+    PITSIDE_FIELDS(account, id)
+};
+
+struct AmendOrder {
+    AccountId account{};
+    ClientId id;
+    /// The new total. Zero keeps it, as it does the price.
+    Lots qty;
+    Ticks price;
+
+    PITSIDE_FIELDS(account, id, qty, price)
+};
+
+struct CancelAll {
+    AccountId account{};
+    std::optional<MarketId> market;
+
+    PITSIDE_FIELDS(account, market)
+};
+
+/// Cancels one order and places another, or does neither.
+struct ReplaceOrder {
+    ClientId old_id;
+    PlaceOrder order;
+
+    PITSIDE_FIELDS(old_id, order)
+};
+
+/// Places two orders of one account, market, side and quantity, of which one cancels the other.
+struct PlacePair {
+    PlaceOrder first;
+    PlaceOrder second;
+
+    PITSIDE_FIELDS(first, second)
+};
+
+struct AddAsset {
+    Symbol asset;
+    std::uint8_t decimals = 0;
+
+    PITSIDE_FIELDS(asset, decimals)
+};
+
+/// What can change in a market. What is not given stays as it is, and a limit of zero is no limit.
+struct MarketSettings {
+    std::optional<Decimal> maker_fee;
+    std::optional<Decimal> taker_fee;
+    std::optional<MarketState> state;
+    std::optional<Decimal> min_qty;
+    std::optional<Decimal> max_qty;
+    std::optional<Decimal> min_notional;
+    std::optional<Decimal> max_notional;
+    std::optional<Decimal> price_band;
+    std::optional<std::uint32_t> max_open_orders;
+
+    PITSIDE_FIELDS(maker_fee, taker_fee, state, min_qty, max_qty, min_notional, max_notional, price_band,
+                   max_open_orders)
+};
+
+struct AddMarket {
+    Symbol market;
+    Symbol base;
+    Symbol quote;
+    Decimal tick;
+    Decimal lot;
+    MarketSettings settings;
+
+    PITSIDE_FIELDS(market, base, quote, tick, lot, settings)
+};
+
+struct SetMarket {
+    Symbol market;
+    MarketSettings settings;
+
+    PITSIDE_FIELDS(market, settings)
+};
+
+/// What is not given stays as it is, and a limit of zero is no limit.
+struct SetAccount {
+    Name account;
+    std::optional<bool> frozen;
+    std::optional<std::uint32_t> max_open_orders;
+    std::optional<Decimal> maker_fee;
+    std::optional<Decimal> taker_fee;
+    /// Goes back to each market's rates.
+    bool market_fees = false;
+    /// The quote asset that `max_open_notional` is for.
+    Symbol asset;
+    std::optional<Decimal> max_open_notional;
+
+    PITSIDE_FIELDS(account, frozen, max_open_orders, maker_fee, taker_fee, market_fees, asset, max_open_notional)
+};
+
+/// How much the shard holds before it rejects with `at_capacity`. What is not given stays as it is.
+struct SetCapacity {
+    std::optional<std::uint32_t> orders;
+    std::optional<std::uint32_t> accounts;
+    std::optional<std::uint32_t> markets;
+    std::optional<std::uint32_t> sessions;
+
+    PITSIDE_FIELDS(orders, accounts, markets, sessions)
+};
+
+/// Opens the account if it is new. Sent again with the same `reference`, it moves nothing.
+struct Deposit {
+    Name account;
+    Symbol asset;
+    Decimal amount;
+    Name reference;
+
+    PITSIDE_FIELDS(account, asset, amount, reference)
+};
+
+struct Withdraw {
+    Name account;
+    Symbol asset;
+    Decimal amount;
+    Name reference;
+
+    PITSIDE_FIELDS(account, asset, amount, reference)
+};
+
+/// Opens the account if it is new.
+struct AddKey {
+    KeyId key{};
+    Name account;
+    Rights rights{};
+
+    PITSIDE_FIELDS(key, account, rights)
+};
+
+struct RevokeKey {
+    KeyId key{};
+
+    PITSIDE_FIELDS(key)
+};
+
+/// The session's id is this command's sequence number.
+struct OpenSession {
+    AccountId account{};
+    Rights rights{};
+    bool cancel_on_disconnect = false;
+
+    PITSIDE_FIELDS(account, rights, cancel_on_disconnect)
+};
+
+/// Cancels the orders placed in the session if it asked for that. The session can still be resumed.
+struct DisconnectSession {
+    SessionId session{};
+
+    PITSIDE_FIELDS(session)
+};
+
+/// Disconnects the session, and ends it for good.
+struct CloseSession {
+    SessionId session{};
+
+    PITSIDE_FIELDS(session)
+};
+
+/// Only lets time pass.
+struct Tick {
+    PITSIDE_FIELDS()
+};
+
+/// An action's place in this list is its stored and sent type: add new ones at the end.
+using Action = std::variant<Tick, PlaceOrder, CancelOrder, AmendOrder, CancelAll, ReplaceOrder, PlacePair, AddAsset,
+                            AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw, AddKey, RevokeKey,
+                            OpenSession, DisconnectSession, CloseSession>;
+
+/// Who asked.
+struct Origin {
+    KeyId key{};
+    /// With `none`, the command has no request number, and is simply applied.
+    SessionId session{};
+    std::uint64_t request = 0;
+
+    PITSIDE_FIELDS(key, session, request)
+};
+
+struct Command {
+    Sequence seq = 0;
+    Timestamp time{};
+    Origin origin;
+    Action action;
+};
+
+/// What became of a command, in brief.
+struct Outcome {
+    /// `none` if it was carried out.
+    Reason reason{};
+    /// The request had been applied before: this is its first outcome, or `already_applied` if that is forgotten.
+    bool repeated = false;
+    /// The order that it placed, amended or canceled; of a pair, the first.
+    OrderNumber order{};
+
+    PITSIDE_FIELDS(order, reason, repeated)
+};
+
+}  // namespace pitside

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <variant>
+
+#include "pitside/model/account.hpp"
+#include "pitside/model/market.hpp"
+#include "pitside/model/order.hpp"
+#include "pitside/model/reason.hpp"
+
+// An event that is private to an account carries `account_seq`, which counts that account's events from 1, with no gap.
+namespace pitside {
+
+struct Accepted {
+    std::uint64_t account_seq = 0;
+    Order order;
+
+    PITSIDE_FIELDS(account_seq, order)
+};
+
+struct Amended {
+    std::uint64_t account_seq = 0;
+    Order order;
+
+    PITSIDE_FIELDS(account_seq, order)
+};
+
+struct Triggered {
+    std::uint64_t account_seq = 0;
+    Order order;
+
+    PITSIDE_FIELDS(account_seq, order)
+};
+
+struct Closed {
+    std::uint64_t account_seq = 0;
+    CloseReason reason{};
+    Order order;
+
+    PITSIDE_FIELDS(account_seq, reason, order)
+};
+
+/// One side of a trade, and that side's order just after it.
+struct Fill {
+    std::uint64_t account_seq = 0;
+    AccountId account{};
+    AssetId fee_asset{};
+    OrderNumber order{};
+    ClientId id;
+    Lots left;
+    Lots filled;
+    Units quote_filled;
+    /// Negative for a rebate.
+    Units fee;
+
+    PITSIDE_FIELDS(account_seq, account, order, id, left, filled, quote_filled, fee_asset, fee)
+};
+
+struct Trade {
+    MarketId market{};
+    Side taker_side{};
+    /// Counts the market's trades from 1.
+    std::uint64_t number = 0;
+    Ticks price;
+    Lots qty;
+    Timestamp time{};
+    Fill maker;
+    Fill taker;
+
+    PITSIDE_FIELDS(market, number, taker_side, price, qty, time, maker, taker)
+};
+
+/// The new quantity shown at a price; zero if none is left.
+struct BookUpdate {
+    MarketId market{};
+    /// Counts the market's book updates from 1.
+    std::uint64_t number = 0;
+    Level level;
+
+    PITSIDE_FIELDS(market, number, level)
+};
+
+struct Rejected {
+    Reason reason{};
+
+    PITSIDE_FIELDS(reason)
+};
+
+/// A deposit, or with a negative amount a withdrawal, and the balance after it.
+struct FundsMoved {
+    std::uint64_t account_seq = 0;
+    Units amount;
+    Timestamp time{};
+    Name reference;
+    Balance balance;
+
+    PITSIDE_FIELDS(account_seq, amount, time, reference, balance)
+};
+
+struct AssetAdded {
+    Asset asset;
+
+    PITSIDE_FIELDS(asset)
+};
+
+/// The market was added, or its settings changed.
+struct MarketChanged {
+    Market market;
+
+    PITSIDE_FIELDS(market)
+};
+
+/// The account was opened, or its settings changed.
+struct AccountChanged {
+    Account account;
+
+    PITSIDE_FIELDS(account)
+};
+
+struct KeyAdded {
+    Key key;
+
+    PITSIDE_FIELDS(key)
+};
+
+struct KeyRevoked {
+    KeyId key{};
+
+    PITSIDE_FIELDS(key)
+};
+
+/// An event's place in this list is its sent type: add new ones at the end.
+using Event = std::variant<Rejected, Accepted, Amended, Triggered, Closed, Trade, BookUpdate, FundsMoved, AssetAdded,
+                           MarketChanged, AccountChanged, KeyAdded, KeyRevoked>;
+
+}  // namespace pitside

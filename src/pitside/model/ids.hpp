@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pitside/base/inline_string.hpp"
+
+namespace pitside {
+
+// The core numbers assets, markets and accounts from 1, in the order in which they were added.
+enum class AssetId : std::uint32_t { none };
+enum class MarketId : std::uint32_t { none };
+enum class AccountId : std::uint32_t { none, fees };
+
+/// The sequence number of the command that opened the session, and so never reused.
+enum class SessionId : std::uint64_t { none };
+
+/// Chosen at random by the door, so that no key of one venue fits another. `root` is the node's own admin key, which
+/// is in no journal.
+enum class KeyId : std::uint64_t { none, root };
+
+/// The venue's rising number for an order: the shard in bits 45 to 52, above a count from 1. A JavaScript number
+/// holds it exactly.
+enum class OrderNumber : std::uint64_t { none };
+
+/// A command's place in the journal, from 1.
+using Sequence = std::uint64_t;
+
+/// The client's own name for an order: 1 to 36 of `A-Z a-z 0-9 . _ : / -`.
+using ClientId = InlineString<36>;
+
+/// The name of an asset or a market: UTF-8 with no control characters or spaces.
+using Symbol = InlineString<31>;
+
+/// The name of an account, or a deposit's reference: UTF-8 with no control characters.
+using Name = InlineString<63>;
+
+}  // namespace pitside

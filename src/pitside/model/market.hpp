@@ -1,0 +1,52 @@
+#pragma once
+
+#include "pitside/model/amounts.hpp"
+#include "pitside/model/fields.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/model/terms.hpp"
+
+namespace pitside {
+
+struct Asset {
+    AssetId id{};
+    Symbol name;
+    std::uint8_t decimals = 0;
+
+    PITSIDE_FIELDS(id, name, decimals)
+};
+
+struct Market {
+    MarketId id{};
+    Symbol name;
+    AssetId base{};
+    AssetId quote{};
+    Decimal tick;
+    Decimal lot;
+    Rate maker_fee;
+    Rate taker_fee;
+    MarketState state{};
+
+    // Risk limits. Zero is no limit.
+    Lots min_qty;
+    Lots max_qty;
+    Units min_notional;
+    Units max_notional;
+    /// How far from the last trade a price may be.
+    Rate price_band;
+    /// For each account, waiting stops included.
+    std::uint32_t max_open_orders = 0;
+
+    PITSIDE_FIELDS(id, name, base, quote, tick, lot, maker_fee, taker_fee, state, min_qty, max_qty, min_notional,
+                   max_notional, price_band, max_open_orders)
+};
+
+/// The quantity shown at one price.
+struct Level {
+    Side side{};
+    Ticks price;
+    Lots qty;
+
+    PITSIDE_FIELDS(side, price, qty)
+};
+
+}  // namespace pitside

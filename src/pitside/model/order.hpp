@@ -1,0 +1,47 @@
+#pragma once
+
+#include "pitside/base/time.hpp"
+#include "pitside/model/amounts.hpp"
+#include "pitside/model/fields.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/model/terms.hpp"
+
+namespace pitside {
+
+/// An order as it stands.
+struct Order {
+    AccountId account{};
+    MarketId market{};
+    OrderNumber number{};
+    ClientId id;
+    Side side{};
+    OrderType type{};
+    TimeInForce tif{};
+    SelfTradeMode stp{};
+    bool post_only = false;
+    /// A stop that has not triggered.
+    bool waiting = false;
+    Trigger trigger{};
+    Ticks price;
+    Lots qty;
+    /// What it may still trade, hidden quantity included.
+    Lots left;
+    Timestamp created{};
+    Timestamp updated{};
+    Lots filled;
+    /// The value of all its trades, in the quote asset.
+    Units quote_filled;
+    Units quote_qty;
+    Lots display_qty;
+    Ticks stop_price;
+    Rate trailing_delta;
+    Timestamp expires_at{};
+    /// The other leg of a one-cancels-the-other pair.
+    OrderNumber other_leg{};
+
+    PITSIDE_FIELDS(account, market, number, id, side, type, tif, stp, post_only, price, qty, left, created, updated,
+                   filled, quote_filled, quote_qty, display_qty, waiting, trigger, stop_price, trailing_delta,
+                   expires_at, other_leg)
+};
+
+}  // namespace pitside

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "pitside/base/function_ref.hpp"
+#include "pitside/model/catalog.hpp"
+#include "pitside/model/command.hpp"
+#include "pitside/model/event.hpp"
+
+namespace pitside::venue {
+
+/// One shard's books, funds, risk and sessions: commands in, events out. The same commands always give the same
+/// events. It reads no clock, does no I/O, and allocates nothing once it is warm.
+class Core {
+public:
+    /// Told of each command, right after it was applied. It may query the core, and borrows the events.
+    using Observer = FunctionRef<void(const Command&, Outcome, std::span<const Event>)>;
+
+    template <class Entry>
+    using Visitor = FunctionRef<void(const Entry&)>;
+
+    struct Options {
+        std::uint8_t shard = 0;
+        /// Keys the hash tables, so that no client can choose ids that collide. It changes no event and no query.
+        std::uint64_t table_seed = 0;
+    };
+
+    explicit Core(Options options);
+    Core(Core&&) noexcept;
+    Core& operator=(Core&&) noexcept;
+    ~Core();
+
+    /// Applies the commands in order. A longer batch is faster, as memory is fetched ahead for later commands.
+    void apply(std::span<const Command> commands, Observer observer) noexcept;
+
+    /// Of the last command applied.
+    [[nodiscard]] Sequence seq() const noexcept;
+    [[nodiscard]] Timestamp time() const noexcept;
+
+    /// Of every event so far.
+    [[nodiscard]] std::uint64_t hash() const noexcept;
+
+    /// When the next `gtd` order falls due.
+    [[nodiscard]] std::optional<Timestamp> next_expiry() const noexcept;
+
+    [[nodiscard]] const Catalog& catalog() const noexcept;
+
+    // An id that names nothing gives an empty answer.
+    [[nodiscard]] std::optional<Key> key(KeyId id) const noexcept;
+    [[nodiscard]] std::optional<Session> session(SessionId id) const noexcept;
+    [[nodiscard]] std::optional<Order> order(AccountId account, const ClientId& id) const noexcept;
+    [[nodiscard]] std::uint64_t last_account_seq(AccountId account) const noexcept;
+    [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
+    [[nodiscard]] std::uint64_t open_order_count() const noexcept;
+
+    /// Every field is given.
+    [[nodiscard]] SetCapacity capacity() const noexcept;
+
+    void visit_keys(Visitor<Key> visit) const;
+    void visit_sessions(Visitor<Session> visit) const;
+
+    /// Those that are not all zero, by asset.
+    void visit_balances(AccountId account, Visitor<Balance> visit) const;
+
+    /// Oldest first, waiting stops included.
+    void visit_orders(AccountId account, Visitor<Order> visit) const;
+
+    /// Bids, then asks, each best first and in queue order; then the waiting stops, oldest first.
+    void visit_orders(MarketId market, Visitor<Order> visit) const;
+
+    /// Best first, and at most `limit` of them.
+    void visit_levels(MarketId market, Side side, std::size_t limit, Visitor<Level> visit) const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace pitside::venue

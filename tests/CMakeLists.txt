@@ -1,0 +1,46 @@
+if(PITSIDE_FUZZ)
+  add_subdirectory(fuzz)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
+set(PITSIDE_PYTHON python3 CACHE STRING "A Python that has tests/requirements.txt installed")
+
+# Tests take longer to optimise than to run.
+add_compile_options(-O0)
+
+pitside_sources(support_sources support)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC pitside::base fmt::fmt GTest::gtest GTest::gmock)
+
+add_custom_target(unit_tests)
+
+# A group is what `./run test GROUP` runs: the target test_GROUP, then the tests labelled GROUP.
+function(add_to_group group kind)
+  if(NOT TARGET test_${group})
+    add_custom_target(test_${group})
+  endif()
+  add_dependencies(test_${group} ${ARGN})
+  set_tests_properties(${group}_${kind} PROPERTIES LABELS "${group};${kind}" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       ENVIRONMENT PITSIDE_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+# unit_tests(GROUP FOLDERS ... LIBRARIES ...): one GoogleTest program from every source in FOLDERS.
+function(unit_tests group)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES" ${ARGN})
+  pitside_sources(sources ${arg_FOLDERS})
+  add_executable(${group}_unit ${sources})
+  target_link_libraries(${group}_unit PRIVATE test_support ${arg_LIBRARIES})
+  add_dependencies(unit_tests ${group}_unit)
+  add_test(NAME ${group}_unit COMMAND ${group}_unit --gtest_brief=1)
+  add_to_group(${group} unit ${group}_unit)
+endfunction()
+
+# python_tests(GROUP FOLDER TARGET...): pytest on FOLDER, once the targets are built.
+function(python_tests group folder)
+  add_test(NAME ${group}_python COMMAND ${PITSIDE_PYTHON} -m pytest tests/${folder})
+  add_to_group(${group} python ${ARGN})
+endfunction()
+
+unit_tests(base FOLDERS base LIBRARIES pitside::base)

@@ -1,0 +1,19 @@
+"""What holds for every Python test: long ones run only when asked for, and in CI a skip is a failure."""
+
+import os
+
+import pytest
+
+
+def pytest_collection_modifyitems(items):
+    if not os.environ.get("PITSIDE_LONG"):
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"in CI a skip is a failure: {report.longrepr}"
+    return report
