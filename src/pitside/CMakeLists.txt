@@ -1,5 +1,6 @@
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog)
 pitside_library(model FOLDERS model PUBLIC pitside::base)
+pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 
 pitside_sources(cli_sources cli)
 add_executable(pitside ${cli_sources})
