@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "pitside/base/time.hpp"
+
+namespace pitside::venue {
+
+/// What a committed command survives.
+enum class Durability : std::uint8_t {
+    /// A power cut: it is on the disk.
+    sync,
+    /// The end of the process: the kernel has it, and it is on the disk about one `settle_interval` later.
+    none,
+};
+
+struct JournalOptions {
+    static constexpr std::uint64_t min_segment_bytes = 16 << 10;
+    static constexpr std::uint64_t max_segment_bytes = 1 << 30;
+
+    Durability durability = Durability::sync;
+    /// Segments start at 1 MiB and double up to this size.
+    std::uint64_t segment_bytes = 64 << 20;
+    /// Past this much that is submitted and not yet committed, commands are refused.
+    std::uint64_t max_uncommitted_bytes = 4 << 20;
+    /// How often the journal notes how far it is synced, and tries again on a full disk.
+    Duration settle_interval = std::chrono::seconds{1};
+};
+
+}  // namespace pitside::venue
