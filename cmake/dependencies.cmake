@@ -8,6 +8,8 @@ find_package(Boost REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(uring REQUIRED IMPORTED_TARGET liburing)
+option(PITSIDE_IPSEC_MB "Open TLS records with intel-ipsec-mb, if it is installed" ON)
+find_library(IPSEC_MB_LIBRARY IPSec_MB)
 
 find_package(CLI11 REQUIRED)
 find_package(simdjson REQUIRED)
