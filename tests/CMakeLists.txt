@@ -44,3 +44,4 @@ function(python_tests group folder)
 endfunction()
 
 unit_tests(base FOLDERS base LIBRARIES pitside::base)
+unit_tests(protocol FOLDERS protocol/native protocol/auth LIBRARIES pitside::native pitside::auth)
