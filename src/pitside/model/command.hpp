@@ -61,7 +61,7 @@ struct CancelAll {
     PITSIDE_FIELDS(account, market)
 };
 
-/// Cancels one order and places another, or does neither.
+/// Cancels one order and places another of the same market and side, or does neither.
 struct ReplaceOrder {
     ClientId old_id;
     PlaceOrder order;
@@ -206,10 +206,26 @@ struct Tick {
     PITSIDE_FIELDS()
 };
 
+/// Records what the hash was once command `seq` had been applied. A core that disagrees answers `hash_mismatch`.
+/// `seq` is that of the checkpoint before this one, or of the command just before.
+struct Checkpoint {
+    Sequence seq = 0;
+    std::uint64_t hash = 0;
+
+    PITSIDE_FIELDS(seq, hash)
+};
+
+/// Later commands follow this version of the rules. A core that does not have it answers `unsupported_rules`.
+struct RaiseRules {
+    std::uint32_t version = 0;
+
+    PITSIDE_FIELDS(version)
+};
+
 /// An action's place in this list is its stored and sent type: add new ones at the end.
 using Action = std::variant<Tick, PlaceOrder, CancelOrder, AmendOrder, CancelAll, ReplaceOrder, PlacePair, AddAsset,
                             AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw, AddKey, RevokeKey,
-                            OpenSession, DisconnectSession, CloseSession>;
+                            OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules>;
 
 /// Who asked.
 struct Origin {

@@ -31,6 +31,14 @@ struct Triggered {
     PITSIDE_FIELDS(account_seq, order)
 };
 
+/// Self-trade prevention took quantity from the order, and left it open.
+struct Decremented {
+    std::uint64_t account_seq = 0;
+    Order order;
+
+    PITSIDE_FIELDS(account_seq, order)
+};
+
 struct Closed {
     std::uint64_t account_seq = 0;
     CloseReason reason{};
@@ -130,6 +138,6 @@ struct KeyRevoked {
 
 /// An event's place in this list is its sent type: add new ones at the end.
 using Event = std::variant<Rejected, Accepted, Amended, Triggered, Closed, Trade, BookUpdate, FundsMoved, AssetAdded,
-                           MarketChanged, AccountChanged, KeyAdded, KeyRevoked>;
+                           MarketChanged, AccountChanged, KeyAdded, KeyRevoked, Decremented>;
 
 }  // namespace pitside

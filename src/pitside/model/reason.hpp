@@ -33,7 +33,19 @@ namespace pitside {
     X(would_take)          \
     X(would_trigger)       \
     X(cannot_trade)        \
-    X(at_capacity)
+    X(at_capacity)         \
+    X(cancel_only)         \
+    X(halted)              \
+    X(account_frozen)      \
+    X(qty_limit)           \
+    X(notional_limit)      \
+    X(outside_band)        \
+    X(too_many_orders)     \
+    X(open_notional_limit) \
+    X(bad_limit)           \
+    X(hash_mismatch)       \
+    X(unknown_checkpoint)  \
+    X(unsupported_rules)
 
 #define PITSIDE_ENUMERATOR(name) name,
 #define PITSIDE_WORD(name) #name,

@@ -42,6 +42,13 @@ public:
     /// Of every event so far.
     [[nodiscard]] std::uint64_t hash() const noexcept;
 
+    /// The checkpoint to journal next. It holds however many commands are applied before it.
+    [[nodiscard]] Checkpoint next_checkpoint() const noexcept;
+
+    /// The version in force, which `RaiseRules` can take up to `newest_rules`.
+    [[nodiscard]] std::uint32_t rules_version() const noexcept;
+    static constexpr std::uint32_t newest_rules = 1;
+
     /// When the next `gtd` order falls due.
     [[nodiscard]] std::optional<Timestamp> next_expiry() const noexcept;
 
