@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pitside/base/result.hpp"
+
+namespace pitside::transport {
+
+struct HttpHeader {
+    std::string name;
+    std::string value;
+};
+using HttpHeaders = std::vector<HttpHeader>;
+
+/// The first header of that name, in any case.
+[[nodiscard]] std::optional<std::string_view> find_header(const HttpHeaders& headers, std::string_view name) noexcept;
+
+/// The items of every comma-separated header of that name, trimmed.
+[[nodiscard]] std::vector<std::string_view> header_items(const HttpHeaders& headers, std::string_view name);
+
+/// Whether `item` is among them, in any case.
+[[nodiscard]] bool header_has(const HttpHeaders& headers, std::string_view name, std::string_view item);
+
+struct HttpRequest {
+    std::string method = "GET";
+    /// The path and the query, as sent.
+    std::string target = "/";
+    HttpHeaders headers;
+    std::string body;
+
+    /// Neither is decoded: see `query_value`.
+    [[nodiscard]] std::string_view path() const noexcept;
+    [[nodiscard]] std::string_view query() const noexcept;
+
+    [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const noexcept {
+        return find_header(headers, name);
+    }
+};
+
+struct HttpResponse {
+    int status = 200;
+    /// Without Content-Length or Connection, which the server adds.
+    HttpHeaders headers;
+    std::string body;
+
+    [[nodiscard]] static HttpResponse text(int status, std::string body);
+    [[nodiscard]] static HttpResponse json(int status, std::string body);
+
+    [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const noexcept {
+        return find_header(headers, name);
+    }
+};
+
+/// The first line and the headers, down to the empty line. `added` follow the message's own headers.
+/// Refuses text that would break out of its place, such as a line break in a value.
+[[nodiscard]] Result<std::string> format_head(const HttpRequest& request, const HttpHeaders& added = {});
+[[nodiscard]] Result<std::string> format_head(const HttpResponse& response, const HttpHeaders& added = {});
+
+}  // namespace pitside::transport
