@@ -1,5 +1,6 @@
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog)
-pitside_library(transport FOLDERS transport PUBLIC pitside::base PRIVATE fmt::fmt OpenSSL::SSL)
+pitside_library(transport FOLDERS transport PUBLIC pitside::base
+                PRIVATE Boost::headers fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads ZLIB::ZLIB)
 if(PITSIDE_IPSEC_MB AND IPSEC_MB_LIBRARY)
   target_link_libraries(pitside_transport PRIVATE IPSec_MB)
   set_source_files_properties(transport/tls/record_cipher.cpp PROPERTIES COMPILE_DEFINITIONS PITSIDE_HAS_IPSEC_MB)

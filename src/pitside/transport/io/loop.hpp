@@ -77,6 +77,10 @@ public:
     /// Runs `task` on the loop's thread, waking it. Any thread may call this.
     virtual void post(std::function<void()> task) = 0;
 
+    /// Runs blocking `work` on a helper thread, then `done` in a turn. The loop's destructor waits for work that has
+    /// begun and drops the rest, so `work` should own what it touches.
+    virtual void offload(std::function<void()> work, std::function<void()> done) = 0;
+
     /// Calls `handler` in a turn whenever the process gets `signal`. One loop in a process may handle signals.
     virtual void on_signal(int signal, std::function<void()> handler) = 0;
 

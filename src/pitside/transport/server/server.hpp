@@ -7,6 +7,7 @@
 
 #include "pitside/transport/http/message.hpp"
 #include "pitside/transport/io/loop.hpp"
+#include "pitside/transport/tls/context.hpp"
 #include "pitside/transport/websocket/endpoint.hpp"
 
 namespace pitside::transport {
@@ -14,6 +15,8 @@ namespace pitside::transport {
 struct ServerOptions {
     Address address;
     SocketOptions socket;
+    /// Keep a copy, and `reload` it to replace the certificate of a live server.
+    std::optional<TlsServerContext> tls;
 
     /// Past this, a new connection gets a 503 and is closed.
     std::size_t max_connections = 16384;

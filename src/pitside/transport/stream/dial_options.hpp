@@ -4,6 +4,7 @@
 
 #include "pitside/transport/io/address.hpp"
 #include "pitside/transport/io/socket.hpp"
+#include "pitside/transport/tls/context.hpp"
 
 namespace pitside::transport {
 
@@ -13,6 +14,8 @@ struct DialOptions {
     Duration connect_timeout = std::chrono::seconds{10};
     std::optional<Address> local_address;
     SocketOptions socket;
+    /// For https and wss. By default, one that verifies servers against the system's certificates.
+    std::optional<TlsClientContext> tls;
 };
 
 }  // namespace pitside::transport

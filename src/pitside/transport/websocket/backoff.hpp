@@ -19,8 +19,8 @@ class Backoff {
 public:
     explicit Backoff(const BackoffOptions& options) noexcept : options_{options}, ceiling_{options.first} {}
 
-    /// A wait in the upper half of the ceiling, placed by `random`, on top of any `retry_after` that the server asked for.
-    /// `lasted` is how long the connection was open: zero if it never was.
+    /// A wait in the upper half of the ceiling, placed by `random`, on top of any `retry_after` that the server asked
+    /// for. `lasted` is how long the connection was open: zero if it never was.
     [[nodiscard]] Duration next(Duration lasted, Duration retry_after, std::uint64_t random) noexcept;
 
 private:

@@ -6,6 +6,7 @@
 
 #include "pitside/base/time.hpp"
 #include "pitside/transport/io/handle.hpp"
+#include "pitside/transport/latency/probe.hpp"
 #include "pitside/transport/stream/send_result.hpp"
 #include "pitside/transport/websocket/message.hpp"
 
@@ -20,7 +21,8 @@ struct WebSocketOptions {
     /// Past this, sending gives `back_pressure`. An empty queue takes a message of any size.
     std::size_t max_queued_bytes = 4 << 20;
 
-    /// Pings the peer once nothing has come from it for this long, and drops it if nothing comes in `pong_timeout` more.
+    /// Pings the peer once nothing has come from it for this long, and drops it if nothing comes in `pong_timeout`
+    /// more.
     Duration ping_interval{};
     Duration pong_timeout = std::chrono::seconds{10};
     /// Drops a peer that sends no message for this long, however many pings and pongs it sends.
@@ -30,6 +32,8 @@ struct WebSocketOptions {
 
     /// Offers or accepts permessage-deflate.
     bool deflate = false;
+
+    LatencySettings latency;
 };
 
 /// Why a connection ended, or an attempt at one failed.

@@ -7,12 +7,16 @@
 
 namespace pitside::transport {
 
+struct LatencySample;
+
 enum class MessageType : std::uint8_t { text = 1, binary = 2 };
 
 /// A whole message, borrowed until the callback returns. Text is valid UTF-8.
 struct Message {
     MessageType type = MessageType::binary;
     Bytes payload;
+    /// Set if this message was sampled: see `WebSocketOptions::latency`.
+    const LatencySample* latency = nullptr;
 
     [[nodiscard]] std::string_view text() const noexcept { return as_text(payload); }
 };
