@@ -1,0 +1,72 @@
+#include "pitside/base/line_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <utility>
+
+#include "pitside/base/text.hpp"
+
+namespace pitside {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+LineReader::Source source_of(std::string text) {
+    return [text = std::move(text), offset = std::size_t{0}](std::span<char> room) mutable {
+        const std::size_t size = text.copy(room.data(), room.size(), offset);
+        offset += size;
+        return size;
+    };
+}
+
+bool is_utf16(std::string_view line) noexcept { return line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff"); }
+
+}  // namespace
+
+LineReader::LineReader(std::string name, Source source)
+    : name_{std::move(name)}, source_{std::move(source)}, buffer_(2 * longest_line, '\0') {}
+
+LineReader::LineReader(std::string name, std::string text) : LineReader{std::move(name), source_of(std::move(text))} {}
+
+Result<std::optional<std::string_view>> LineReader::next() {
+    while (auto line = cut()) {
+        if (++number_ == 1 && is_utf16(*line)) return error("the text is in UTF-16; save it as UTF-8");
+        if (line->size() > longest_line) return error(fmt::format("the line is longer than {} bytes", longest_line));
+        // Files joined with `cat` have one at the start of each part.
+        if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
+        if (line->find_first_not_of(" \t") != std::string_view::npos) return line;
+    }
+    return {};
+}
+
+Error LineReader::error(std::string_view cause) const {
+    return {fmt::format("{}:{}: {}", printable(name_), number_, cause)};
+}
+
+/// Gives up looking for a line's end once the line is too long.
+std::optional<std::string_view> LineReader::cut() {
+    if (begin_ == end_ && !refill()) return std::nullopt;
+    if (std::exchange(after_carriage_return_, false) && buffer_[begin_] == '\n') ++begin_;
+
+    std::size_t size = 0;
+    for (; size <= longest_line && (begin_ + size < end_ || refill()); ++size) {
+        const char c = buffer_[begin_ + size];
+        if (c != '\n' && c != '\r') continue;
+        after_carriage_return_ = c == '\r';
+        return std::string_view{&buffer_[std::exchange(begin_, begin_ + size + 1)], size};
+    }
+    return std::string_view{&buffer_[std::exchange(begin_, begin_ + size)], size};
+}
+
+bool LineReader::refill() {
+    if (exhausted_) return false;
+    if (begin_ > 0) std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
+    end_ -= std::exchange(begin_, 0);
+    const std::size_t added = source_(std::span{buffer_}.subspan(end_));
+    end_ += added;
+    exhausted_ = added == 0;
+    return !exhausted_;
+}
+
+}  // namespace pitside

@@ -1,0 +1,129 @@
+#include "pitside/protocol/lobster/flow.hpp"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+
+namespace pitside::lobster {
+namespace {
+
+constexpr std::int64_t cent = 100;
+constexpr std::uint8_t price_decimals = 4;
+constexpr Symbol share{"LOBSTER-SHARE"};
+constexpr Symbol dollar{"LOBSTER-USD"};
+constexpr Name buyer{"lobster-buyer"};
+constexpr Name seller{"lobster-seller"};
+
+/// Turns messages into steps. An amend gives a new total, so it remembers each order's.
+class Mapper {
+public:
+    Mapper(const Flow::Parties& parties, std::int64_t tick) noexcept : parties_{parties}, tick_{tick} {}
+
+    std::optional<Step> step(const Message& message) {
+        const ClientId id{std::to_string(message.order)};
+        if (message.type == MessageType::add) {
+            totals_[message.order] = Lots{message.shares};
+            return Step{order(message, message.side, id, TimeInForce::gtc)};
+        }
+        if (message.type == MessageType::execute) {
+            const ClientId taker_id{'x' + std::to_string(++executions_)};
+            const PlaceOrder taker = order(message, opposite(message.side), taker_id, TimeInForce::ioc);
+            return Step{taker, Execution{id, taker.price, taker.qty}};
+        }
+
+        const auto known = totals_.find(message.order);
+        if (known == totals_.end()) return std::nullopt;
+        Lots& total = known->second;
+        total -= Lots{message.shares};
+        if (message.type == MessageType::reduce && total > Lots{})
+            return Step{AmendOrder{account(message.side), id, total}};
+        totals_.erase(known);
+        return Step{CancelOrder{account(message.side), id}};
+    }
+
+private:
+    [[nodiscard]] AccountId account(Side side) const noexcept {
+        return side == Side::buy ? parties_.buyer : parties_.seller;
+    }
+
+    [[nodiscard]] PlaceOrder order(const Message& message, Side side, const ClientId& id, TimeInForce tif) const {
+        return {.account = account(side),
+                .market = parties_.market,
+                .id = id,
+                .side = side,
+                .tif = tif,
+                .price = {message.price / tick_},
+                .qty = {message.shares}};
+    }
+
+    Flow::Parties parties_;
+    std::int64_t tick_;
+    std::unordered_map<std::uint64_t, Lots> totals_;
+    std::uint64_t executions_ = 0;
+};
+
+}  // namespace
+
+Flow::Flow(std::vector<Message> messages)
+    : messages_{std::move(messages)},
+      tick_{std::ranges::all_of(messages_, [](const Message& message) { return message.price % cent == 0; }) ? cent
+                                                                                                             : 1} {}
+
+// A tick never changes, so each of the two has a market of its own.
+std::string_view Flow::market_name() const noexcept { return tick_ == cent ? "LOBSTER" : "LOBSTER-FINE"; }
+
+std::vector<Action> Flow::setup(const Catalog& catalog) const {
+    std::vector<Action> actions;
+    if (catalog.asset(share.view()) == nullptr) actions.emplace_back(AddAsset{share, 0});
+    if (catalog.asset(dollar.view()) == nullptr) actions.emplace_back(AddAsset{dollar, price_decimals});
+    if (catalog.market(market_name()) == nullptr) {
+        actions.emplace_back(AddMarket{Symbol{market_name()}, share, dollar, {tick_, price_decimals}, {1}});
+    }
+    for (const Name& name : {buyer, seller}) {
+        if (const Account* account = catalog.account(name.view())) actions.emplace_back(CancelAll{account->id});
+    }
+
+    Decimal shares;
+    Decimal dollars{0, price_decimals};
+    for (const Message& message : messages_) {
+        shares.mantissa += message.shares;
+        dollars.mantissa += Int128{message.shares} * message.price;
+    }
+    actions.emplace_back(Deposit{buyer, dollar, dollars});
+    actions.emplace_back(Deposit{seller, share, shares});
+    return actions;
+}
+
+std::optional<Flow::Parties> Flow::parties(const Catalog& catalog) const {
+    const Market* market = catalog.market(market_name());
+    const Account* buying = catalog.account(buyer.view());
+    const Account* selling = catalog.account(seller.view());
+    if (market == nullptr || buying == nullptr || selling == nullptr) return std::nullopt;
+    return Parties{market->id, buying->id, selling->id};
+}
+
+std::vector<Step> Flow::steps(const Parties& parties) const {
+    Mapper mapper{parties, tick_};
+    std::vector<Step> steps;
+    steps.reserve(messages_.size());
+    for (const Message& message : messages_) {
+        if (const auto step = mapper.step(message)) steps.push_back(*step);
+    }
+    return steps;
+}
+
+void Tally::count(const Step& step, std::span<const Event> events) noexcept {
+    const std::optional<Execution>& expected = step.execution;
+    if (expected) ++executions;
+    for (const Event& event : events) {
+        const auto* trade = std::get_if<Trade>(&event);
+        if (trade == nullptr) continue;
+        volume += trade->qty.count;
+        if (expected && trade->maker.id == expected->maker && trade->price == expected->price &&
+            trade->qty == expected->qty) {
+            ++same_maker;
+        }
+    }
+}
+
+}  // namespace pitside::lobster

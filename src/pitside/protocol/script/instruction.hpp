@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "pitside/model/command.hpp"
+
+// One line of an order script, as it was written: in names and decimals.
+namespace pitside::script {
+
+struct OrderLine {
+    std::string account;
+    std::string market;
+    std::string id;
+    Side side{};
+    OrderType type{};
+    TimeInForce tif{};
+    SelfTradeMode stp{};
+    bool post_only = false;
+    Trigger trigger{};
+    std::optional<Decimal> price;
+    std::optional<Decimal> qty;
+    std::optional<Decimal> quote_qty;
+    std::optional<Decimal> display_qty;
+    std::optional<Decimal> stop_price;
+    /// In basis points.
+    std::optional<Decimal> trailing_delta;
+    std::optional<Timestamp> expires_at;
+};
+
+struct AmendLine {
+    std::string account;
+    std::string id;
+    std::optional<Decimal> qty;
+    std::optional<Decimal> price;
+};
+
+struct CancelLine {
+    std::string account;
+    std::string id;
+};
+
+struct CancelAllLine {
+    std::string account;
+    std::optional<std::string> market;
+};
+
+struct ReplaceLine {
+    std::string old_id;
+    OrderLine order;
+};
+
+struct PairLine {
+    OrderLine first;
+    OrderLine second;
+};
+
+/// Only a run with no clock of its own can obey it.
+struct TimeLine {
+    Timestamp now{};
+};
+
+/// An operator's line needs no catalog, and so is its `Action` already.
+using Instruction =
+    std::variant<Action, OrderLine, AmendLine, CancelLine, CancelAllLine, ReplaceLine, PairLine, TimeLine>;
+
+}  // namespace pitside::script

@@ -1,0 +1,194 @@
+#include "pitside/protocol/script/ops.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "pitside/base/text.hpp"
+#include "pitside/protocol/script/object.hpp"
+
+namespace pitside::script {
+namespace {
+
+Instruction read_asset(Object& object) {
+    AddAsset add;
+    Decimal decimals;
+    object.required("asset", add.asset).required("decimals", decimals);
+    const bool fits = decimals.scale == 0 && decimals.mantissa >= 0 && decimals.mantissa <= UINT8_MAX;
+    add.decimals = fits ? static_cast<std::uint8_t>(decimals.mantissa) : UINT8_MAX;
+    return Action{add};
+}
+
+// The market's state is called `status` here, because `state` is what marks a line of `--state`.
+void read_settings(Object& object, MarketSettings& settings) {
+    object.optional("maker_fee", settings.maker_fee)
+        .optional("taker_fee", settings.taker_fee)
+        .optional("status", settings.state)
+        .optional("min_qty", settings.min_qty)
+        .optional("max_qty", settings.max_qty)
+        .optional("min_notional", settings.min_notional)
+        .optional("max_notional", settings.max_notional)
+        .optional("price_band", settings.price_band)
+        .optional("max_open_orders", settings.max_open_orders);
+}
+
+Instruction read_market(Object& object) {
+    AddMarket add;
+    object.required("market", add.market).required("base", add.base).required("quote", add.quote);
+    object.required("tick", add.tick).required("lot", add.lot);
+    read_settings(object, add.settings);
+    return Action{add};
+}
+
+Instruction read_set_market(Object& object) {
+    SetMarket set;
+    object.required("market", set.market);
+    read_settings(object, set.settings);
+    return Action{set};
+}
+
+Instruction read_set_account(Object& object) {
+    SetAccount set;
+    object.required("account", set.account)
+        .optional("frozen", set.frozen)
+        .optional("max_open_orders", set.max_open_orders)
+        .optional("maker_fee", set.maker_fee)
+        .optional("taker_fee", set.taker_fee)
+        .optional("market_fees", set.market_fees)
+        .optional("asset", set.asset)
+        .optional("max_open_notional", set.max_open_notional);
+    return Action{set};
+}
+
+Instruction read_set_capacity(Object& object) {
+    SetCapacity set;
+    object.optional("orders", set.orders).optional("accounts", set.accounts);
+    object.optional("markets", set.markets).optional("sessions", set.sessions);
+    return Action{set};
+}
+
+template <class Move>
+Instruction read_move(Object& object) {
+    Move move;
+    std::string reference;
+    object.required("account", move.account).required("asset", move.asset).required("amount", move.amount);
+    object.optional("reference", reference);
+    // Left empty, as other names that are too long are, it would let a retry move the funds twice.
+    if (reference.size() > Name::capacity) {
+        object.fail(fmt::format("reference {} is longer than {} bytes", quote(reference), Name::capacity));
+    }
+    move.reference = Name{reference};
+    return Action{move};
+}
+
+/// What the two legs of a pair have in common.
+void read_shared_terms(Object& object, OrderLine& order) {
+    object.required("account", order.account).required("market", order.market).required("side", order.side);
+    object.optional("stp", order.stp);
+}
+
+void read_own_terms(Object& object, OrderLine& order) {
+    object.required("id", order.id)
+        .optional("type", order.type)
+        .optional("price", order.price)
+        .optional("tif", order.tif)
+        .optional("expires_at", order.expires_at)
+        .optional("post_only", order.post_only)
+        .optional("display_qty", order.display_qty)
+        .optional("stop_price", order.stop_price)
+        .optional("trigger", order.trigger)
+        .optional("trailing_delta", order.trailing_delta);
+}
+
+OrderLine read_terms(Object& object) {
+    OrderLine order;
+    read_shared_terms(object, order);
+    read_own_terms(object, order);
+    object.optional("qty", order.qty).optional("quote_qty", order.quote_qty);
+    if (!order.qty && !order.quote_qty) object.fail(R"(an order needs the field "qty" or "quote_qty")");
+    return order;
+}
+
+Instruction read_order(Object& object) { return read_terms(object); }
+
+Instruction read_replace(Object& object) {
+    ReplaceLine replace;
+    object.required("old_id", replace.old_id);
+    replace.order = read_terms(object);
+    return replace;
+}
+
+Instruction read_pair(Object& object) {
+    PairLine pair;
+    read_shared_terms(object, pair.first);
+    object.required("qty", pair.first.qty);
+    pair.second = pair.first;
+    object.nested("first", pair.first, read_own_terms).nested("second", pair.second, read_own_terms);
+    return pair;
+}
+
+Instruction read_amend(Object& object) {
+    AmendLine amend;
+    object.required("account", amend.account).required("id", amend.id);
+    object.optional("qty", amend.qty).optional("price", amend.price);
+    return amend;
+}
+
+Instruction read_cancel(Object& object) {
+    CancelLine cancel;
+    object.required("account", cancel.account).required("id", cancel.id);
+    return cancel;
+}
+
+Instruction read_cancel_all(Object& object) {
+    CancelAllLine cancel;
+    object.required("account", cancel.account).optional("market", cancel.market);
+    return cancel;
+}
+
+Instruction read_time(Object& object) {
+    TimeLine time;
+    object.required("now", time.now);
+    return time;
+}
+
+constexpr auto all_ops = std::to_array<Op>({
+    {"asset", true, "Add an asset", read_asset},
+    {"market", true, "Add a market", read_market},
+    {"set_market", true, "Change a market's fees, status or risk limits", read_set_market},
+    {"set_account", true, "Freeze an account, or change its fees or caps", read_set_account},
+    {"set_capacity", true, "Change how much the venue holds", read_set_capacity},
+    {"deposit", true, "Add funds to an account, opening it if it is new", read_move<Deposit>},
+    {"withdraw", true, "Take free funds from an account", read_move<Withdraw>},
+    {"order", false, "Place an order", read_order},
+    {"amend", false, "Change an open order's quantity or price", read_amend},
+    {"cancel", false, "Cancel an open order", read_cancel},
+    {"cancel_all", false, "Cancel an account's orders, in one market or in all", read_cancel_all},
+    {"replace", false, "Cancel one order and place another, or do neither", read_replace},
+    {"oco", false, "Place two orders, of which one cancels the other", read_pair},
+    {"time", false, "Move the script's clock", read_time},
+});
+
+}  // namespace
+
+std::vector<Field> Op::fields() const {
+    Object empty{name, {}};
+    read(empty);
+    return empty.asked();
+}
+
+std::span<const Op> ops() noexcept { return all_ops; }
+
+Result<const Op*> find_op(std::string_view name) {
+    for (const Op& op : all_ops) {
+        if (equal_ignoring_case(op.name, name)) return &op;
+    }
+    std::array<std::string_view, all_ops.size()> names;
+    std::ranges::transform(all_ops, names.begin(), &Op::name);
+    std::string help = suggestion(name, names);
+    if (help.empty()) help = fmt::format("; there are: {}", fmt::join(names, ", "));
+    return Error{fmt::format("there is no op {}{}", quote(name), help)};
+}
+
+}  // namespace pitside::script

@@ -1,0 +1,267 @@
+#include "pitside/protocol/script/printer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/base/overloaded.hpp"
+#include "pitside/model/notation.hpp"
+
+namespace pitside::script {
+namespace {
+
+template <class Id, class Entry>
+std::vector<const Entry*> by_name(const std::map<Id, Entry>& entries) {
+    std::vector<const Entry*> sorted;
+    sorted.reserve(entries.size());
+    for (const auto& [id, entry] : entries) sorted.push_back(&entry);
+    std::ranges::sort(sorted, {}, [](const Entry* entry) { return entry->name.view(); });
+    return sorted;
+}
+
+bool is_rejection(const Event& event) { return std::holds_alternative<Rejected>(event); }
+
+}  // namespace
+
+/// One object in the making. Each `add` appends the fields of one thing.
+class Printer::Line {
+public:
+    explicit Line(Printer& printer) : printer_{printer}, catalog_{printer.catalog_}, json_{printer.text_} {
+        printer.text_.clear();
+        json_.begin_object();
+    }
+
+    void end() {
+        json_.end_object();
+        printer_.sink_(printer_.text_);
+    }
+
+    Line& event(std::string_view kind, Sequence seq) {
+        json_.field("event", kind).field("seq", seq);
+        return *this;
+    }
+
+    Line& text(std::string_view key, std::string_view value) {
+        if (!value.empty()) json_.field(key, value);
+        return *this;
+    }
+
+    Line& add(const Asset& asset) {
+        json_.field("asset", asset.name.view()).field("decimals", asset.decimals);
+        return *this;
+    }
+
+    Line& add(const Market& market) {
+        const Asset* quote = catalog_.asset(market.quote);
+        name("market", &market).name("base", catalog_.asset(market.base)).name("quote", quote);
+        text("tick", to_string(market.tick)).text("lot", to_string(market.lot));
+        text("maker_fee", to_string(market.maker_fee)).text("taker_fee", to_string(market.taker_fee));
+        text("status", to_string(market.state));
+        if_given("min_qty", market.min_qty, &market).if_given("max_qty", market.max_qty, &market);
+        if_given("min_notional", market.min_notional, quote).if_given("max_notional", market.max_notional, quote);
+        if (market.price_band) text("price_band", to_string(market.price_band));
+        return number("max_open_orders", market.max_open_orders);
+    }
+
+    Line& add(const Account& account) {
+        json_.field("account", account.name.view()).field("frozen", account.frozen);
+        if (account.maker_fee) text("maker_fee", to_string(*account.maker_fee));
+        if (account.taker_fee) text("taker_fee", to_string(*account.taker_fee));
+        return number("max_open_orders", account.max_open_orders);
+    }
+
+    Line& add(const Balance& balance) {
+        const Asset* asset = catalog_.asset(balance.asset);
+        name("account", catalog_.account(balance.account)).name("asset", asset);
+        amount("free", balance.free, asset).amount("locked", balance.locked, asset);
+        return if_given("max_open_notional", balance.max_open_notional, asset);
+    }
+
+    Line& add(const SetCapacity& capacity) {
+        if (capacity.orders) json_.field("orders", *capacity.orders);
+        if (capacity.accounts) json_.field("accounts", *capacity.accounts);
+        if (capacity.markets) json_.field("markets", *capacity.markets);
+        if (capacity.sessions) json_.field("sessions", *capacity.sessions);
+        return *this;
+    }
+
+    Line& add(const Order& order) {
+        const Market* market = catalog_.market(order.market);
+        identify(order).text("side", to_string(order.side)).if_given("price", order.price, market);
+        if_given("qty", order.qty, market).amount("left", order.left, market);
+        if (order.filled) add_progress(order);
+        return add_terms(order).time("created", order.created).time("updated", order.updated);
+    }
+
+    Line& add(const Closed& closed) {
+        identify(closed.order).text("reason", to_string(closed.reason));
+        return add_progress(closed.order).time("time", closed.order.updated);
+    }
+
+    Line& add(const Trade& trade) {
+        const Market* market = catalog_.market(trade.market);
+        name("market", market).amount("price", trade.price, market).amount("qty", trade.qty, market);
+        text("maker", trade.maker.id.view()).text("taker", trade.taker.id.view());
+        text("taker_side", to_string(trade.taker_side));
+        const Asset* maker_asset = catalog_.asset(trade.maker.fee_asset);
+        const Asset* taker_asset = catalog_.asset(trade.taker.fee_asset);
+        amount("maker_fee", trade.maker.fee, maker_asset).name("maker_fee_asset", maker_asset);
+        amount("taker_fee", trade.taker.fee, taker_asset).name("taker_fee_asset", taker_asset);
+        name("maker_account", catalog_.account(trade.maker.account));
+        name("taker_account", catalog_.account(trade.taker.account));
+        return number("number", trade.number).time("time", trade.time);
+    }
+
+    Line& add(const BookUpdate& update) {
+        const Market* market = catalog_.market(update.market);
+        name("market", market).text("side", to_string(update.level.side));
+        amount("price", update.level.price, market).amount("qty", update.level.qty, market);
+        return number("number", update.number);
+    }
+
+    Line& add(const FundsMoved& moved) {
+        add(moved.balance).amount("amount", std::max(moved.amount, -moved.amount), catalog_.asset(moved.balance.asset));
+        return text("reference", moved.reference.view()).time("time", moved.time);
+    }
+
+    Line& add(const Key& key) {
+        add(key.id).name("account", catalog_.account(key.account));
+        return text("rights", to_string(key.rights)).time("time", key.created);
+    }
+
+    Line& add(KeyId key) { return text("api_key", fmt::format("{:016x}", static_cast<std::uint64_t>(key))); }
+
+    Line& add(Reason reason, const Subject& subject) {
+        text("reason", to_string(reason)).text("op", subject.op).text("account", subject.account);
+        text("id", subject.id).text("market", subject.market).text("asset", subject.asset);
+        const auto found = std::ranges::find(subject.explanations, reason, &Subject::Explanation::reason);
+        return found == subject.explanations.end() ? *this : text("message", found->message);
+    }
+
+private:
+    Line& identify(const Order& order) {
+        name("account", catalog_.account(order.account)).text("id", order.id.view());
+        return name("market", catalog_.market(order.market)).number("number", static_cast<std::uint64_t>(order.number));
+    }
+
+    Line& add_progress(const Order& order) {
+        amount("filled", order.filled, catalog_.market(order.market));
+        return amount("quote_filled", order.quote_filled, quote_of(order));
+    }
+
+    /// Those that differ from the default.
+    Line& add_terms(const Order& order) {
+        const Market* market = catalog_.market(order.market);
+        keyword("type", order.type).keyword("tif", order.tif).keyword("stp", order.stp);
+        number("expires_at", order.expires_at.time_since_epoch().count());
+        if (order.post_only) json_.field("post_only", true);
+        if_given("quote_qty", order.quote_qty, quote_of(order)).if_given("display_qty", order.display_qty, market);
+        if_given("stop_price", order.stop_price, market).keyword("trigger", order.trigger);
+        number("trailing_delta", order.trailing_delta.count / basis_point.count);
+        if (order.waiting) json_.field("waiting", true);
+        return number("other_leg", static_cast<std::uint64_t>(order.other_leg));
+    }
+
+    [[nodiscard]] const Asset* quote_of(const Order& order) const noexcept {
+        const Market* market = catalog_.market(order.market);
+        return market == nullptr ? nullptr : catalog_.asset(market->quote);
+    }
+
+    Line& name(std::string_view key, const auto* entry) {
+        return entry == nullptr ? *this : text(key, entry->name.view());
+    }
+
+    Line& amount(std::string_view key, auto counted, const auto* scale) {
+        return scale == nullptr ? *this : text(key, to_string(counted, *scale));
+    }
+
+    Line& if_given(std::string_view key, auto counted, const auto* scale) {
+        return counted ? amount(key, counted, scale) : *this;
+    }
+
+    template <Keyword Enum>
+    Line& keyword(std::string_view key, Enum value) {
+        return value == Enum{} ? *this : text(key, to_string(value));
+    }
+
+    Line& number(std::string_view key, std::integral auto value) {
+        if (value != 0) json_.field(key, value);
+        return *this;
+    }
+
+    Line& time(std::string_view key, Timestamp value) {
+        if (printer_.options_.times) json_.field(key, value.time_since_epoch().count());
+        return *this;
+    }
+
+    Printer& printer_;
+    const Catalog& catalog_;
+    JsonWriter json_;
+};
+
+void Printer::events(Sequence seq, std::span<const Event> events, const Subject& subject) {
+    for (const Event& each : events) event(seq, each, subject);
+}
+
+void Printer::events(const Command& command, std::span<const Event> events) {
+    const bool rejected = std::ranges::any_of(events, is_rejection);
+    this->events(command.seq, events, rejected ? subject_of(command.action, catalog_) : Subject{});
+}
+
+void Printer::event(Sequence seq, const Event& event, const Subject& subject) {
+    const auto print = [&](std::string_view kind, const auto&... content) {
+        Line{*this}.event(kind, seq).add(content...).end();
+    };
+    const Overloaded print_kind{
+        [&](const Rejected& rejected) { print("rejected", rejected.reason, subject); },
+        [&](const Accepted& accepted) { print("accepted", accepted.order); },
+        [&](const Amended& amended) { print("amended", amended.order); },
+        [&](const Triggered& triggered) { print("triggered", triggered.order); },
+        [&](const Decremented& decremented) { print("decremented", decremented.order); },
+        [&](const Closed& closed) { print("closed", closed); },
+        [&](const Trade& trade) { print("trade", trade); },
+        [&](const BookUpdate& update) {
+            if (options_.book_updates) print("book", update);
+        },
+        [&](const FundsMoved& moved) { print(moved.amount < Units{} ? "withdrawn" : "deposited", moved); },
+        [&](const AssetAdded& added) { print("asset", added.asset); },
+        [&](const MarketChanged& changed) { print("market", changed.market); },
+        [&](const AccountChanged& changed) { print("account", changed.account); },
+        [&](const KeyAdded& added) { print("key_added", added.key); },
+        [&](const KeyRevoked& revoked) { print("key_revoked", revoked.key); },
+    };
+    std::visit(print_kind, event);
+}
+
+void Printer::state(StateSource source) {
+    const auto print = [&](std::string_view kind, const auto& content) {
+        Line{*this}.text("state", kind).add(content).end();
+    };
+
+    std::vector<Order> stops;
+    for (const Market* market : by_name(catalog_.markets())) {
+        source.orders(market->id,
+                      [&](const Order& order) { order.waiting ? stops.push_back(order) : print("order", order); });
+    }
+    for (const Order& stop : stops) print("stop", stop);
+
+    std::map<std::string_view, Balance> balances;
+    for (const Account* account : by_name(catalog_.accounts())) {
+        balances.clear();
+        source.balances(account->id, [&](const Balance& balance) {
+            const Asset* asset = catalog_.asset(balance.asset);
+            if (asset != nullptr && (balance.free || balance.locked)) balances[asset->name.view()] = balance;
+        });
+        for (const auto& [name, balance] : balances) print("balance", balance);
+    }
+}
+
+void Printer::entry(const Asset& asset) { Line{*this}.add(asset).end(); }
+void Printer::entry(const Market& market) { Line{*this}.add(market).end(); }
+void Printer::entry(const Account& account) { Line{*this}.add(account).end(); }
+void Printer::entry(const Balance& balance) { Line{*this}.add(balance).end(); }
+void Printer::entry(const Order& order) { Line{*this}.add(order).end(); }
+void Printer::entry(const SetCapacity& capacity) { Line{*this}.add(capacity).end(); }
+
+}  // namespace pitside::script

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "pitside/base/line_reader.hpp"
+#include "pitside/protocol/script/instruction.hpp"
+
+namespace pitside::script {
+
+/// Reads JSON objects of at most `LineReader::longest_line` bytes as instructions. Keep it for the next one: it holds
+/// the parser's buffers.
+class Reader {
+public:
+    Reader();
+    Reader(Reader&&) noexcept;
+    Reader& operator=(Reader&&) noexcept;
+    ~Reader();
+
+    /// A script's next instruction, or nothing at its end. An error names the file and the line.
+    [[nodiscard]] Result<std::optional<Instruction>> next(LineReader& script);
+
+    /// One object with its `op`.
+    [[nodiscard]] Result<Instruction> read(std::string_view json);
+
+    /// One object that holds only the fields of `op`.
+    [[nodiscard]] Result<Instruction> read(std::string_view op, std::string_view json);
+
+private:
+    class Parser;
+    std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace pitside::script

@@ -1,0 +1,171 @@
+#include "pitside/protocol/script/translation.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/text.hpp"
+#include "pitside/model/notation.hpp"
+
+namespace pitside::script {
+namespace {
+
+/// What an amount is counted in, and how to call that.
+struct Step {
+    Decimal size;
+    std::string_view owner;
+    std::string_view name;
+    Reason fault{};
+};
+
+class Translator {
+public:
+    Translator(const Catalog& catalog, MarketOfOrder market_of, Subject& subject) noexcept
+        : catalog_{catalog}, market_of_{market_of}, subject_{subject} {}
+
+    Action operator()(const Action& action) {
+        subject_ = subject_of(action, catalog_);
+        return action;
+    }
+
+    Action operator()(const TimeLine&) { return (*this)(Action{Tick{}}); }
+
+    Action operator()(const OrderLine& line) {
+        subject_ = {"order", line.account, line.id, line.market};
+        return order(line);
+    }
+
+    Action operator()(const ReplaceLine& line) {
+        subject_ = {"replace", line.order.account, line.order.id, line.order.market};
+        return ReplaceOrder{ClientId{line.old_id}, order(line.order)};
+    }
+
+    Action operator()(const PairLine& line) {
+        subject_ = {"oco", line.first.account, line.first.id, line.first.market};
+        return PlacePair{order(line.first), order(line.second)};
+    }
+
+    Action operator()(const CancelLine& line) {
+        subject_ = {"cancel", line.account, line.id};
+        return CancelOrder{account(line.account), ClientId{line.id}};
+    }
+
+    Action operator()(const CancelAllLine& line) {
+        subject_ = {"cancel_all", line.account, {}, line.market.value_or("")};
+        CancelAll cancel{account(line.account)};
+        if (line.market) cancel.market = market(*line.market);
+        return cancel;
+    }
+
+    Action operator()(const AmendLine& line) {
+        subject_ = {"amend", line.account, line.id};
+        AmendOrder amend{account(line.account), ClientId{line.id}};
+        const Market* market = catalog_.market(market_of_(amend.account, amend.id));
+        amend.qty = lots("qty", line.qty, market);
+        amend.price = ticks("price", line.price, market);
+        return amend;
+    }
+
+private:
+    PlaceOrder order(const OrderLine& line) {
+        PlaceOrder order{.account = account(line.account),
+                         .market = market(line.market),
+                         .id = ClientId{line.id},
+                         .side = line.side,
+                         .type = line.type,
+                         .tif = line.tif,
+                         .stp = line.stp,
+                         .post_only = line.post_only,
+                         .trigger = line.trigger};
+        const Market* market = catalog_.market(order.market);
+        order.price = ticks("price", line.price, market);
+        order.qty = lots("qty", line.qty, market);
+        order.quote_qty = quote_units("quote_qty", line.quote_qty, market);
+        order.display_qty = lots("display_qty", line.display_qty, market);
+        order.stop_price = ticks("stop_price", line.stop_price, market);
+        if (line.trailing_delta) order.trailing_delta = rate_of_basis_points(*line.trailing_delta);
+        if (line.expires_at) order.expires_at = *line.expires_at > Timestamp{} ? *line.expires_at : before_1970;
+        return order;
+    }
+
+    AccountId account(const std::string& name) {
+        if (const Account* found = catalog_.account(name)) return found->id;
+        explain(Reason::unknown_account, fmt::format("there is no account {}; a deposit opens one", quote(name)));
+        return AccountId::none;
+    }
+
+    MarketId market(const std::string& name) {
+        if (const Market* found = catalog_.market(name)) return found->id;
+        std::vector<std::string_view> names;
+        for (const auto& [id, known] : catalog_.markets()) {
+            if (names.size() == most_suggestions) break;
+            names.push_back(known.name.view());
+        }
+        explain(Reason::unknown_market, fmt::format("there is no market {}{}", quote(name), suggestion(name, names)));
+        return MarketId::none;
+    }
+
+    Ticks ticks(std::string_view field, const std::optional<Decimal>& price, const Market* market) {
+        if (market == nullptr) return uncounted<Ticks>(price);
+        return count<Ticks>(field, price, {market->tick, market->name.view(), "tick", Reason::bad_price});
+    }
+
+    Lots lots(std::string_view field, const std::optional<Decimal>& qty, const Market* market) {
+        if (market == nullptr) return uncounted<Lots>(qty);
+        return count<Lots>(field, qty, {market->lot, market->name.view(), "lot", Reason::bad_qty});
+    }
+
+    Units quote_units(std::string_view field, const std::optional<Decimal>& amount, const Market* market) {
+        if (!amount) return {};
+        const Asset* asset = market == nullptr ? nullptr : catalog_.asset(market->quote);
+        if (asset == nullptr) return uncounted<Units>(amount);
+        return count<Units>(field, amount, {smallest_unit(*asset), asset->name.view(), "unit", Reason::bad_qty});
+    }
+
+    template <class Counted>
+    Counted count(std::string_view field, const std::optional<Decimal>& value, const Step& step) {
+        if (!value) return {};
+        const auto counted = count_of<Counted>(*value, step.size);
+        if (value->mantissa <= 0) {
+            explain(step.fault, fmt::format("{} {} is not positive", field, to_string(*value)));
+        } else if (counted.count < 0) {
+            // A decimal of too many digits has been read as the finest there is, which is not what was written.
+            const std::string shown = value->scale == Decimal::max_digits ? "" : ' ' + to_string(*value);
+            explain(step.fault, fmt::format("{}{} is not a multiple of {}'s {} {}", field, shown, step.owner, step.name,
+                                            to_string(step.size)));
+        }
+        return counted;
+    }
+
+    /// With no market there is no step. Any amount that could be carried out would be a guess, and an order that
+    /// opened in the meantime would be amended to it.
+    template <class Counted>
+    static Counted uncounted(const std::optional<Decimal>& value) {
+        if (!value) return {};
+        return value->mantissa > 0 ? largest_of<Counted> : Counted{-1};
+    }
+
+    static Rate rate_of_basis_points(Decimal written) {
+        const auto points = count_of<Rate>(written, {1});
+        if (points.count < 0) return points;
+        return points.count > INT32_MAX / basis_point.count ? largest_of<Rate> : Rate{points.count * basis_point.count};
+    }
+
+    void explain(Reason reason, std::string message) { subject_.explanations.push_back({reason, std::move(message)}); }
+
+    /// Zero would mean that no time was given.
+    static constexpr Timestamp before_1970{Duration{-1}};
+    static constexpr std::size_t most_suggestions = 64;
+
+    const Catalog& catalog_;
+    MarketOfOrder market_of_;
+    Subject& subject_;
+};
+
+}  // namespace
+
+Translation translate(const Instruction& instruction, const Catalog& catalog, MarketOfOrder market_of) {
+    Translation translation;
+    translation.action = std::visit(Translator{catalog, market_of, translation.subject}, instruction);
+    return translation;
+}
+
+}  // namespace pitside::script

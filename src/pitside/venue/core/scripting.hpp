@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pitside/protocol/script/printer.hpp"
+#include "pitside/protocol/script/translation.hpp"
+#include "pitside/venue/core/core.hpp"
+
+// The order script over a core at hand. All inline, so that the core itself does not link the script's library.
+namespace pitside::venue {
+
+[[nodiscard]] inline script::Translation translate(const script::Instruction& instruction, const Core& core) {
+    return script::translate(instruction, core.catalog(), [&](AccountId account, const ClientId& id) {
+        const auto order = core.order(account, id);
+        return order ? order->market : MarketId::none;
+    });
+}
+
+/// What `--state` prints.
+inline void print_state(const Core& core, script::Printer& printer) {
+    printer.state({
+        [&](MarketId market, Core::Visitor<Order> visit) { core.visit_orders(market, visit); },
+        [&](AccountId account, Core::Visitor<Balance> visit) { core.visit_balances(account, visit); },
+    });
+}
+
+}  // namespace pitside::venue
