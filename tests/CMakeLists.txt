@@ -12,7 +12,7 @@ add_compile_options(-O0)
 pitside_sources(support_sources support)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC pitside::base fmt::fmt GTest::gtest GTest::gmock)
+target_link_libraries(test_support PUBLIC pitside::base fmt::fmt GTest::gtest GTest::gmock PRIVATE OpenSSL::Crypto)
 
 add_custom_target(unit_tests)
 
@@ -45,3 +45,4 @@ endfunction()
 
 unit_tests(base FOLDERS base LIBRARIES pitside::base)
 unit_tests(protocol FOLDERS protocol/native protocol/auth LIBRARIES pitside::native pitside::auth)
+unit_tests(tls FOLDERS transport/tls transport/latency LIBRARIES pitside::transport OpenSSL::SSL)
