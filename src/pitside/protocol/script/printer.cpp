@@ -37,10 +37,7 @@ public:
         printer_.sink_(printer_.text_);
     }
 
-    Line& event(std::string_view kind, Sequence seq) {
-        json_.field("event", kind).field("seq", seq);
-        return *this;
-    }
+    Line& event(std::string_view kind, Sequence seq) { return text("event", kind).number("seq", seq); }
 
     Line& text(std::string_view key, std::string_view value) {
         if (!value.empty()) json_.field(key, value);

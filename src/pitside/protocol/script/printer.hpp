@@ -37,7 +37,7 @@ public:
         : catalog_{catalog}, sink_{std::move(sink)}, options_{options} {}
     Printer(const Catalog& catalog, Sink sink) noexcept : Printer{catalog, std::move(sink), Options{}} {}
 
-    /// The events of one command.
+    /// The events of one command. A `seq` of zero is left out.
     void events(Sequence seq, std::span<const Event> events, const Subject& subject);
     void events(const Command& command, std::span<const Event> events);
 

@@ -138,4 +138,12 @@ Result<Instruction> Reader::read(std::string_view op, std::string_view json) {
     return build(op, *members);
 }
 
+Status Reader::read_object(std::string_view what, std::string_view json, FunctionRef<void(Object&)> fill) {
+    const auto members = parser_->parse(json);
+    if (!members) return members.error();
+    Object object{what, *members};
+    fill(object);
+    return object.finish();
+}
+
 }  // namespace pitside::script

@@ -4,10 +4,13 @@
 #include <optional>
 #include <string_view>
 
+#include "pitside/base/function_ref.hpp"
 #include "pitside/base/line_reader.hpp"
 #include "pitside/protocol/script/instruction.hpp"
 
 namespace pitside::script {
+
+class Object;
 
 /// Reads JSON objects of at most `LineReader::longest_line` bytes as instructions. Keep it for the next one: it holds
 /// the parser's buffers.
@@ -26,6 +29,9 @@ public:
 
     /// One object that holds only the fields of `op`.
     [[nodiscard]] Result<Instruction> read(std::string_view op, std::string_view json);
+
+    /// Any other object, by the same rules: `fill` asks for its fields, and `what` names it in errors.
+    Status read_object(std::string_view what, std::string_view json, FunctionRef<void(Object&)> fill);
 
 private:
     class Parser;

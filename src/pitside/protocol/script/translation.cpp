@@ -89,7 +89,7 @@ private:
     AccountId account(const std::string& name) {
         if (const Account* found = catalog_.account(name)) return found->id;
         explain(Reason::unknown_account, fmt::format("there is no account {}; a deposit opens one", quote(name)));
-        return AccountId::none;
+        return no_such_account;
     }
 
     MarketId market(const std::string& name) {
@@ -151,6 +151,8 @@ private:
 
     void explain(Reason reason, std::string message) { subject_.explanations.push_back({reason, std::move(message)}); }
 
+    /// At a door, `none` would mean the caller's own account.
+    static constexpr AccountId no_such_account{UINT32_MAX};
     /// Zero would mean that no time was given.
     static constexpr Timestamp before_1970{Duration{-1}};
     static constexpr std::size_t most_suggestions = 64;

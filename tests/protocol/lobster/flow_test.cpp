@@ -1,0 +1,87 @@
+#include "pitside/protocol/lobster/flow.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+namespace pitside::lobster {
+namespace {
+
+Result<std::vector<Message>> read(std::string text) {
+    LineReader lines{"day.csv", std::move(text)};
+    return read_messages(lines);
+}
+
+/// The messages in short, or the error.
+std::string summary(std::string text) {
+    const auto messages = read(std::move(text));
+    if (!messages) return messages.error().message;
+    std::string all;
+    for (const Message& message : *messages) {
+        all += fmt::format("[{} {} {} {} {}]", static_cast<int>(message.type), message.order, message.shares,
+                           message.price, to_string(message.side));
+    }
+    return all;
+}
+
+TEST(LobsterFile, IsReadHoweverItWasSaved) {
+    for (const char* text : {
+             "34200.5,1,7,100,250000,1\n34201,5,0,3,250050,1\n34201,7,0,0,-1,-1\n34202,4,8,20,250100,-1\n",
+             "\xef\xbb\xbfTime,Type,Order "
+             "ID,Size,Price,Direction\r\n34200.5,1,7,100,250000,1\r\n34202,4,8,20,250100,-1",
+             "Some stock, some day\n\n34200,5;1;7;100;250000;1\n;;;;;\n34202;4;8;20;250100;-1;\n",
+             "34200.5\t1\t7\t100\t250000\t+1\n34202\t4\t8\t20.0\t2.501E+05\t-1\n",
+             "  34200.5  1  7  100  250000   1\n  34202    4  8   20  250100  -1\n",
+             "\"34200,5\",\"1\",\"7\",\"100\",\"250000\",\"1\"\n34202, 4, 8, 20, 250100, -1, null\n",
+             ",price,size,time,type,order,direction\n0,250000,100,34200.5,1,7,1\n1,250100,20,34202,4,8,-1\n",
+         }) {
+        EXPECT_EQ(summary(text), "[1 7 100 250000 buy][4 8 20 250100 sell]") << text;
+    }
+}
+
+TEST(LobsterFile, NamesTheLineAndTheCause) {
+    const std::pair<std::string, std::string> cases[] = {
+        {"2,1,8,5,25.01,1",
+         R"(price is "25.01", but must be a whole number from 1 to 100000000000 (dollars times 10000))"},
+        {"2,9,8,5,250000,1", R"(type is "9", but must be a whole number from 1 to 7)"},
+        {"2,1,8,0,250000,1", R"(size is "0", but must be a whole number from 1 to 1000000000)"},
+        {"2,1,8,5,250000,0", "direction is 0, but must be 1 (buy) or -1 (sell)"},
+        {"2,1,8", "expected the columns time, type, order, size, price and direction, but found 3 of them"},
+    };
+    for (const auto& [row, cause] : cases) EXPECT_EQ(summary("1,1,7,100,250000,1\n\n" + row), "day.csv:3: " + cause);
+    EXPECT_EQ(summary("time,type\n"), "day.csv: no LOBSTER message of types 1 to 4");
+    EXPECT_TRUE(summary("1,1,7,lots,250000,1").starts_with("day.csv:1: size")) << "a bad first row is no header";
+}
+
+constexpr Flow::Parties parties{MarketId{1}, AccountId{2}, AccountId{3}};
+
+TEST(LobsterFlow, AmendsToATotalThatCountsWhatWasFilled) {
+    const Flow flow{
+        *read("1,1,7,100,250000,1\n2,4,7,30,250000,1\n3,2,7,20,250000,1\n4,3,9,5,250000,1\n5,3,7,50,250000,1")};
+    const std::vector<Step> steps = flow.steps(parties);
+    ASSERT_EQ(steps.size(), 4);
+    EXPECT_EQ(std::get<PlaceOrder>(steps[0].action).price, Ticks{2500});
+    const auto& taker = std::get<PlaceOrder>(steps[1].action);
+    EXPECT_EQ(std::tuple(taker.account, taker.side, taker.tif),
+              std::tuple(parties.seller, Side::sell, TimeInForce::ioc));
+    EXPECT_EQ(std::get<AmendOrder>(steps[2].action).qty, Lots{80});
+    EXPECT_EQ(std::get<CancelOrder>(steps[3].action).id.view(), "7");
+}
+
+TEST(LobsterFlow, RoundsNoPrice) {
+    const Flow flow{*read("1,1,7,100,9950,1")};
+    EXPECT_EQ(flow.market_name(), "LOBSTER-FINE");
+    EXPECT_EQ(std::get<PlaceOrder>(flow.steps(parties).at(0).action).price, Ticks{9950});
+}
+
+TEST(LobsterTally, CountsOnlyAWholeTradeWithTheNamedOrder) {
+    const Step step{Tick{}, Execution{ClientId{"7"}, Ticks{5}, Lots{30}}};
+    Tally tally;
+    for (const auto& [maker, price, qty] : {std::tuple{"7", 5, 30}, {"8", 5, 30}, {"7", 6, 30}, {"7", 5, 10}}) {
+        const Event trade = Trade{.price = {price}, .qty = {qty}, .maker = {.id = ClientId{maker}}};
+        tally.count(step, {&trade, 1});
+    }
+    EXPECT_EQ(std::tuple(tally.executions, tally.same_maker, tally.volume), std::tuple(4U, 1U, 100));
+}
+
+}  // namespace
+}  // namespace pitside::lobster
