@@ -9,6 +9,7 @@ pitside_library(model FOLDERS model PUBLIC pitside::base)
 pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt::fmt simdjson::simdjson)
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
+pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)
 
 pitside_sources(cli_sources cli)

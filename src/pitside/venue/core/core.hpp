@@ -11,6 +11,10 @@
 
 namespace pitside::venue {
 
+namespace core {
+struct Shard;
+}
+
 /// One shard's books, funds, risk and sessions: commands in, events out. The same commands always give the same
 /// events. It reads no clock, does no I/O, and allocates nothing once it is warm.
 class Core {
@@ -60,6 +64,7 @@ public:
     [[nodiscard]] std::optional<Order> order(AccountId account, const ClientId& id) const noexcept;
     [[nodiscard]] std::uint64_t last_account_seq(AccountId account) const noexcept;
     [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
+    [[nodiscard]] Ticks last_price(MarketId market) const noexcept;
     [[nodiscard]] std::uint64_t open_order_count() const noexcept;
 
     /// Every field is given.
@@ -81,8 +86,7 @@ public:
     void visit_levels(MarketId market, Side side, std::size_t limit, Visitor<Level> visit) const;
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<core::Shard> shard_;
 };
 
 }  // namespace pitside::venue

@@ -1,0 +1,217 @@
+#include "pitside/venue/core/admin.hpp"
+
+#include "pitside/venue/core/core.hpp"
+#include "pitside/venue/core/lifecycle.hpp"
+#include "pitside/venue/core/settings.hpp"
+
+namespace pitside::venue::core {
+namespace {
+
+/// A name that is not valid is never looked at, as its length cannot be trusted.
+const Asset* find_asset(const Shard& shard, const Symbol& name) noexcept {
+    return is_valid(name) ? shard.catalog.asset(name.view()) : nullptr;
+}
+
+AccountRecord* find_account(const Shard& shard, const Name& name) noexcept {
+    const Account* const account = is_valid(name) ? shard.catalog.account(name.view()) : nullptr;
+    return account == nullptr ? nullptr : shard.find(account->id);
+}
+
+/// Null if it is new and there is no room for it.
+AccountRecord* find_or_open_account(Shard& shard, const Name& name) {
+    if (AccountRecord* const known = find_account(shard, name)) return known;
+    if (shard.accounts.size() > shard.capacity.accounts) return nullptr;  // `fees` does not count
+    const Account account{.id = static_cast<AccountId>(shard.accounts.size() + 1), .name = name};
+    shard.log.emit([&] { return AccountChanged{account}; });
+    return &shard.add_account(account);
+}
+
+/// The terms of a deposit or a withdrawal, as given. Its account is `none` if there is no such.
+Result<Movement, Reason> movement_of(const Shard& shard, const auto& command, int sign) noexcept {
+    const Asset* const asset = find_asset(shard, command.asset);
+    if (asset == nullptr) return Reason::unknown_asset;
+    if (!is_valid(command.account) || (!command.reference.empty() && !is_valid(command.reference))) {
+        return Reason::bad_name;
+    }
+    const auto amount = units_of(command.amount, *asset, Reason::bad_amount);
+    if (!amount) return amount.error();
+    if (!*amount) return Reason::bad_amount;
+    const AccountRecord* const account = find_account(shard, command.account);
+    return Movement{Units{amount->count * sign}, account == nullptr ? AccountId::none : account->settings.id, asset->id,
+                    command.reference};
+}
+
+/// The answer to a movement whose reference has been used.
+std::optional<Reason> check_reference(const Shard& shard, const Movement& movement) noexcept {
+    const Movement* const earlier = shard.references.find(movement.reference);
+    if (earlier == nullptr) return std::nullopt;
+    return *earlier == movement ? Reason::none : Reason::duplicate_reference;
+}
+
+void move_funds(Shard& shard, AccountRecord& account, Movement movement) {
+    movement.account = account.settings.id;
+    Holding& holding = account.holdings[movement.asset];
+    holding.free += movement.amount;
+    shard.supply[movement.asset] += movement.amount;
+    if (!movement.reference.empty()) shard.references.remember(movement);
+    shard.log.emit([&] {
+        return FundsMoved{++account.last_event, movement.amount, shard.now, movement.reference,
+                          describe(movement.account, movement.asset, holding)};
+    });
+}
+
+}  // namespace
+
+Reason carry_out(Shard& shard, const AddAsset& command) {
+    if (!is_valid(command.asset)) return Reason::bad_name;
+    if (command.decimals > max_decimals) return Reason::bad_decimals;
+    if (find_asset(shard, command.asset) != nullptr) return Reason::duplicate_name;
+    const std::size_t count = shard.catalog.assets().size();
+    if (count >= max_assets) return Reason::at_capacity;
+    const Asset asset{static_cast<AssetId>(count + 1), command.asset, command.decimals};
+    shard.catalog.put(asset);
+    shard.log.emit([&] { return AssetAdded{asset}; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const AddMarket& command) {
+    if (!is_valid(command.market)) return Reason::bad_name;
+    const Asset* const base = find_asset(shard, command.base);
+    const Asset* const quote = find_asset(shard, command.quote);
+    if (base == nullptr || quote == nullptr) return Reason::unknown_asset;
+    const auto scale = scale_of(command.tick, command.lot, *base, *quote);
+    if (!scale) return scale.error();
+    Market market{.id = static_cast<MarketId>(shard.markets.size() + 1),
+                  .name = command.market,
+                  .base = base->id,
+                  .quote = quote->id,
+                  .tick = command.tick,
+                  .lot = command.lot};
+    if (const Reason reason = change(market, command.settings, *quote); reason != Reason::none) return reason;
+    if (shard.catalog.market(command.market.view()) != nullptr) return Reason::duplicate_name;
+    if (shard.markets.size() >= shard.capacity.markets) return Reason::at_capacity;
+    shard.add_market(market, *scale);
+    shard.log.emit([&] { return MarketChanged{market}; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const SetMarket& command) {
+    const Market* const known = is_valid(command.market) ? shard.catalog.market(command.market.view()) : nullptr;
+    if (known == nullptr) return Reason::unknown_market;
+    Market market = *known;
+    const Reason reason = change(market, command.settings, *shard.catalog.asset(market.quote));
+    if (reason != Reason::none) return reason;
+    shard.find(market.id)->configure(market);
+    shard.catalog.put(market);
+    shard.log.emit([&] { return MarketChanged{market}; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const SetAccount& command) {
+    AccountRecord* const record = find_account(shard, command.account);
+    if (record == nullptr) return Reason::unknown_account;
+    Account account = record->settings;
+    if (const Reason reason = change(account, command); reason != Reason::none) return reason;
+    if (command.max_open_notional) {
+        const Asset* const asset = find_asset(shard, command.asset);
+        if (asset == nullptr) return Reason::unknown_asset;
+        const auto cap = units_of(*command.max_open_notional, *asset, Reason::bad_limit);
+        if (!cap) return cap.error();
+        record->holdings[asset->id].max_open_notional = *cap;
+    }
+    record->settings = account;
+    shard.catalog.put(account);
+    shard.log.emit([&] { return AccountChanged{account}; });
+    if (account.frozen) cancel_orders(shard, *record, [](const Market&) { return true; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const SetCapacity& command) {
+    if (command.orders > max_order_capacity) return Reason::too_large;
+    Capacity& capacity = shard.capacity;
+    capacity = {command.orders.value_or(capacity.orders), command.accounts.value_or(capacity.accounts),
+                command.markets.value_or(capacity.markets), command.sessions.value_or(capacity.sessions)};
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const Deposit& command) {
+    const auto movement = movement_of(shard, command, 1);
+    if (!movement) return movement.error();
+    if (const auto answer = check_reference(shard, *movement)) return *answer;
+    if (shard.supply[movement->asset] + movement->amount > max_units) return Reason::too_large;
+    AccountRecord* const account = find_or_open_account(shard, command.account);
+    if (account == nullptr) return Reason::at_capacity;
+    move_funds(shard, *account, *movement);
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const Withdraw& command) {
+    const auto movement = movement_of(shard, command, -1);
+    if (!movement) return movement.error();
+    if (const auto answer = check_reference(shard, *movement)) return *answer;
+    AccountRecord* const account = shard.find(movement->account);
+    if (account == nullptr) return Reason::insufficient_funds;
+    if (account->settings.frozen) return Reason::account_frozen;
+    if (account->holdings[movement->asset].free < -movement->amount) return Reason::insufficient_funds;
+    move_funds(shard, *account, *movement);
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const AddKey& command) {
+    if (!is_valid(command.account)) return Reason::bad_name;
+    if (!is_known(command.rights)) return Reason::bad_terms;
+    if (command.key == KeyId::none || command.key == KeyId::root) return Reason::bad_id;
+    if (shard.keys.contains(command.key)) return Reason::duplicate_id;
+    if (shard.keys.size() >= max_keys) return Reason::at_capacity;
+    const AccountRecord* const account = find_or_open_account(shard, command.account);
+    if (account == nullptr) return Reason::at_capacity;
+    const Key key = shard.keys[command.key] = {command.key, account->settings.id, command.rights, shard.now};
+    shard.log.emit([&] { return KeyAdded{key}; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const RevokeKey& command) {
+    if (shard.keys.erase(command.key) == 0) return Reason::unknown_key;
+    shard.log.emit([&] { return KeyRevoked{command.key}; });
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const OpenSession& command) {
+    const auto id = static_cast<SessionId>(shard.log.seq());
+    if (!is_known(command.rights)) return Reason::bad_terms;
+    if (command.account != AccountId::none && shard.find(command.account) == nullptr) return Reason::unknown_account;
+    if (id == SessionId::none || shard.sessions.find(id) != nullptr) return Reason::duplicate_id;
+    if (shard.sessions.all().size() >= shard.capacity.sessions) return Reason::at_capacity;
+    shard.sessions.open({id, command.account, command.rights, command.cancel_on_disconnect});
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const DisconnectSession& command) {
+    const SessionRecord* const session = shard.sessions.find(command.session);
+    if (session == nullptr) return Reason::unknown_session;
+    while (!session->orders.empty()) close(shard, session->orders.first, CloseReason::canceled);
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const CloseSession& command) {
+    const Reason reason = carry_out(shard, DisconnectSession{command.session});
+    shard.sessions.close(command.session);
+    return reason;
+}
+
+Reason carry_out(Shard& shard, const RaiseRules& command) {
+    if (command.version < shard.rules_version) return Reason::bad_terms;
+    if (command.version > Core::newest_rules) return Reason::unsupported_rules;
+    shard.rules_version = command.version;
+    return Reason::none;
+}
+
+Reason carry_out(Shard& shard, const Checkpoint& command, Checkpoint before) {
+    const Checkpoint earlier = std::exchange(shard.last_checkpoint, {shard.log.seq(), shard.log.hash()});
+    for (const Checkpoint known : {before, earlier}) {
+        if (known.seq == command.seq) return known.hash == command.hash ? Reason::none : Reason::hash_mismatch;
+    }
+    return Reason::unknown_checkpoint;
+}
+
+}  // namespace pitside::venue::core

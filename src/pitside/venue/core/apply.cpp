@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/venue/core/admin.hpp"
+#include "pitside/venue/core/core.hpp"
+#include "pitside/venue/core/lookahead.hpp"
+#include "pitside/venue/core/trading.hpp"
+
+namespace pitside::venue {
+namespace core {
+namespace {
+
+[[gnu::noinline]] Outcome dispatch_rest(Shard& shard, const Action& action, Tag tag, SessionRecord* session,
+                                        Checkpoint before) {
+    return std::visit(Overloaded{
+                          [](const Tick&) { return Outcome{}; },
+                          [&](const PlaceOrder& command) { return place(shard, command, tag, session); },
+                          [&](const CancelOrder& command) { return cancel(shard, command, tag); },
+                          [&](const AmendOrder& command) { return amend(shard, command, tag); },
+                          [&](const CancelAll& command) { return cancel_all(shard, command); },
+                          [&](const ReplaceOrder& command) { return replace(shard, command, session); },
+                          [&](const PlacePair& command) { return place_pair(shard, command, session); },
+                          [&](const Checkpoint& command) { return Outcome{carry_out(shard, command, before)}; },
+                          [&](const auto& command) { return Outcome{carry_out(shard, command)}; },
+                      },
+                      action);
+}
+
+/// The two commands that make most of any flow are inlined into the loop.
+Outcome dispatch(Shard& shard, const Action& action, Tag tag, SessionRecord* session, Checkpoint before) {
+    if (const auto* command = std::get_if<PlaceOrder>(&action)) return place(shard, *command, tag, session);
+    if (const auto* command = std::get_if<CancelOrder>(&action)) return cancel(shard, *command, tag);
+    return dispatch_rest(shard, action, tag, session, before);
+}
+
+[[gnu::noinline]] void expire_orders(Shard& shard) {
+    for (OrderRef ref{}; (ref = shard.expiries.due(shard.now)) != OrderRef::none;) {
+        close(shard, ref, CloseReason::expired);
+    }
+}
+
+Outcome apply_one(Shard& shard, const Command& command, Tag tag) {
+    const Checkpoint before{shard.log.seq(), shard.log.hash()};
+    shard.log.start(command.seq);
+    shard.now = std::max(shard.now, command.time);
+
+    const auto& [key, session_id, request] = command.origin;
+    SessionRecord* session = nullptr;
+    Outcome outcome;
+    if (session_id != SessionId::none) {
+        session = shard.sessions.find(session_id);
+        if (session == nullptr) [[unlikely]] {
+            outcome.reason = Reason::unknown_session;
+        } else if (request != session->session.last_request + 1) [[unlikely]] {
+            // A repeat is no command, so orders that are due wait for the next.
+            if (request != 0 && request <= session->session.last_request) return session->recall(request);
+            outcome.reason = Reason::request_gap;
+        }
+    }
+
+    if (shard.expiries.due(shard.now) != OrderRef::none) [[unlikely]]
+        expire_orders(shard);
+    if (outcome.reason == Reason::none) {
+        outcome = dispatch(shard, command.action, tag, session, before);
+        // The command may have closed its own session.
+        if (session != nullptr && (session = shard.sessions.find(session_id)) != nullptr) session->remember(outcome);
+    }
+    if (outcome.reason != Reason::none) shard.log.emit([&] { return Rejected{outcome.reason}; });
+    return outcome;
+}
+
+}  // namespace
+}  // namespace core
+
+[[gnu::flatten]] void Core::apply(std::span<const Command> commands, Observer observer) noexcept {
+    core::Shard& shard = *shard_;
+    while (!commands.empty()) {
+        const auto run = commands.first(std::min(commands.size(), core::Lookahead::length));
+        commands = commands.subspan(run.size());
+        const core::Lookahead ahead{shard, run};
+        for (std::size_t index = 0; index < run.size(); ++index) {
+            const Outcome outcome = core::apply_one(shard, run[index], ahead.tag(index));
+            observer(run[index], outcome, shard.log.events());
+        }
+    }
+}
+
+}  // namespace pitside::venue

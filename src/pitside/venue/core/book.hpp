@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+
+#include "pitside/venue/core/ladder.hpp"
+
+namespace pitside::venue::core {
+
+/// An order's quantity, or a part of it, as the book counts it.
+struct Slice {
+    Lots shown;
+    Lots hidden;
+};
+
+/// The resting orders of one market, by price and then by age. `orders[ref]` must have a `side`, a `price` and the
+/// links `in_queue`. Each change returns the quantity that is then shown at the order's price.
+class Book {
+public:
+    explicit Book(std::pmr::memory_resource& memory) : sides_{Ladder{memory}, Ladder{memory}} {}
+
+    [[nodiscard]] Ladder& side(Side side) noexcept { return sides_[static_cast<std::size_t>(side)]; }
+    [[nodiscard]] const Ladder& side(Side side) const noexcept { return sides_[static_cast<std::size_t>(side)]; }
+
+    /// The ladder that an incoming order of this side trades with.
+    [[nodiscard]] Ladder& facing(Side side) noexcept { return sides_[static_cast<std::size_t>(side) ^ 1]; }
+    [[nodiscard]] const Ladder& facing(Side side) const noexcept { return sides_[static_cast<std::size_t>(side) ^ 1]; }
+
+    /// The worst rank on the other side that an order with this limit reaches.
+    [[nodiscard]] static Rank reach(Side side, Ticks limit) noexcept { return -rank_of(side, limit); }
+
+    [[nodiscard]] bool would_take(Side side, Ticks limit) const noexcept {
+        return facing(side).best() <= reach(side, limit);
+    }
+
+    /// Joins the back of the queue at the order's price.
+    Lots append(auto& orders, OrderRef ref, Slice slice) {
+        return change(orders[ref], slice, [&](OrderList& list) { list.append(ref, links_in(orders)); });
+    }
+
+    /// Keeps the order's place.
+    Lots reduce(auto& orders, OrderRef ref, Slice by) noexcept {
+        return change(orders[ref], {-by.shown, -by.hidden}, [](OrderList&) {});
+    }
+
+    Lots remove(auto& orders, OrderRef ref, Slice left) noexcept {
+        return change(orders[ref], {-left.shown, -left.hidden},
+                      [&](OrderList& list) { list.remove(ref, links_in(orders)); });
+    }
+
+    /// Shows this much more of an iceberg, from the back of its queue.
+    Lots refill(auto& orders, OrderRef ref, Lots slice) noexcept {
+        return change(orders[ref], {slice, -slice}, [&](OrderList& list) {
+            list.remove(ref, links_in(orders));
+            list.append(ref, links_in(orders));
+        });
+    }
+
+private:
+    static auto links_in(auto& orders) noexcept {
+        return [&orders](OrderRef ref) -> Links& { return orders[ref].in_queue; };
+    }
+
+    Lots change(const auto& order, Slice added, auto relink) {
+        Lots shown;
+        side(order.side).update(rank_of(order.side, order.price), [&](Queue& queue) {
+            relink(queue.orders);
+            shown = queue.shown += added.shown;
+            queue.hidden += added.hidden;
+        });
+        return shown;
+    }
+
+    std::array<Ladder, 2> sides_;
+};
+
+}  // namespace pitside::venue::core

@@ -1,0 +1,115 @@
+#include "pitside/venue/core/core.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "pitside/venue/core/shard.hpp"
+
+namespace pitside::venue {
+
+using core::OrderRef;
+
+Core::Core(Options options) : shard_{std::make_unique<core::Shard>(options.shard, options.table_seed)} {}
+Core::Core(Core&&) noexcept = default;
+Core& Core::operator=(Core&&) noexcept = default;
+Core::~Core() = default;
+
+Sequence Core::seq() const noexcept { return shard_->log.seq(); }
+Timestamp Core::time() const noexcept { return shard_->now; }
+std::uint64_t Core::hash() const noexcept { return shard_->log.hash(); }
+Checkpoint Core::next_checkpoint() const noexcept { return shard_->last_checkpoint; }
+std::uint32_t Core::rules_version() const noexcept { return shard_->rules_version; }
+std::optional<Timestamp> Core::next_expiry() const noexcept { return shard_->expiries.next(); }
+const Catalog& Core::catalog() const noexcept { return shard_->catalog; }
+std::uint64_t Core::open_order_count() const noexcept { return shard_->open_orders; }
+
+std::optional<Key> Core::key(KeyId id) const noexcept {
+    const auto found = shard_->keys.find(id);
+    if (found == shard_->keys.end()) return std::nullopt;
+    return found->second;
+}
+
+std::optional<Session> Core::session(SessionId id) const noexcept {
+    const auto found = shard_->sessions.all().find(id);
+    if (found == shard_->sessions.all().end()) return std::nullopt;
+    return found->second.session;
+}
+
+std::optional<Order> Core::order(AccountId account, const ClientId& id) const noexcept {
+    const OrderRef ref = shard_->find_order(shard_->hasher(account, id), account, id);
+    if (ref == OrderRef::none) return std::nullopt;
+    return describe(*shard_, shard_->orders[ref]);
+}
+
+std::uint64_t Core::last_account_seq(AccountId account) const noexcept {
+    const auto* const record = shard_->find(account);
+    return record == nullptr ? 0 : record->last_event;
+}
+
+std::uint64_t Core::last_book_update(MarketId market) const noexcept {
+    const auto* const record = shard_->find(market);
+    return record == nullptr ? 0 : record->last_book_update;
+}
+
+Ticks Core::last_price(MarketId market) const noexcept {
+    const auto* const record = shard_->find(market);
+    return record == nullptr ? Ticks{} : record->last_price;
+}
+
+SetCapacity Core::capacity() const noexcept {
+    const core::Capacity& capacity = shard_->capacity;
+    return {capacity.orders, capacity.accounts, capacity.markets, capacity.sessions};
+}
+
+void Core::visit_keys(Visitor<Key> visit) const {
+    for (const auto& [id, key] : shard_->keys) visit(key);
+}
+
+void Core::visit_sessions(Visitor<Session> visit) const {
+    for (const auto& [id, record] : shard_->sessions.all()) visit(record.session);
+}
+
+void Core::visit_balances(AccountId account, Visitor<Balance> visit) const {
+    const auto* const record = shard_->find(account);
+    if (record == nullptr) return;
+    for (const auto& [asset, holding] : record->holdings) {
+        if (holding.free || holding.locked || holding.max_open_notional) visit(describe(account, asset, holding));
+    }
+}
+
+void Core::visit_orders(AccountId account, Visitor<Order> visit) const {
+    const auto* const record = shard_->find(account);
+    if (record == nullptr) return;
+    for (OrderRef ref = record->orders.first; ref != OrderRef::none; ref = shard_->orders[ref].in_account.next) {
+        visit(describe(*shard_, shard_->orders[ref]));
+    }
+}
+
+void Core::visit_orders(MarketId market, Visitor<Order> visit) const {
+    const auto* const record = shard_->find(market);
+    if (record == nullptr) return;
+    for (const Side side : {Side::buy, Side::sell}) {
+        record->book.side(side).visit([&](core::Rank, const core::Queue& queue) {
+            for (OrderRef ref = queue.orders.first; ref != OrderRef::none; ref = shard_->orders[ref].in_queue.next) {
+                visit(describe(*shard_, shard_->orders[ref]));
+            }
+            return true;
+        });
+    }
+    std::vector<core::AgedOrder> stops;
+    record->stops.list(stops);
+    for (const core::Trails& trails : record->trails.values) trails.list(stops);
+    std::ranges::sort(stops, {}, &core::AgedOrder::age);
+    for (const core::AgedOrder& stop : stops) visit(describe(*shard_, shard_->orders[stop.ref]));
+}
+
+void Core::visit_levels(MarketId market, Side side, std::size_t limit, Visitor<Level> visit) const {
+    const auto* const record = shard_->find(market);
+    if (record == nullptr || !is_known(side) || limit == 0) return;
+    record->book.side(side).visit([&](core::Rank rank, const core::Queue& queue) {
+        visit({side, core::price_of(rank), queue.shown});
+        return --limit != 0;
+    });
+}
+
+}  // namespace pitside::venue

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pitside/model/amounts.hpp"
+
+// These decide outcomes, so a change to any of them needs a new version of the rules.
+namespace pitside::venue::core {
+
+/// Of an asset's supply, and so of any balance; and of an order's quantity or value.
+constexpr Units max_units{(Int128{1} << 100) - 1};
+
+// The largest value of each type stands for one that did not fit.
+constexpr Ticks max_ticks{INT64_MAX - 1};
+constexpr Lots max_lots{INT64_MAX - 1};
+
+/// An order that has traded this much cannot be sent in again, so that its total cannot overflow.
+constexpr Units max_quote_filled{Int128{1} << 120};
+
+constexpr Rate whole_rate{1'000'000};
+constexpr int max_decimals = 18;
+constexpr std::int64_t max_slices = 100;
+constexpr int order_count_bits = 45;
+
+constexpr std::size_t max_assets = 65'536;
+constexpr std::size_t max_keys = 1'000'000;
+constexpr std::size_t remembered_outcomes = 4096;
+constexpr std::size_t remembered_references = 1'000'000;
+
+/// What `SetCapacity` changes.
+struct Capacity {
+    std::uint32_t orders = 10'000'000;
+    std::uint32_t accounts = 1'000'000;
+    std::uint32_t markets = 10'000;
+    std::uint32_t sessions = 65'536;
+};
+
+/// With no more orders than this, a sum of their values fits in 127 bits.
+constexpr std::uint32_t max_order_capacity = 1U << 26;
+
+}  // namespace pitside::venue::core

@@ -1,0 +1,154 @@
+#include "pitside/venue/core/settings.hpp"
+
+#include <array>
+#include <bit>
+
+namespace pitside::venue::core {
+namespace {
+
+/// Takes one character from the front, if it is well-formed UTF-8.
+std::optional<char32_t> take_character(std::string_view& text) noexcept {
+    const auto lead = static_cast<std::uint8_t>(text.front());
+    const auto ones = static_cast<std::size_t>(std::countl_one(lead));
+    const std::size_t size = ones == 0 ? 1 : ones;
+    if (ones == 1 || size > 4 || size > text.size()) return std::nullopt;
+    char32_t character = lead & (0x7fU >> ones);
+    for (const char next : text.substr(1, size - 1)) {
+        if ((next & 0xc0) != 0x80) return std::nullopt;
+        character = character << 6 | (next & 0x3f);
+    }
+    text.remove_prefix(size);
+    constexpr std::array<char32_t, 4> least_of_size{0, 0x80, 0x800, 0x1'0000};
+    const bool is_surrogate = character >= 0xd800 && character <= 0xdfff;
+    if (character < least_of_size[size - 1] || is_surrogate || character > 0x10'ffff) return std::nullopt;
+    return character;
+}
+
+bool is_printable(std::string_view text, std::size_t capacity) noexcept {
+    if (text.empty() || text.size() > capacity) return false;
+    while (!text.empty()) {
+        const auto character = take_character(text);
+        if (!character || *character < 0x20 || (*character >= 0x7f && *character < 0xa0)) return false;
+    }
+    return true;
+}
+
+Decimal unit_of(const Asset& asset) noexcept { return {1, asset.decimals}; }
+
+/// From zero to `most`.
+Result<Int128, Reason> count_of(Decimal amount, Decimal step, Int128 most, Reason malformed) noexcept {
+    if (amount.mantissa < 0) return malformed;
+    const auto count = count_steps(amount, step);
+    if (!count) return count.error() == StepFault::too_large ? Reason::too_large : malformed;
+    if (*count > most) return Reason::too_large;
+    return *count;
+}
+
+/// One that is no whole number of millionths, or is far out of range, comes back as 1, which no check allows.
+Rate rate_of(Decimal fraction) noexcept {
+    const auto count = count_steps(fraction, {1, 6});
+    if (!count || *count > whole_rate.count || *count < -whole_rate.count) return whole_rate;
+    return {static_cast<std::int32_t>(*count)};
+}
+
+bool is_fraction(Rate rate) noexcept { return rate >= Rate{} && rate < whole_rate; }
+
+/// `value × factor`, which must be a whole number. Each ten is divided out before the product is taken, so that it
+/// overflows only if the answer would.
+Result<Int128, Reason> whole_product(Decimal value, Int128 factor, int factor_scale) noexcept {
+    Int128 mantissa = value.mantissa;
+    int scale = value.scale + factor_scale;
+    for (; scale > 0; --scale) {
+        for (const int prime : {2, 5}) {
+            Int128& part = mantissa % prime == 0 ? mantissa : factor;
+            if (part % prime != 0) return Reason::bad_market;
+            part /= prime;
+        }
+    }
+    bool overflows = __builtin_mul_overflow(mantissa, factor, &mantissa);
+    for (; scale < 0; ++scale) overflows = overflows || __builtin_mul_overflow(mantissa, 10, &mantissa);
+    if (overflows || mantissa > max_units.count) return Reason::too_large;
+    return mantissa;
+}
+
+template <class Limit>
+Reason set_limit(Limit& limit, const std::optional<Decimal>& given, Decimal step, Limit most) noexcept {
+    if (!given) return Reason::none;
+    const auto count = count_of(*given, step, most.count, Reason::bad_limit);
+    if (!count) return count.error();
+    limit.count = static_cast<decltype(limit.count)>(*count);
+    return Reason::none;
+}
+
+template <class Limit>
+bool is_range(Limit least, Limit most, Limit largest) noexcept {
+    return least >= Limit{} && most <= largest && least <= (most ? most : largest);
+}
+
+}  // namespace
+
+bool is_valid(const Name& name) noexcept { return is_printable(name.view(), Name::capacity); }
+
+bool is_valid(const Symbol& symbol) noexcept {
+    return is_printable(symbol.view(), Symbol::capacity) && symbol.view().find(' ') == std::string_view::npos;
+}
+
+Result<Units, Reason> units_of(Decimal amount, const Asset& asset, Reason malformed) noexcept {
+    const auto count = count_of(amount, unit_of(asset), max_units.count, malformed);
+    if (!count) return count.error();
+    return Units{*count};
+}
+
+Result<Scale, Reason> scale_of(Decimal tick, Decimal lot, const Asset& base, const Asset& quote) noexcept {
+    if (base.id == quote.id || tick.mantissa <= 0 || lot.mantissa <= 0) return Reason::bad_market;
+    const auto lot_units = units_of(lot, base, Reason::bad_market);
+    if (!lot_units) return lot_units.error();
+    const auto tick_lot = whole_product(tick, lot.mantissa, lot.scale - quote.decimals);
+    if (!tick_lot) return tick_lot.error();
+    const Int128 max_qty = std::min<Int128>(max_lots.count, max_units.count / lot_units->count);
+    return Scale{*lot_units, Units{*tick_lot}, Lots{static_cast<std::int64_t>(max_qty)}, max_units.count / *tick_lot};
+}
+
+Reason change(Market& market, const MarketSettings& settings, const Asset& quote) noexcept {
+    if (settings.maker_fee) market.maker_fee = rate_of(*settings.maker_fee);
+    if (settings.taker_fee) market.taker_fee = rate_of(*settings.taker_fee);
+    if (settings.price_band) market.price_band = rate_of(*settings.price_band);
+    market.state = settings.state.value_or(market.state);
+    market.max_open_orders = settings.max_open_orders.value_or(market.max_open_orders);
+    for (const Reason reason : {set_limit(market.min_qty, settings.min_qty, market.lot, max_lots),
+                                set_limit(market.max_qty, settings.max_qty, market.lot, max_lots),
+                                set_limit(market.min_notional, settings.min_notional, unit_of(quote), max_units),
+                                set_limit(market.max_notional, settings.max_notional, unit_of(quote), max_units)}) {
+        if (reason != Reason::none) return reason;
+    }
+    return check_settings(market);
+}
+
+Reason change(Account& account, const SetAccount& settings) noexcept {
+    if (settings.market_fees && (settings.maker_fee || settings.taker_fee)) return Reason::bad_terms;
+    if (settings.market_fees) account.maker_fee = account.taker_fee = std::nullopt;
+    if (settings.maker_fee) account.maker_fee = rate_of(*settings.maker_fee);
+    if (settings.taker_fee) account.taker_fee = rate_of(*settings.taker_fee);
+    account.frozen = settings.frozen.value_or(account.frozen);
+    account.max_open_orders = settings.max_open_orders.value_or(account.max_open_orders);
+    return check_settings(account);
+}
+
+Reason check_settings(const Market& market) noexcept {
+    if (!is_fraction(market.taker_fee) || market.maker_fee >= whole_rate || market.maker_fee < -market.taker_fee) {
+        return Reason::bad_fee;
+    }
+    if (!is_known(market.state)) return Reason::bad_terms;
+    const bool limits_agree = is_fraction(market.price_band) && is_range(market.min_qty, market.max_qty, max_lots) &&
+                              is_range(market.min_notional, market.max_notional, max_units);
+    return limits_agree ? Reason::none : Reason::bad_limit;
+}
+
+Reason check_settings(const Account& account) noexcept {
+    const Rate maker = account.maker_fee.value_or(Rate{});
+    const bool rates_agree =
+        is_fraction(account.taker_fee.value_or(Rate{})) && maker > -whole_rate && maker < whole_rate;
+    return rates_agree ? Reason::none : Reason::bad_fee;
+}
+
+}  // namespace pitside::venue::core

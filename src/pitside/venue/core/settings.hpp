@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "pitside/base/result.hpp"
+#include "pitside/model/catalog.hpp"
+#include "pitside/model/command.hpp"
+#include "pitside/venue/core/market_record.hpp"
+
+// An operator's names and decimals, checked and turned into the core's terms.
+namespace pitside::venue::core {
+
+[[nodiscard]] bool is_valid(const Name& name) noexcept;
+[[nodiscard]] bool is_valid(const Symbol& symbol) noexcept;
+
+/// Zero or more. A fault is `malformed`, or `too_large`.
+[[nodiscard]] Result<Units, Reason> units_of(Decimal amount, const Asset& asset, Reason malformed) noexcept;
+
+/// Fails unless one lot, and one tick times one lot, are whole units of their two different assets.
+[[nodiscard]] Result<Scale, Reason> scale_of(Decimal tick, Decimal lot, const Asset& base, const Asset& quote) noexcept;
+
+/// `market` is left in part changed if this fails.
+[[nodiscard]] Reason change(Market& market, const MarketSettings& settings, const Asset& quote) noexcept;
+[[nodiscard]] Reason change(Account& account, const SetAccount& settings) noexcept;
+
+// Whether the rates and limits are ones that `change` could have left.
+[[nodiscard]] Reason check_settings(const Market& market) noexcept;
+[[nodiscard]] Reason check_settings(const Account& account) noexcept;
+
+}  // namespace pitside::venue::core

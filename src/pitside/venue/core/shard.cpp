@@ -1,0 +1,43 @@
+#include "pitside/venue/core/shard.hpp"
+
+namespace pitside::venue::core {
+
+Shard::Shard(std::uint8_t shard_number, std::uint64_t table_seed)
+    : hasher{table_seed},
+      last_order_number{std::uint64_t{shard_number} << order_count_bits},
+      max_order_number{last_order_number + (std::uint64_t{1} << order_count_bits) - 1} {
+    add_account({.id = AccountId::fees, .name = Name{"fees"}});
+}
+
+AccountRecord& Shard::add_account(const Account& settings) {
+    catalog.put(settings);
+    return *accounts.emplace_back(std::make_unique<AccountRecord>(AccountRecord{.settings = settings}));
+}
+
+MarketRecord& Shard::add_market(const Market& settings, const Scale& scale) {
+    catalog.put(settings);
+    MarketRecord& market = *markets.emplace_back(std::make_unique<MarketRecord>(settings, scale, memory));
+    auto& holdings = find(AccountId::fees)->holdings;
+    market.fee_holdings = {{&holdings[settings.base], &holdings[settings.quote]}};
+    return market;
+}
+
+PositionRef Shard::add_position(AccountId account, MarketId market) {
+    AccountRecord* owner = find(account);
+    if (owner == nullptr) {
+        account = AccountId::none;
+        owner = &nobody;
+        if (const PositionRef known = find_position(account, market); known != PositionRef::none) return known;
+    }
+    MarketRecord* const record = find(market);
+    const PositionRef ref = positions.acquire();
+    positions[ref] = {.account_id = account,
+                      .market_id = market,
+                      .account = owner,
+                      .market = record,
+                      .funds = {{&owner->holdings[record->settings.quote], &owner->holdings[record->settings.base]}}};
+    position_ids.insert(position_tag(account, market), ref);
+    return ref;
+}
+
+}  // namespace pitside::venue::core

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "pitside/model/catalog.hpp"
+#include "pitside/model/command.hpp"
+#include "pitside/venue/core/event_log.hpp"
+#include "pitside/venue/core/expiries.hpp"
+#include "pitside/venue/core/node_memory.hpp"
+#include "pitside/venue/core/order_record.hpp"
+#include "pitside/venue/core/pool.hpp"
+#include "pitside/venue/core/references.hpp"
+#include "pitside/venue/core/sessions.hpp"
+
+namespace pitside::venue::core {
+
+/// All that a core knows. The rules are the functions that take one.
+struct Shard {
+    Shard(std::uint8_t shard_number, std::uint64_t table_seed);
+
+    // Each is null if the id names nothing.
+    [[nodiscard]] MarketRecord* find(MarketId id) const noexcept { return entry(markets, id); }
+    [[nodiscard]] AccountRecord* find(AccountId id) const noexcept { return entry(accounts, id); }
+
+    [[nodiscard]] OrderRef find_order(Tag tag, AccountId account, const ClientId& id) const noexcept {
+        return order_ids.find(tag, [&](OrderRef ref) {
+            return same_id(orders[ref].id, id) && position_of(orders[ref]).account_id == account;
+        });
+    }
+
+    [[nodiscard]] Tag position_tag(AccountId account, MarketId market) const noexcept {
+        return hasher(Digest::packed(account, market));
+    }
+
+    /// Made on first use, which may move the others. The market must exist. An account that does not is given
+    /// `nobody`'s position, so that its order meets the checks in their usual order.
+    [[nodiscard]] PositionRef position_for(AccountId account, MarketId market) {
+        const PositionRef known = find_position(account, market);
+        return known != PositionRef::none ? known : add_position(account, market);
+    }
+
+    [[nodiscard]] Position& position_of(const OrderRecord& order) noexcept { return positions[order.position]; }
+    [[nodiscard]] const Position& position_of(const OrderRecord& order) const noexcept {
+        return positions[order.position];
+    }
+
+    [[nodiscard]] const RareTerms& rare_of(const OrderRecord& order) const noexcept { return rare_terms[order.rare]; }
+
+    /// Made on first use, which may move the others.
+    [[nodiscard]] RareTerms& edit_rare(OrderRecord& order) {
+        if (order.rare == RareRef::none) rare_terms[order.rare = rare_terms.acquire()] = {};
+        return rare_terms[order.rare];
+    }
+
+    // Each takes the next id, which `settings` must carry.
+    AccountRecord& add_account(const Account& settings);
+    MarketRecord& add_market(const Market& settings, const Scale& scale);
+
+    NodeMemory memory;
+
+    Timestamp now{};
+    EventLog log;
+    KeyedHash hasher;
+    Pool<OrderRecord, OrderRef> orders;
+    Pool<RareTerms, RareRef> rare_terms;
+    Pool<Position, PositionRef> positions;
+    RefTable<OrderRef> order_ids;
+    RefTable<PositionRef> position_ids;
+    std::vector<std::unique_ptr<MarketRecord>> markets;
+    std::vector<std::unique_ptr<AccountRecord>> accounts;
+
+    std::uint64_t last_order_number;
+    std::uint64_t max_order_number;
+    std::uint64_t open_orders = 0;
+    Age last_age = 0;
+    Capacity capacity;
+
+    /// Stops that have been met, in the order in which they will enter. Empty between commands.
+    std::vector<AgedOrder> triggered;
+    Expiries expiries{memory};
+
+    Sessions sessions;
+    SessionOrders session_orders;
+
+    Catalog catalog;
+    std::map<AssetId, Units> supply;
+    std::map<KeyId, Key> keys;
+    References references;
+    Checkpoint last_checkpoint{.seq = 0, .hash = log.hash()};
+    std::uint32_t rules_version = 1;
+    AccountRecord nobody;
+
+private:
+    template <class Record>
+    static Record* entry(const std::vector<std::unique_ptr<Record>>& records, auto id) noexcept {
+        const std::size_t index = static_cast<std::size_t>(id) - 1;
+        return index < records.size() ? records[index].get() : nullptr;
+    }
+
+    [[nodiscard]] PositionRef find_position(AccountId account, MarketId market) const noexcept {
+        return position_ids.find(position_tag(account, market), [&](PositionRef ref) {
+            return positions[ref].account_id == account && positions[ref].market_id == market;
+        });
+    }
+
+    PositionRef add_position(AccountId account, MarketId market);
+};
+
+/// An open order as events and queries show it.
+[[nodiscard]] inline Order describe(const Shard& shard, const OrderRecord& order) noexcept {
+    const Position& position = shard.position_of(order);
+    const RareTerms& rare = shard.rare_of(order);
+    return {.account = position.account_id,
+            .market = position.market_id,
+            .number = order.number,
+            .id = order.id,
+            .side = order.side,
+            .type = order.type,
+            .tif = order.tif,
+            .stp = order.stp,
+            .post_only = order.post_only,
+            .waiting = order.is_waiting(),
+            .trigger = rare.trigger,
+            .price = order.is_market() ? Ticks{} : order.price,
+            .qty = rare.quote_qty ? Lots{} : order.qty,
+            .left = order.left,
+            .created = order.created,
+            .updated = order.updated,
+            .filled = order.qty - order.left - rare.decremented,
+            .quote_filled = order.quote_filled,
+            .quote_qty = rare.quote_qty,
+            .display_qty = rare.display_qty,
+            .stop_price = rare.stop_price,
+            .trailing_delta = rare.trailing_delta,
+            .expires_at = rare.expires_at,
+            .other_leg = rare.other_leg};
+}
+
+[[nodiscard]] inline Balance describe(AccountId account, AssetId asset, const Holding& holding) noexcept {
+    return {account, asset, holding.free, holding.locked, holding.max_open_notional};
+}
+
+}  // namespace pitside::venue::core

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "pitside/venue/core/matching.hpp"
+#include "pitside/venue/core/risk.hpp"
+#include "pitside/venue/core/validity.hpp"
+
+// The commands that place, change and cancel orders. Where one takes a `Tag`, it is that of the order's id.
+namespace pitside::venue::core {
+
+[[gnu::noinline]] inline void draft_rare_terms(Shard& shard, OrderRecord& order, const PlaceOrder& terms) {
+    shard.edit_rare(order) = {.quote_qty = terms.quote_qty,
+                              .display_qty = terms.display_qty,
+                              .stop_price = terms.stop_price,
+                              .expires_at = terms.expires_at,
+                              .trailing_delta = terms.trailing_delta,
+                              .trigger = trigger_of(terms)};
+    if (!terms.stop_price && !terms.trailing_delta) return;
+    order.stage = terms.stop_price ? Stage::waiting : Stage::trailing;
+    if (order.is_market())
+        order.price = terms.stop_price ? terms.stop_price : shard.position_of(order).market->last_price;
+}
+
+/// A record of a sound order, which nothing refers to yet. It ends in `open` or `discard`.
+[[nodiscard]] inline OrderRef draft(Shard& shard, const PlaceOrder& terms, const SessionRecord* session) {
+    const PositionRef position = shard.position_for(terms.account, terms.market);
+    const OrderRef ref = shard.orders.acquire();
+    OrderRecord& order = shard.orders[ref];
+    order.position = position;
+    order.rare = RareRef::none;
+    order.id = terms.id;
+    order.side = terms.side;
+    order.stage = Stage::entering;
+    order.type = terms.type;
+    order.tif = terms.type == OrderType::market && terms.tif == TimeInForce::gtc ? TimeInForce::ioc : terms.tif;
+    order.stp = terms.stp;
+    order.post_only = terms.post_only;
+    order.cancel_on_disconnect = session != nullptr && session->session.cancel_on_disconnect;
+    order.price = terms.price;
+    order.qty = order.left = terms.qty;
+    order.created = shard.now;
+    order.quote_filled = {};
+    if (has_rare_terms(terms)) [[unlikely]]
+        draft_rare_terms(shard, order, terms);
+    return ref;
+}
+
+/// What `check_fields` cannot know: a trailing market order takes its price from the last trade.
+[[nodiscard]] inline Reason check_draft(const Shard& shard, const OrderRecord& order) noexcept {
+    if (order.stage == Stage::trailing && !shard.position_of(order).market->scale.fits(order.price, order.qty)) {
+        return Reason::too_large;
+    }
+    return shard.last_order_number + 2 > shard.max_order_number ? Reason::at_capacity : Reason::none;
+}
+
+inline OrderNumber open(Shard& shard, OrderRef ref, Tag tag, Hold hold, SessionRecord* session) {
+    OrderRecord& order = shard.orders[ref];
+    const auto number = order.number = static_cast<OrderNumber>(++shard.last_order_number);
+    enrol(shard, ref, tag, hold);
+    start_age(shard, ref, session);
+    report<Accepted>(shard, order);
+    if (order.is_waiting()) [[unlikely]] {
+        park(shard, ref, shard.position_of(order).market->last_price);
+    } else {
+        enter(shard, ref);
+    }
+    return number;
+}
+
+[[nodiscard]] inline Reason check_order(const Shard& shard, const PlaceOrder& terms) noexcept {
+    const MarketRecord* const market = shard.find(terms.market);
+    if (const Reason reason = check_market(market); reason != Reason::none) return reason;
+    return check_fields(terms, market->scale, shard.now);
+}
+
+inline Outcome place(Shard& shard, const PlaceOrder& terms, Tag tag, SessionRecord* session) {
+    if (const Reason reason = check_order(shard, terms); reason != Reason::none) return {reason};
+    if (shard.find_order(tag, terms.account, terms.id) != OrderRef::none) return {Reason::duplicate_id};
+    const OrderRef ref = draft(shard, terms, session);
+    const OrderRecord& order = shard.orders[ref];
+    Hold hold;
+    const Reason reason = first_of([&] { return check_draft(shard, order); },
+                                   [&] { return admit(shard, order, {hold = hold_of(shard, order), 1}); });
+    if (reason == Reason::none) [[likely]]
+        return {.order = open(shard, ref, tag, hold, session)};
+    discard(shard, ref);
+    return {reason};
+}
+
+[[nodiscard]] inline Reason why_not_found(const ClientId& id) noexcept {
+    return is_valid(id) ? Reason::unknown_order : Reason::bad_id;
+}
+
+inline Outcome cancel(Shard& shard, const CancelOrder& command, Tag tag) {
+    const OrderRef ref = shard.find_order(tag, command.account, command.id);
+    if (ref == OrderRef::none) return {why_not_found(command.id)};
+    const OrderRecord& order = shard.orders[ref];
+    if (shard.position_of(order).market->settings.state == MarketState::halted) return {Reason::halted};
+    const OrderNumber number = order.number;
+    if (is_paired(shard, order)) [[unlikely]] {
+        close(shard, ref, CloseReason::canceled);
+    } else {
+        withdraw(shard, ref);
+        retire(shard, ref, tag, CloseReason::canceled);
+    }
+    return {.order = number};
+}
+
+Outcome amend(Shard& shard, const AmendOrder& command, Tag tag);
+Outcome cancel_all(Shard& shard, const CancelAll& command);
+Outcome replace(Shard& shard, const ReplaceOrder& command, SessionRecord* session);
+Outcome place_pair(Shard& shard, const PlacePair& command, SessionRecord* session);
+
+}  // namespace pitside::venue::core
