@@ -18,7 +18,10 @@ using HttpHeaders = std::vector<HttpHeader>;
 /// The first header of that name, in any case.
 [[nodiscard]] std::optional<std::string_view> find_header(const HttpHeaders& headers, std::string_view name) noexcept;
 
-/// The items of every comma-separated header of that name, trimmed.
+/// The parts of `text` between separators, trimmed, without the empty ones.
+[[nodiscard]] std::vector<std::string_view> split_items(std::string_view text, char separator);
+
+/// The items of every comma-separated header of that name.
 [[nodiscard]] std::vector<std::string_view> header_items(const HttpHeaders& headers, std::string_view name);
 
 /// Whether `item` is among them, in any case.

@@ -55,16 +55,16 @@ bool Loop::turn(Instant deadline) {
 
 Instant Loop::next_deadline() const noexcept {
     if (!turn_ends_.empty()) return Instant::min();
-    return timers_.empty() ? Instant::max() : timers_.front()->deadline_;
+    return timers_.empty() ? Instant::max() : timers_.front()->due_;
 }
 
 bool Loop::run_timers() {
     if (timers_.empty()) return false;
-    const Instant time = now();
+    timers_ran_at_ = now();
     // A timer that starts itself again in the past must not keep the turn for ever.
     const std::uint64_t started_before = timers_started_;
     bool fired = false;
-    while (!timers_.empty() && timers_.front()->deadline_ <= time && timers_.front()->order_ < started_before) {
+    while (!timers_.empty() && timers_.front()->due_ <= timers_ran_at_ && timers_.front()->order_ < started_before) {
         Timer& timer = *timers_.front();
         remove_timer(timer);
         timer.callback_();
@@ -93,6 +93,8 @@ bool Loop::run_turn_ends() {
 }
 
 void Loop::add_timer(Timer& timer) {
+    // However far in the past its deadline is, it goes behind those that are due already.
+    timer.due_ = std::max(timer.deadline_, timers_ran_at_);
     timer.order_ = timers_started_++;
     if (!timer.running()) {
         timer.position_ = timers_.size();
@@ -111,7 +113,7 @@ void Loop::remove_timer(Timer& timer) noexcept {
 /// Puts `timer` into the gap at `position`, moving the gap up or down the heap to where it belongs.
 void Loop::settle_timer(Timer& timer, std::size_t position) noexcept {
     const auto earlier = [](const Timer* a, const Timer* b) {
-        return std::tie(a->deadline_, a->order_) < std::tie(b->deadline_, b->order_);
+        return std::tie(a->due_, a->order_) < std::tie(b->due_, b->order_);
     };
     const auto fill_gap_from = [&](std::size_t other) {
         timers_[position] = timers_[other];

@@ -22,6 +22,8 @@ namespace pitside::transport {
 class Timer;
 class TurnEnd;
 
+using WorkId = Handle<struct WorkTag>;
+
 enum class Wait : std::uint8_t {
     block,  ///< Sleep until something happens.
     none,   ///< Handle what has happened already.
@@ -77,9 +79,11 @@ public:
     /// Runs `task` on the loop's thread, waking it. Any thread may call this.
     virtual void post(std::function<void()> task) = 0;
 
-    /// Runs blocking `work` on a helper thread, then `done` in a turn. The loop's destructor waits for work that has
-    /// begun and drops the rest, so `work` should own what it touches.
-    virtual void offload(std::function<void()> work, std::function<void()> done) = 0;
+    /// Runs blocking `work` on a helper thread, then `done` in a turn.
+    virtual WorkId offload(std::function<void()> work, std::function<void()> done) = 0;
+
+    /// For a destructor: drops the work if it has not begun, else blocks until it ends; and drops its `done`.
+    virtual void abandon(WorkId work) = 0;
 
     /// Calls `handler` in a turn whenever the process gets `signal`. One loop in a process may handle signals.
     virtual void on_signal(int signal, std::function<void()> handler) = 0;
@@ -114,7 +118,7 @@ public:
 
     /// Adds `size` bytes to the end of the socket's queue, for the caller to fill before it next calls the loop. They
     /// leave at the start of the next turn. Empty if the socket is closed or broken. It is for the caller to bound the
-    /// queue, by `queued_bytes`.
+    /// queue, by `queued_bytes`. A `size` of zero only asks for `on_sending`.
     [[nodiscard]] virtual MutableBytes append(SocketId socket, std::size_t size) = 0;
     void send(SocketId socket, Bytes bytes);
     [[nodiscard]] virtual std::size_t queued_bytes(SocketId socket) const noexcept = 0;
@@ -159,6 +163,7 @@ private:
 
     std::vector<Timer*> timers_;  // a heap, earliest first
     std::uint64_t timers_started_ = 0;
+    Instant timers_ran_at_ = Instant::min();
     std::vector<TurnEnd*> turn_ends_;
     bool stopping_ = false;
     bool in_turn_ = false;
@@ -190,6 +195,7 @@ private:
     Loop& loop_;
     std::function<void()> callback_;
     Instant deadline_;
+    Instant due_;
     std::uint64_t order_ = 0;
     std::size_t position_ = idle;
 };

@@ -29,6 +29,9 @@ public:
         return slots_[id.slot].object.get();
     }
 
+    /// The slot must be in use.
+    [[nodiscard]] T& at(std::uint32_t slot) const noexcept { return *slots_[slot].object; }
+
     std::unique_ptr<T> remove(Id id) {
         if (!find(id)) return nullptr;
         free_.push_back(id.slot);

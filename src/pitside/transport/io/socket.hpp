@@ -31,6 +31,10 @@ public:
     /// The bytes are borrowed until the call returns, and may be changed in place.
     virtual void on_data(MutableBytes bytes) = 0;
 
+    /// The last chance to append, for a handler that gathers bytes of its own first: it comes once after any number of
+    /// calls to `Loop::append`, before the loop next submits. Unlike the others, `Loop::flush` calls it too.
+    virtual void on_sending() {}
+
     /// All that was queued has gone to the kernel.
     virtual void on_drained() {}
 

@@ -54,6 +54,8 @@ struct AcceptOptions {
     std::string subprotocol;
 };
 
+struct ServerState;
+
 /// HTTP/1.1 and WebSocket on one port.
 class Server final : public WebSocketEndpoint {
 public:
@@ -89,13 +91,10 @@ public:
     void report(MetricsPage& page) const;
 
 private:
-    class Connection;
-    struct State;
-
-    explicit Server(std::unique_ptr<State> state) noexcept;
+    explicit Server(std::unique_ptr<ServerState> state) noexcept;
     [[nodiscard]] Session* find_session(ConnectionId connection) const noexcept override;
 
-    std::unique_ptr<State> state_;
+    std::unique_ptr<ServerState> state_;
 };
 
 }  // namespace pitside::transport

@@ -36,7 +36,7 @@ public:
     ConnectionId connect(const Url& url, WebSocketHandler& handler, ConnectOptions options = {});
 
     /// Runs the loop until the connection is open or its first attempt has failed, so it is not for use within a
-    /// callback. The handler is called meanwhile, as for `connect`.
+    /// callback. The handler is called meanwhile, as for `connect`. After a failure it does not try again.
     Result<ConnectionId> connect_and_wait(const Url& url, WebSocketHandler& handler, ConnectOptions options = {});
 
     /// The one that the server chose, if any.
@@ -48,6 +48,7 @@ private:
     class Connection;
     struct State;
 
+    void stop_connecting(ConnectionId connection) override;
     [[nodiscard]] Session* find_session(ConnectionId connection) const noexcept override;
 
     std::unique_ptr<State> state_;

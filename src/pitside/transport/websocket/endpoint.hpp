@@ -79,6 +79,17 @@ public:
     virtual void on_close(ConnectionId /*connection*/, const Closure& /*closure*/) {}
 };
 
+/// A handler for data only: `OnMessage print{[](ConnectionId, const Message& message) { ... }};`
+template <class Callback>
+class OnMessage final : public WebSocketHandler {
+public:
+    explicit OnMessage(Callback callback) : callback_{std::move(callback)} {}
+    void on_message(ConnectionId connection, const Message& message) override { callback_(connection, message); }
+
+private:
+    Callback callback_;
+};
+
 class Session;
 
 /// What a server and a client pool can both do with their connections. A dead id is harmless everywhere.
@@ -115,6 +126,8 @@ protected:
     WebSocketEndpoint() = default;
     virtual ~WebSocketEndpoint() = default;
 
+    /// The first step of `close`, for a connection that may not be open.
+    virtual void stop_connecting(ConnectionId /*connection*/) {}
     [[nodiscard]] virtual Session* find_session(ConnectionId connection) const noexcept = 0;
 };
 

@@ -1,0 +1,131 @@
+#include "pitside/transport/http/message.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/base/text.hpp"
+
+namespace pitside::transport {
+namespace {
+
+std::string_view trimmed(std::string_view text) noexcept {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+bool is_control(unsigned char c) noexcept { return c < ' ' || c == 0x7f; }
+
+bool is_token(std::string_view text) noexcept {
+    return !text.empty() && text.find_first_of(" \"(),/:;<=>?@[\\]{}") == std::string_view::npos &&
+           std::none_of(text.begin(), text.end(), [](unsigned char c) { return is_control(c) || c >= 0x80; });
+}
+
+std::string_view reason_phrase(int status) noexcept {
+    switch (status) {
+    case 101: return "Switching Protocols";
+    case 200: return "OK";
+    case 201: return "Created";
+    case 202: return "Accepted";
+    case 204: return "No Content";
+    case 301: return "Moved Permanently";
+    case 302: return "Found";
+    case 304: return "Not Modified";
+    case 307: return "Temporary Redirect";
+    case 400: return "Bad Request";
+    case 401: return "Unauthorized";
+    case 403: return "Forbidden";
+    case 404: return "Not Found";
+    case 405: return "Method Not Allowed";
+    case 408: return "Request Timeout";
+    case 409: return "Conflict";
+    case 413: return "Content Too Large";
+    case 426: return "Upgrade Required";
+    case 429: return "Too Many Requests";
+    case 431: return "Request Header Fields Too Large";
+    case 500: return "Internal Server Error";
+    case 501: return "Not Implemented";
+    case 503: return "Service Unavailable";
+    case 504: return "Gateway Timeout";
+    default: return "";
+    }
+}
+
+Result<std::string> with_headers(std::string head, const HttpHeaders& own, const HttpHeaders& added) {
+    for (const HttpHeaders* const headers : {&own, &added}) {
+        for (const auto& [name, value] : *headers) {
+            if (!is_token(name)) return Error{quote(name) + " cannot be the name of a header"};
+            if (std::any_of(value.begin(), value.end(), [](char c) { return is_control(c) && c != '\t'; })) {
+                return Error{"the header " + name + " has a line break or another control character in its value"};
+            }
+            head.append(name).append(": ").append(value).append("\r\n");
+        }
+    }
+    return std::move(head.append("\r\n"));
+}
+
+}  // namespace
+
+std::optional<std::string_view> find_header(const HttpHeaders& headers, std::string_view name) noexcept {
+    for (const HttpHeader& header : headers) {
+        if (equal_ignoring_case(header.name, name)) return header.value;
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string_view> split_items(std::string_view text, char separator) {
+    std::vector<std::string_view> items;
+    while (!text.empty()) {
+        const std::string_view item = text.substr(0, text.find(separator));
+        if (!trimmed(item).empty()) items.push_back(trimmed(item));
+        text.remove_prefix(std::min(item.size() + 1, text.size()));
+    }
+    return items;
+}
+
+std::vector<std::string_view> header_items(const HttpHeaders& headers, std::string_view name) {
+    std::vector<std::string_view> items;
+    for (const HttpHeader& header : headers) {
+        if (!equal_ignoring_case(header.name, name)) continue;
+        for (const std::string_view item : split_items(header.value, ',')) items.push_back(item);
+    }
+    return items;
+}
+
+bool header_has(const HttpHeaders& headers, std::string_view name, std::string_view item) {
+    const std::vector<std::string_view> items = header_items(headers, name);
+    return std::any_of(items.begin(), items.end(), [&](auto other) { return equal_ignoring_case(other, item); });
+}
+
+std::string_view HttpRequest::path() const noexcept { return std::string_view{target}.substr(0, target.find('?')); }
+
+std::string_view HttpRequest::query() const noexcept {
+    return std::string_view{target}.substr(std::min(path().size() + 1, target.size()));
+}
+
+HttpResponse HttpResponse::text(int status, std::string body) {
+    return {status, {{"Content-Type", "text/plain; charset=utf-8"}}, std::move(body)};
+}
+
+HttpResponse HttpResponse::json(int status, std::string body) {
+    return {status, {{"Content-Type", "application/json"}}, std::move(body)};
+}
+
+Result<std::string> format_head(const HttpRequest& request, const HttpHeaders& added) {
+    const std::string& target = request.target;
+    if (!is_token(request.method)) return Error{quote(request.method) + " cannot be an HTTP method"};
+    if (target.empty() || std::any_of(target.begin(), target.end(), [](char c) { return is_control(c) || c == ' '; })) {
+        return Error{"the target " + quote(target) + " is empty, or has a space or a control character; write it as %NN"};
+    }
+    return with_headers(fmt::format("{} {} HTTP/1.1\r\n", request.method, target), request.headers, added);
+}
+
+Result<std::string> format_head(const HttpResponse& response, const HttpHeaders& added) {
+    if (response.status < 100 || response.status > 999) {
+        return Error{fmt::format("{} cannot be an HTTP status", response.status)};
+    }
+    return with_headers(fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason_phrase(response.status)),
+                        response.headers, added);
+}
+
+}  // namespace pitside::transport

@@ -1,0 +1,180 @@
+#include "pitside/transport/server/connection.hpp"
+
+#include "pitside/base/log.hpp"
+#include "pitside/base/text.hpp"
+#include "pitside/transport/websocket/handshake.hpp"
+
+namespace pitside::transport {
+namespace {
+
+using Progress = HttpParser::Progress;
+
+bool has_body(int status) noexcept { return status >= 200 && status != 204 && status != 304; }
+
+/// A request that came through a proxy may name the whole URL.
+void drop_origin(std::string& target) {
+    if (target.starts_with('/')) return;
+    if (Result<Url> url = Url::parse(target)) target = std::move(url->target);
+}
+
+}  // namespace
+
+ServerConnection::ServerConnection(ServerState& server, const Address& peer)
+    : server_{server}, peer_{peer}, stream_{server.loop, *this}, timer_{server.loop, [this] { on_timer(); }} {}
+
+SocketHandler* ServerConnection::start(ConnectionId id, SocketId socket) {
+    id_ = id;
+    timer_.start_after(server_.options.handshake_timeout);
+    SocketHandler* const handler = stream_.adopt(socket, server_.options.tls);
+    if (!handler) drop();
+    return handler;
+}
+
+std::size_t ServerConnection::on_data(MutableBytes bytes) {
+    if (phase_ == Phase::idle) begin_request();
+    HttpParser& parser = exchange_->parser;
+    const Progress before = parser.progress();
+    Bytes rest = bytes;
+    switch (parser.feed(rest)) {
+    case Progress::head: break;
+    case Progress::body:
+        if (before == Progress::head) begin_body();
+        timer_.start_after(server_.options.idle_timeout);
+        break;
+    case Progress::complete: dispatch(); break;
+    case Progress::failed: refuse(parser.fault().status, parser.fault().message); break;
+    }
+    return bytes.size() - rest.size();
+}
+
+void ServerConnection::begin_request() {
+    phase_ = Phase::reading;
+    exchange_ = std::make_shared<Exchange>(HttpLimits{server_.options.max_head_size, server_.options.max_body_size});
+    // The first request's time has been running since the connection was accepted.
+    if (++requests_ > 1) timer_.start_after(server_.options.handshake_timeout);
+}
+
+void ServerConnection::begin_body() {
+    if (exchange_->parser.is_http_1_0() || !header_has(exchange_->request.headers, "Expect", "100-continue")) return;
+    static_cast<void>(stream_.send(as_bytes("HTTP/1.1 100 Continue\r\n\r\n")));
+}
+
+void ServerConnection::dispatch() {
+    const std::shared_ptr<Exchange> exchange = exchange_;
+    ServerRequest& request = exchange->request;
+    drop_origin(request.target);
+    request.id = {id_, requests_};
+    request.peer = peer_;
+    request.upgrade = asks_for_upgrade(request);
+    keep_alive_ = exchange->parser.keep_alive();
+
+    phase_ = Phase::awaiting_answer;
+    stream_.pause();
+    timer_.start_after(server_.options.answer_timeout);
+    const Server::Route* const route = server_.router.find(request);
+    route ? (*route)(request) : respond(server_.router.refusal(request));
+    std::string{}.swap(request.body);
+}
+
+bool ServerConnection::awaits(RequestId request) const noexcept {
+    return phase_ == Phase::awaiting_answer && request.number == requests_;
+}
+
+HttpHeaders ServerConnection::added_headers(const HttpResponse& response) const {
+    HttpHeaders added;
+    if (has_body(response.status)) added.push_back({"Content-Length", std::to_string(response.body.size())});
+    if (!keep_alive_) added.push_back({"Connection", "close"});
+    if (keep_alive_ && exchange_->parser.is_http_1_0()) added.push_back({"Connection", "keep-alive"});
+    return added;
+}
+
+void ServerConnection::respond(HttpResponse response) {
+    if (header_has(response.headers, "Connection", "close")) keep_alive_ = false;
+    std::erase_if(response.headers, [](const HttpHeader& header) {
+        return equal_ignoring_case(header.name, "Content-Length") || equal_ignoring_case(header.name, "Connection");
+    });
+    const Result<std::string> head = format_head(response, added_headers(response));
+    if (!head) {
+        log::error("cannot answer " + quote(exchange_->request.path()) + ": " + head.error().message);
+        return respond(HttpResponse::text(500, "the answer could not be put into HTTP\n"));
+    }
+    ++server_.responses[response.status / 100];
+    const bool send_body = has_body(response.status) && exchange_->request.method != "HEAD";
+    exchange_.reset();
+    phase_ = Phase::writing;
+    timer_.start_after(server_.options.idle_timeout);
+    sender_.start(stream_, *head, send_body ? std::move(response.body) : "");
+}
+
+void ServerConnection::refuse(int status, const std::string& reason) {
+    keep_alive_ = false;
+    stream_.pause();
+    respond(HttpResponse::text(status, reason + "\n"));
+}
+
+bool ServerConnection::accept(WebSocketHandler& handler, const AcceptOptions& options) {
+    UpgradeAnswer answer = answer_upgrade(exchange_->request, options.subprotocol, options.websocket.deflate);
+    if (!answer.terms) {
+        respond(std::move(answer.response));
+        return false;
+    }
+    ++server_.responses[1];
+    exchange_.reset();
+    phase_ = Phase::websocket;
+    timer_.cancel();
+    static_cast<void>(stream_.send(as_bytes(*format_head(answer.response))));
+    const auto finished = [this, &handler](const Closure& closure) {
+        drop();
+        server_.websockets.count(closure);
+        handler.on_close(id_, closure);
+    };
+    session_.emplace(Session::Parts{server_.loop, stream_, handler, server_.websockets, id_, Role::server,
+                                    answer.terms->deflate, finished},
+                     options.websocket);
+    return true;
+}
+
+/// The next request waits for this, so a client that sends requests and reads no answers costs one answer's memory.
+void ServerConnection::on_drained() {
+    if (phase_ != Phase::writing) return;
+    timer_.start_after(server_.options.idle_timeout);
+    if (!sender_.done()) return sender_.send_more(stream_);
+    sender_.clear();
+    if (!keep_alive_) return drop();
+    phase_ = Phase::idle;
+    stream_.resume();
+}
+
+void ServerConnection::on_end(const StreamEnd& end) {
+    server_.tls_failures += end.cause == StreamEnd::Cause::tls_failed ? 1 : 0;
+    drop();
+}
+
+void ServerConnection::on_timer() {
+    if (phase_ != Phase::idle || requests_ == 0) ++server_.timed_out;
+    switch (phase_) {
+    case Phase::reading: return refuse(408, "the request did not arrive in time");
+    case Phase::awaiting_answer: return refuse(504, "no answer was ready in time");
+    case Phase::writing: return drop(Duration::zero());
+    default: return drop();
+    }
+}
+
+void ServerConnection::shut_down(CloseCode code, std::string_view reason) {
+    keep_alive_ = false;
+    switch (phase_) {
+    case Phase::websocket: return session_->close(code, reason);
+    case Phase::awaiting_answer: refuse(503, "the server is shutting down"); [[fallthrough]];
+    case Phase::writing: return timer_.start_after(Stream::default_linger);
+    default: return drop();
+    }
+}
+
+void ServerConnection::drop(Duration linger) {
+    phase_ = Phase::gone;
+    timer_.cancel();
+    stream_.close(linger);
+    server_.retired.add(server_.connections.remove(id_));
+}
+
+}  // namespace pitside::transport

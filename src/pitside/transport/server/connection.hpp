@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "pitside/transport/http/body_sender.hpp"
+#include "pitside/transport/http/parser.hpp"
+#include "pitside/transport/io/retired.hpp"
+#include "pitside/transport/io/slots.hpp"
+#include "pitside/transport/server/router.hpp"
+#include "pitside/transport/websocket/session.hpp"
+
+namespace pitside::transport {
+
+class ServerConnection;
+
+/// What a server's connections share.
+struct ServerState {
+    Loop& loop;
+    ServerOptions options;
+    Router router;
+    Loop::Listening listening;
+
+    std::uint64_t accepted = 0;
+    std::uint64_t turned_away = 0;
+    std::uint64_t timed_out = 0;
+    std::uint64_t tls_failures = 0;
+    /// By the status's first digit.
+    std::array<std::uint64_t, 10> responses{};
+    SessionCounters websockets;
+    ByteBuffer broadcast_frame;
+
+    Slots<ConnectionId, ServerConnection> connections;
+    Retired<ServerConnection> retired{loop};
+};
+
+/// One accepted connection: HTTP requests, one at a time, until one of them makes it a WebSocket.
+class ServerConnection final : private StreamHandler {
+public:
+    ServerConnection(ServerState& server, const Address& peer);
+
+    [[nodiscard]] SocketHandler* start(ConnectionId id, SocketId socket);
+
+    [[nodiscard]] bool awaits(RequestId request) const noexcept;
+    void respond(HttpResponse response);
+    bool accept(WebSocketHandler& handler, const AcceptOptions& options);
+    void shut_down(CloseCode code, std::string_view reason);
+
+    [[nodiscard]] Session* session() noexcept { return session_ ? &*session_ : nullptr; }
+
+private:
+    enum class Phase : std::uint8_t { idle, reading, awaiting_answer, writing, websocket, gone };
+
+    /// Lives only while there is a request, so that an idle connection is small.
+    struct Exchange {
+        explicit Exchange(const HttpLimits& limits) : parser{request, limits} {}
+
+        ServerRequest request;
+        HttpParser parser;
+    };
+
+    std::size_t on_data(MutableBytes bytes) override;
+    void on_drained() override;
+    void on_end(const StreamEnd& end) override;
+    void on_timer();
+
+    void begin_request();
+    void begin_body();
+    void dispatch();
+    void refuse(int status, const std::string& reason);
+    [[nodiscard]] HttpHeaders added_headers(const HttpResponse& response) const;
+    void drop(Duration linger = Stream::default_linger);
+
+    ServerState& server_;
+    ConnectionId id_;
+    Phase phase_ = Phase::idle;
+    bool keep_alive_ = true;
+    Address peer_;
+    std::uint64_t requests_ = 0;
+    Stream stream_;
+    std::optional<Session> session_;
+    /// Shared with the route that is reading it.
+    std::shared_ptr<Exchange> exchange_;
+    BodySender sender_;
+    Timer timer_;
+};
+
+}  // namespace pitside::transport
