@@ -18,6 +18,12 @@ using Cause = Closure::Cause;
 
 constexpr HttpLimits answer_limits{.max_head_size = 64 * 1024, .max_body_size = 64 * 1024};
 
+/// How an attempt to connect went.
+struct Outcome {
+    bool known = false;
+    std::optional<std::string> failure;
+};
+
 /// Retry-After is a number of seconds or a date. More than a day counts as a day.
 Duration retry_after(const HttpResponse& response, Timestamp now) {
     const std::string text{response.header("Retry-After").value_or("")};
@@ -69,7 +75,7 @@ public:
     [[nodiscard]] std::string_view subprotocol() const noexcept { return subprotocol_; }
 
     /// If set, is told once how the present attempt went.
-    std::optional<Status>* outcome = nullptr;
+    Outcome* outcome = nullptr;
 
 private:
     enum class Phase : std::uint8_t { dialing, upgrading, open, resting, ending };
@@ -136,7 +142,7 @@ private:
         session_.emplace(Session::Parts{pool_.loop, stream_, handler_, pool_.counters, id_, Role::client, terms->deflate,
                                         [this](Closure closure) { end(std::move(closure)); }},
                          options_.websocket);
-        tell({});
+        tell(std::nullopt);
         session_->announce();
     }
 
@@ -177,12 +183,12 @@ private:
             pool_.retired.add(pool_.connections.remove(id_));
         }
         pool_.counters.count(closure);
-        tell(Error{closure.reason});
+        tell(closure.reason);
         handler_.on_close(id_, closure);
     }
 
-    void tell(Status status) {
-        if (outcome) *std::exchange(outcome, nullptr) = std::move(status);
+    void tell(const std::optional<std::string>& failure) {
+        if (outcome) *std::exchange(outcome, nullptr) = {true, failure};
     }
 
     State& pool_;
@@ -212,13 +218,13 @@ ConnectionId ClientPool::connect(const Url& url, WebSocketHandler& handler, Conn
 
 Result<ConnectionId> ClientPool::connect_and_wait(const Url& url, WebSocketHandler& handler, ConnectOptions options) {
     const ConnectionId id = connect(url, handler, std::move(options));
-    std::optional<Status> outcome;
+    Outcome outcome;
     state_->connections.find(id)->outcome = &outcome;
-    state_->loop.run_until([&] { return outcome.has_value(); });
-    if (*outcome) return id;
+    state_->loop.run_until([&] { return outcome.known; });
+    if (!outcome.failure) return id;
     // The caller gets no id, so nothing may go on under it.
     state_->connections.remove(id);
-    return outcome->error();
+    return Error{*outcome.failure};
 }
 
 std::string_view ClientPool::subprotocol(ConnectionId connection) const noexcept {
