@@ -1,5 +1,6 @@
 #include "pitside/base/metrics.hpp"
 #include "pitside/transport/http/client.hpp"
+
 #include "tests/transport/rig.hpp"
 
 namespace pitside::transport {
@@ -15,7 +16,9 @@ protected:
         server_->route("GET", "/later", [this](const ServerRequest& request) { unanswered_.push_back(request.id); });
     }
 
-    HttpClient client(HttpClientOptions options = {}) { return {*loop_, url_of(server_->address()), std::move(options)}; }
+    HttpClient client(HttpClientOptions options = {}) {
+        return {*loop_, url_of(server_->address()), std::move(options)};
+    }
 
     /// All that the server says before it closes.
     std::string answer_to(std::string_view request) {
@@ -52,7 +55,8 @@ TEST_P(Http, RequestsShareOneConnection) {
 TEST_P(Http, TheClosestRouteWins) {
     start();
     for (const std::string path : {"/*", "/a/b", "/a/*"}) {
-        server_->route("GET", path, [this, path](const ServerRequest& asked) { server_->respond(asked.id, {.body = path}); });
+        server_->route("GET", path,
+                       [this, path](const ServerRequest& asked) { server_->respond(asked.id, {.body = path}); });
     }
     HttpClient http = client();
     EXPECT_EQ(http.fetch({.target = "/a/b?c"})->body, "/a/b");
@@ -113,7 +117,8 @@ TEST_P(Http, AClientThatWaitsToSendItsBodyIsToldToGoOn) {
 TEST_P(Http, ALineBreakInAHeaderIsNeverSent) {
     start();
     const HttpHeaders forged{{"Location", "/\r\nSet-Cookie: a"}};
-    server_->route("GET", "/forged", [&](const ServerRequest& request) { server_->respond(request.id, {302, forged}); });
+    server_->route("GET", "/forged",
+                   [&](const ServerRequest& request) { server_->respond(request.id, {302, forged}); });
     EXPECT_EQ(client().fetch({.target = "/forged"})->status, 500);
     EXPECT_FALSE(client().fetch({.target = "/echo", .headers = forged}));
     EXPECT_FALSE(client().fetch({.target = "/echo HTTP/1.1\r\n"}));
@@ -151,7 +156,9 @@ TEST_P(Http, OnlyAHarmlessRequestIsRepeatedOnAStaleConnection) {
     HttpClient http{*loop_, url_of(listen_raw())};
     Texts outcomes;
     const auto ask = [&](const std::string& method) {
-        http.send({method}, [&](const Result<HttpResponse>& response) { outcomes.push_back(response ? response->body : "failed"); });
+        http.send({method}, [&](const Result<HttpResponse>& response) {
+            outcomes.push_back(response ? response->body : "failed");
+        });
     };
     const auto asked = [&](std::size_t connection) -> Peer& {
         await([&] { return accepted_.size() > connection && !accepted_[connection].received.empty(); });
@@ -175,7 +182,8 @@ TEST_P(Http, TheClientUsesAsManyConnectionsAsItMay) {
     int answered = 0;
     int refused = 0;
     for (int count = 0; count < 6; ++count) {
-        http.send({.target = "/later"}, [&](const Result<HttpResponse>& response) { ++(response ? answered : refused); });
+        http.send({.target = "/later"},
+                  [&](const Result<HttpResponse>& response) { ++(response ? answered : refused); });
     }
     await([&] { return unanswered_.size() == 3; });
     await([&] {

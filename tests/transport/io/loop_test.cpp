@@ -7,6 +7,7 @@
 
 #include "pitside/transport/io/descriptor.hpp"
 #include "pitside/transport/io/system_socket.hpp"
+
 #include "tests/support/environment.hpp"
 #include "tests/transport/rig.hpp"
 
@@ -286,7 +287,8 @@ TEST_P(Sockets, AConnectThatGetsNoAnswerTimesOut) {
 TEST(LoopSettings, AnInvalidOneIsNamed) {
     const auto message = [](const LoopSettings& settings) { return make_loop(settings).error().message; };
     EXPECT_EQ(message({.buffer_count = 100}), "buffer_count is 100; it must be a power of two from 1 to 32768");
-    EXPECT_EQ(message({.completion_entries = 8}), "completion_entries is 8; it must be a power of two from 1024 to 65536");
+    EXPECT_EQ(message({.completion_entries = 8}),
+              "completion_entries is 8; it must be a power of two from 1024 to 65536");
     EXPECT_EQ(message({.realtime_priority = 100}), "realtime_priority is 100; it must be from 1 to 99");
     EXPECT_TRUE(message({.cpu = 1023}).starts_with("cannot run on cpu 1023"));
     EXPECT_FALSE(parse_backend("select"));

@@ -6,8 +6,8 @@
 #include <deque>
 #include <list>
 
-#include "pitside/transport/http/parser.hpp"
 #include "pitside/transport/http/body_sender.hpp"
+#include "pitside/transport/http/parser.hpp"
 
 namespace pitside::transport {
 namespace {
@@ -80,7 +80,8 @@ private:
         if (!call_) return;
         if (std::exchange(may_repeat_, false)) return dial();
         const bool orderly = end.cause == StreamEnd::Cause::closed;
-        orderly && parser_->finish() == HttpParser::Progress::complete ? finish(std::move(response_)) : fail(end.reason);
+        orderly && parser_->finish() == HttpParser::Progress::complete ? finish(std::move(response_))
+                                                                       : fail(end.reason);
     }
 
     void fail(std::string_view reason) {
@@ -115,7 +116,10 @@ private:
 class HttpClient::State {
 public:
     State(Loop& loop, Url server, HttpClientOptions options)
-        : loop_{loop}, server_{std::move(server)}, options_{std::move(options)}, dispatch_{loop, [this] { dispatch(); }} {}
+        : loop_{loop},
+          server_{std::move(server)},
+          options_{std::move(options)},
+          dispatch_{loop, [this] { dispatch(); }} {}
 
     void send(HttpRequest request, Callback done) {
         dispatch_.request();

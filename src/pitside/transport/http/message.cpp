@@ -115,7 +115,8 @@ Result<std::string> format_head(const HttpRequest& request, const HttpHeaders& a
     const std::string& target = request.target;
     if (!is_token(request.method)) return Error{quote(request.method) + " cannot be an HTTP method"};
     if (target.empty() || std::any_of(target.begin(), target.end(), [](char c) { return is_control(c) || c == ' '; })) {
-        return Error{"the target " + quote(target) + " is empty, or has a space or a control character; write it as %NN"};
+        return Error{"the target " + quote(target) +
+                     " is empty, or has a space or a control character; write it as %NN"};
     }
     return with_headers(fmt::format("{} {} HTTP/1.1\r\n", request.method, target), request.headers, added);
 }

@@ -1,8 +1,8 @@
 #include "pitside/transport/http/parser.hpp"
 
+#include <boost/beast/http/basic_parser.hpp>
 #include <fmt/core.h>
 
-#include <boost/beast/http/basic_parser.hpp>
 #include <optional>
 
 #include "pitside/base/text.hpp"

@@ -42,7 +42,9 @@ std::string_view read_authority(std::string_view authority, Url& url) {
 }  // namespace
 
 Result<Url> Url::parse(std::string_view text) {
-    const auto refusal = [&](std::string_view fault) { return Error{fmt::format("the URL {} {}", quote(text), fault)}; };
+    const auto refusal = [&](std::string_view fault) {
+        return Error{fmt::format("the URL {} {}", quote(text), fault)};
+    };
     const std::size_t scheme_end = text.find("://");
     const auto has_scheme = [&](std::string_view name) {
         return scheme_end != npos && equal_ignoring_case(text.substr(0, scheme_end), name);

@@ -45,7 +45,8 @@ public:
 
     [[nodiscard]] std::string_view backend_name() const noexcept override { return "epoll"; }
 
-    void write(File& file, std::uint64_t offset, Bytes bytes, Sync sync, std::function<void(IoResult<>)> done) override {
+    void write(File& file, std::uint64_t offset, Bytes bytes, Sync sync,
+               std::function<void(IoResult<>)> done) override {
         const auto write = writes_.insert(writes_.end(), {&file, std::move(done)});
         const auto work = [write, offset, bytes, sync] {
             write->outcome = write->file->write_at(offset, bytes);
@@ -93,7 +94,8 @@ private:
         std::uint32_t& watched = own(socket).watched;
         if (wanted == watched) return;
         const int change = wanted == 0 ? EPOLL_CTL_DEL : EPOLL_CTL_MOD;
-        if (control(watched == 0 ? EPOLL_CTL_ADD : change, socket.descriptor.get(), wanted, {Source::socket, socket.id.slot})) {
+        if (control(watched == 0 ? EPOLL_CTL_ADD : change, socket.descriptor.get(), wanted,
+                    {Source::socket, socket.id.slot})) {
             watched = wanted;
         } else {
             receive_ended(socket, errno);
@@ -181,9 +183,10 @@ private:
 
     void receive(Socket& socket) {
         const int descriptor = socket.descriptor.get();
-        const ssize_t count = socket.timed_receive
-                                  ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
-                                  : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
+        const ssize_t count =
+            socket.timed_receive
+                ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
+                : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
         if (count > 0) return received(socket, std::span{buffer_}.first(count));
         if (count == 0 || errno != EAGAIN) receive_ended(socket, count == 0 ? 0 : errno);
     }

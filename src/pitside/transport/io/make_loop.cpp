@@ -32,7 +32,8 @@ Status tune_thread(const LoopSettings& settings) {
         cpu_set_t cpus{};
         CPU_SET(*settings.cpu, &cpus);
         if (::sched_setaffinity(0, sizeof cpus, &cpus) != 0) {
-            return refused(fmt::format("cannot run on cpu {}", *settings.cpu), "it must be online and in this process's cpuset");
+            return refused(fmt::format("cannot run on cpu {}", *settings.cpu),
+                           "it must be online and in this process's cpuset");
         }
     }
     if (settings.realtime_priority) {

@@ -49,7 +49,9 @@ public:
 
     BufferRing(Ring& ring, const LoopSettings& settings);
 
-    [[nodiscard]] MutableBytes buffer(std::uint16_t index) const noexcept { return {buffers_ + index * stride_, size_}; }
+    [[nodiscard]] MutableBytes buffer(std::uint16_t index) const noexcept {
+        return {buffers_ + index * stride_, size_};
+    }
     void give_back(std::uint16_t index) noexcept;
 
 private:

@@ -54,8 +54,8 @@ IoResult<> apply(const Descriptor& socket, const SocketOptions& options) {
         const bool in_range = option.value > 0 && option.value <= INT_MAX;
         if (in_range && ::setsockopt(socket.get(), option.level, option.number, &value, sizeof value) == 0) continue;
         const int code = in_range ? errno : ERANGE;
-        return io_error(code, "cannot set the socket option " + std::string{option.name} + " to " +
-                                  std::to_string(option.value));
+        return io_error(
+            code, "cannot set the socket option " + std::string{option.name} + " to " + std::to_string(option.value));
     }
     return {};
 }

@@ -39,7 +39,8 @@ constexpr std::uint8_t calm_receives_to_trust = 32;
 
 class UringLoop final : public SystemLoop {
 public:
-    explicit UringLoop(const LoopSettings& settings) : SystemLoop{settings, 0}, ring_{settings}, buffers_{ring_, settings} {
+    explicit UringLoop(const LoopSettings& settings)
+        : SystemLoop{settings, 0}, ring_{settings}, buffers_{ring_, settings} {
         watch_mailbox();
     }
 
@@ -57,7 +58,8 @@ public:
 
     [[nodiscard]] std::string_view backend_name() const noexcept override { return "io_uring"; }
 
-    void write(File& file, std::uint64_t offset, Bytes bytes, Sync sync, std::function<void(IoResult<>)> done) override {
+    void write(File& file, std::uint64_t offset, Bytes bytes, Sync sync,
+               std::function<void(IoResult<>)> done) override {
         const auto free = std::find_if(writes_.begin(), writes_.end(), [](const Write& other) { return !other.busy; });
         const auto slot = static_cast<std::uint32_t>(free - writes_.begin());
         if (free == writes_.end()) writes_.emplace_back();
@@ -179,7 +181,8 @@ private:
 
     void cancel(Socket& socket) override {
         if (own(socket).in_flight == 0) return retire(socket);
-        for (const Operation operation : {Operation::receive, socket.connecting ? Operation::connect : Operation::send}) {
+        for (const Operation operation :
+             {Operation::receive, socket.connecting ? Operation::connect : Operation::send}) {
             queue_cancel({.slot = socket.id.slot, .operation = operation});
         }
     }
@@ -322,7 +325,8 @@ private:
             return;
         }
         if (write.write_result < 0 || (write.write_result == 0 && !write.left.empty())) {
-            outcome = io_error(write.write_result < 0 ? -write.write_result : EIO, "cannot write " + write.file->path());
+            outcome =
+                io_error(write.write_result < 0 ? -write.write_result : EIO, "cannot write " + write.file->path());
         } else if (completion.result < 0 && completion.result != -ECANCELED) {
             outcome = io_error(-completion.result, "cannot sync " + write.file->path());
         } else if (std::cmp_less(write.write_result, write.left.size()) || completion.result == -ECANCELED) {

@@ -17,8 +17,8 @@ const Server::Route* Router::find(const HttpRequest& request) const noexcept {
     const Server::Route* best = nullptr;
     std::size_t best_match = 0;
     for (const Entry& entry : entries_) {
-        const bool allowed =
-            entry.method.empty() || entry.method == request.method || (entry.method == "GET" && request.method == "HEAD");
+        const bool allowed = entry.method.empty() || entry.method == request.method ||
+                             (entry.method == "GET" && request.method == "HEAD");
         if (const std::size_t match = entry.match(request.path()); allowed && match > best_match) {
             best = &entry.route;
             best_match = match;

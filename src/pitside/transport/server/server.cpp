@@ -34,7 +34,9 @@ ServerConnection* find_awaiting(const ServerState& server, RequestId request) no
 
 Result<std::unique_ptr<Server>> Server::listen(Loop& loop, ServerOptions options) {
     std::unique_ptr<ServerState> state{new ServerState{loop, std::move(options)}};
-    const auto acceptor = [&server = *state](SocketId socket, const Address& peer) { return admit(server, socket, peer); };
+    const auto acceptor = [&server = *state](SocketId socket, const Address& peer) {
+        return admit(server, socket, peer);
+    };
     const IoResult<Loop::Listening> listening = loop.listen(state->options.address, state->options.socket, acceptor);
     if (!listening) return Error{listening.error().message};
     state->listening = *listening;
@@ -94,7 +96,8 @@ void Server::report(MetricsPage& page) const {
     page.gauge("pitside_server_connections", "Open connections.", static_cast<double>(connection_count()));
     page.counter("pitside_server_accepted_total", "Connections accepted.", server.accepted);
     page.counter("pitside_server_turned_away_total", "Connections refused at the limit.", server.turned_away);
-    page.counter("pitside_server_timeouts_total", "Handshakes, requests and answers that took too long.", server.timed_out);
+    page.counter("pitside_server_timeouts_total", "Handshakes, requests and answers that took too long.",
+                 server.timed_out);
     page.counter("pitside_server_tls_failures_total", "HTTP connections ended by a TLS error.", server.tls_failures);
     for (int digit = 1; digit <= 5; ++digit) {
         page.counter("pitside_server_responses_total", "HTTP responses.", server.responses[digit],

@@ -12,7 +12,9 @@ StreamEnd timed_out(std::string_view doing, std::string_view name) {
 }  // namespace
 
 Dialer::Dialer(Loop& loop, SocketId& socket, SocketHandler& handler, Failed failed)
-    : loop_{loop}, socket_{socket}, handler_{handler}, failed_{std::move(failed)}, timer_{loop, [this] { on_timer(); }} {}
+    : loop_{loop}, socket_{socket}, handler_{handler}, failed_{std::move(failed)}, timer_{loop, [this] {
+                                                                                              on_timer();
+                                                                                          }} {}
 
 void Dialer::start(const std::string& host, std::uint16_t port, const DialOptions& options) {
     const std::optional<Address> address = Address::from_ip(host, port);
@@ -37,7 +39,8 @@ void Dialer::on_resolved(IoResult<std::vector<Address>> addresses) {
     untried_.assign(addresses->rbegin(), addresses->rend());
     if (const std::optional<Address>& local = options_.local_address) {
         std::erase_if(untried_, [&](const Address& address) { return address.ipv6 != local->ipv6; });
-        if (untried_.empty()) return refuse(fmt::format("{} has no address of the kind of {}", name_, local->ip_text()));
+        if (untried_.empty())
+            return refuse(fmt::format("{} has no address of the kind of {}", name_, local->ip_text()));
     }
     on_expiry_ = timed_out("connecting to", name_);
     attempt();

@@ -62,7 +62,8 @@ public:
     /// Tries each address of `host` in turn. `on_open` or `on_end` follows.
     void connect(const std::string& host, std::uint16_t port, bool tls, const DialOptions& options = {});
 
-    /// For a `Loop::Acceptor`, which should return the result. A time limit on the TLS handshake is the caller's to set.
+    /// For a `Loop::Acceptor`, which should return the result. A time limit on the TLS handshake is the caller's to
+    /// set.
     [[nodiscard]] SocketHandler* adopt(SocketId socket, const std::optional<TlsServerContext>& tls = std::nullopt);
 
     SendResult send(Bytes bytes);

@@ -20,7 +20,7 @@ constexpr HttpLimits answer_limits{.max_head_size = 64 * 1024, .max_body_size = 
 
 /// How an attempt to connect went.
 struct Outcome {
-    bool known = false;
+    bool opened = false;
     std::optional<std::string> failure;
 };
 
@@ -139,10 +139,10 @@ private:
         timer_.cancel();
         opened_at_ = pool_.loop.now();
         subprotocol_ = std::move(terms->subprotocol);
-        session_.emplace(Session::Parts{pool_.loop, stream_, handler_, pool_.counters, id_, Role::client, terms->deflate,
-                                        [this](Closure closure) { end(std::move(closure)); }},
+        session_.emplace(Session::Parts{pool_.loop, stream_, handler_, pool_.counters, id_, Role::client,
+                                        terms->deflate, [this](Closure closure) { end(std::move(closure)); }},
                          options_.websocket);
-        tell(std::nullopt);
+        if (outcome) std::exchange(outcome, nullptr)->opened = true;
         session_->announce();
     }
 
@@ -158,7 +158,9 @@ private:
         switch (phase_) {
         case Phase::resting: return dial();
         case Phase::ending: return end(std::move(ending_));
-        default: return end({Cause::timed_out, CloseCode::abnormal, url_.authority() + " did not answer the upgrade in time"});
+        default:
+            return end(
+                {Cause::timed_out, CloseCode::abnormal, url_.authority() + " did not answer the upgrade in time"});
         }
     }
 
@@ -183,12 +185,8 @@ private:
             pool_.retired.add(pool_.connections.remove(id_));
         }
         pool_.counters.count(closure);
-        tell(closure.reason);
+        if (outcome) std::exchange(outcome, nullptr)->failure = closure.reason;
         handler_.on_close(id_, closure);
-    }
-
-    void tell(const std::optional<std::string>& failure) {
-        if (outcome) *std::exchange(outcome, nullptr) = {true, failure};
     }
 
     State& pool_;
@@ -211,7 +209,8 @@ ClientPool::ClientPool(Loop& loop) : state_{new State{loop}} {}
 ClientPool::~ClientPool() = default;
 
 ConnectionId ClientPool::connect(const Url& url, WebSocketHandler& handler, ConnectOptions options) {
-    const ConnectionId id = state_->connections.insert(std::make_unique<Connection>(*state_, url, handler, std::move(options)));
+    const ConnectionId id =
+        state_->connections.insert(std::make_unique<Connection>(*state_, url, handler, std::move(options)));
     state_->connections.find(id)->start(id);
     return id;
 }
@@ -220,7 +219,7 @@ Result<ConnectionId> ClientPool::connect_and_wait(const Url& url, WebSocketHandl
     const ConnectionId id = connect(url, handler, std::move(options));
     Outcome outcome;
     state_->connections.find(id)->outcome = &outcome;
-    state_->loop.run_until([&] { return outcome.known; });
+    state_->loop.run_until([&] { return outcome.opened || outcome.failure; });
     if (!outcome.failure) return id;
     // The caller gets no id, so nothing may go on under it.
     state_->connections.remove(id);

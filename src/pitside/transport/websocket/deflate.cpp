@@ -42,7 +42,8 @@ int run(int (*work)(z_stream*, int), z_stream& stream, ByteBuffer& out) {
 Bytes Deflater::compress(Bytes payload) {
     if (!stream_) {
         stream_ = new_stream(deflateEnd);
-        const int result = deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, -terms_.window_bits, 8, Z_DEFAULT_STRATEGY);
+        const int result =
+            deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, -terms_.window_bits, 8, Z_DEFAULT_STRATEGY);
         if (result != Z_OK) throw std::bad_alloc{};
     }
     out_.clear_and_shrink(kept_capacity);

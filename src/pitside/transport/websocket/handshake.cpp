@@ -62,7 +62,8 @@ struct DeflateParameters {
         if (parts.size() == 1) return &sender == &client;
 
         std::string_view value = parts[1];
-        if (value.size() > 2 && value.starts_with('"') && value.ends_with('"')) value = value.substr(1, value.size() - 2);
+        if (value.size() > 2 && value.starts_with('"') && value.ends_with('"'))
+            value = value.substr(1, value.size() - 2);
         int& bits = *sender.max_window_bits;
         const char* const end = std::from_chars(value.data(), value.data() + value.size(), bits).ptr;
         return end == value.data() + value.size() && bits >= 8 && bits <= 15;
@@ -115,11 +116,13 @@ HttpRequest upgrade_request(const Url& url, const UpgradeOffer& offer, HttpHeade
 
 Result<HandshakeTerms> check_upgrade(const UpgradeOffer& offer, const HttpResponse& response) {
     if (response.status != 101) {
-        const std::string_view body = std::string_view{response.body}.substr(0, response.body.find_last_not_of("\r\n") + 1);
+        const std::string_view body =
+            std::string_view{response.body}.substr(0, response.body.find_last_not_of("\r\n") + 1);
         return Error{fmt::format("the server refused the WebSocket with HTTP status {}{}", response.status,
                                  body.empty() ? "" : ": " + printable(body.substr(0, 200)))};
     }
-    if (!header_has(response.headers, "Upgrade", "websocket") || !header_has(response.headers, "Connection", "upgrade")) {
+    if (!header_has(response.headers, "Upgrade", "websocket") ||
+        !header_has(response.headers, "Connection", "upgrade")) {
         return Error{"the server's 101 is no upgrade to WebSocket"};
     }
     if (response.header(accept_header) != accept_value(base64(offer.nonce))) {
@@ -128,7 +131,8 @@ Result<HandshakeTerms> check_upgrade(const UpgradeOffer& offer, const HttpRespon
     HandshakeTerms terms;
     for (const std::string_view chosen : header_items(response.headers, protocol_header)) {
         const bool offered = std::count(offer.subprotocols.begin(), offer.subprotocols.end(), chosen) > 0;
-        if (!offered || !terms.subprotocol.empty()) return Error{"the server chose a subprotocol that it may not: " + quote(chosen)};
+        if (!offered || !terms.subprotocol.empty())
+            return Error{"the server chose a subprotocol that it may not: " + quote(chosen)};
         terms.subprotocol = chosen;
     }
     for (const std::string_view chosen : header_items(response.headers, extensions_header)) {
@@ -146,12 +150,14 @@ bool asks_for_upgrade(const HttpRequest& request) {
 }
 
 UpgradeAnswer answer_upgrade(const HttpRequest& request, std::string_view subprotocol, bool deflate) {
-    if (request.method != "GET" || !asks_for_upgrade(request)) return upgrade_required("this path is for WebSocket clients\n");
+    if (request.method != "GET" || !asks_for_upgrade(request))
+        return upgrade_required("this path is for WebSocket clients\n");
     if (request.header(version_header) != "13") return upgrade_required("the only WebSocket version here is 13\n");
     const std::string_view key = request.header(key_header).value_or("");
     if (!is_key(key)) return {HttpResponse::text(400, "Sec-WebSocket-Key must be 16 bytes in base64\n")};
 
-    HttpResponse response{101, {{"Upgrade", "websocket"}, {"Connection", "Upgrade"}, {accept_header, accept_value(key)}}};
+    HttpResponse response{101,
+                          {{"Upgrade", "websocket"}, {"Connection", "Upgrade"}, {accept_header, accept_value(key)}}};
     HandshakeTerms terms;
     const std::vector<std::string_view> offered = header_items(request.headers, protocol_header);
     if (std::count(offered.begin(), offered.end(), subprotocol) > 0) {

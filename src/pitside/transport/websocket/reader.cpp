@@ -45,7 +45,8 @@ Item MessageReader::read_header(MutableBytes& input) {
     header_[header_size_++] = std::to_integer<std::uint8_t>(input[0]);
     input = input.subspan(1);
     if (header_size_ == 2) {
-        if (const std::string_view reason = frame_fault(); !reason.empty()) return fault(CloseCode::protocol_error, reason);
+        if (const std::string_view reason = frame_fault(); !reason.empty())
+            return fault(CloseCode::protocol_error, reason);
     }
     if (header_size_ < 2 || header_size_ < whole_header_size(header_[1])) return {};
     const Item item = begin_frame();
@@ -56,7 +57,8 @@ std::string_view MessageReader::frame_fault() const noexcept {
     const bool starts_message = opcode() == Opcode::text || opcode() == Opcode::binary;
     if ((header_[0] & (deflate_ && starts_message ? 0x30 : 0x70)) != 0) return "a reserved bit is set";
     if ((header_[0] & 0x07) > 2) return "the opcode is unknown";
-    if ((header_[1] & 0x80) != mask_bit_) return mask_bit_ != 0 ? "a client's frame is not masked" : "a server's frame is masked";
+    if ((header_[1] & 0x80) != mask_bit_)
+        return mask_bit_ != 0 ? "a client's frame is not masked" : "a server's frame is masked";
     if (is_control()) {
         if (!is_final()) return "a control frame is fragmented";
         return (header_[1] & 0x7fU) > max_control_payload ? "a control frame is over 125 bytes" : "";
@@ -67,8 +69,10 @@ std::string_view MessageReader::frame_fault() const noexcept {
 
 Item MessageReader::begin_frame() {
     payload_left_ = header_[1] & 0x7f;
-    if (payload_left_ == 127) payload_left_ = __builtin_bswap64(load<std::uint64_t>(&header_[2]));
-    else if (payload_left_ == 126) payload_left_ = __builtin_bswap16(load<std::uint16_t>(&header_[2]));
+    if (payload_left_ == 127)
+        payload_left_ = __builtin_bswap64(load<std::uint64_t>(&header_[2]));
+    else if (payload_left_ == 126)
+        payload_left_ = __builtin_bswap16(load<std::uint16_t>(&header_[2]));
     mask_ = mask_bit_ != 0 ? load<std::uint32_t>(&header_[header_size_ - 4]) : 0;
     header_size_ = 0;
     phase_ = Phase::payload;

@@ -37,7 +37,8 @@ void SessionCounters::report(MetricsPage& page, std::string_view role) const {
     page.counter("pitside_websocket_received_messages_total", "Messages delivered.", messages_received, labels);
     page.counter("pitside_websocket_sent_messages_total", "Messages queued to send.", messages_sent, labels);
     page.counter("pitside_websocket_back_pressure_total", "Sends refused by a full queue.", sends_refused, labels);
-    constexpr std::array causes{"closed_here", "closed_by_peer", "connect_failed", "refused", "protocol_error", "timed_out", "cut"};
+    constexpr std::array causes{
+        "closed_here", "closed_by_peer", "connect_failed", "refused", "protocol_error", "timed_out", "cut"};
     static_assert(causes.size() == std::tuple_size_v<decltype(closures)>);
     for (std::size_t cause = 0; cause < causes.size(); ++cause) {
         page.counter("pitside_websocket_closures_total", "Connections ended, and attempts failed.", closures[cause],
@@ -140,7 +141,8 @@ SendResult Session::send(Opcode opcode, Bytes payload) {
     if (const SendResult admitted = admit(payload.size()); admitted != SendResult::queued) return admitted;
     counters_.messages_sent += is_message ? 1 : 0;
     const bool compress = is_message && deflater_ && deflater_->suits(payload);
-    return write({.opcode = opcode, .payload = compress ? deflater_->compress(payload) : payload, .compressed = compress});
+    return write(
+        {.opcode = opcode, .payload = compress ? deflater_->compress(payload) : payload, .compressed = compress});
 }
 
 SendResult Session::send_framed(Bytes frame) {
@@ -212,7 +214,8 @@ void Session::restart_clocks() {
 
 Instant Session::ping_deadline() const noexcept {
     if (!pinged_at_) return after(heard_at_, options_.ping_interval);
-    return after(*pinged_at_, options_.pong_timeout > Duration::zero() ? options_.pong_timeout : options_.ping_interval);
+    return after(*pinged_at_,
+                 options_.pong_timeout > Duration::zero() ? options_.pong_timeout : options_.ping_interval);
 }
 
 Instant Session::silence_deadline() const noexcept { return after(message_at_, options_.silence_timeout); }
