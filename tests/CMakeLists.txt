@@ -45,6 +45,7 @@ endfunction()
 
 unit_tests(base FOLDERS base LIBRARIES pitside::base)
 unit_tests(script FOLDERS protocol/script protocol/lobster LIBRARIES pitside::script pitside::lobster)
+python_tests(script script pitside)
 unit_tests(protocol FOLDERS protocol/native protocol/auth LIBRARIES pitside::native pitside::auth)
 unit_tests(tls FOLDERS transport/tls transport/latency LIBRARIES pitside::transport OpenSSL::SSL)
 unit_tests(transport FOLDERS transport/io transport/http transport/websocket LIBRARIES pitside::transport)

@@ -21,4 +21,6 @@ target_link_libraries(pitside PRIVATE
   CLI11::CLI11
   fmt::fmt
   pitside::base
+  pitside::core
+  pitside::script
 )

@@ -2,5 +2,5 @@
 
 int main(int argc, char** argv) {
     using namespace pitside::cli;
-    return CommandLine::run(argc, argv, []([[maybe_unused]] CommandLine root) {});
+    return CommandLine::run(argc, argv, [](CommandLine root) { declare_match(root); });
 }

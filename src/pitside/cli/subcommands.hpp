@@ -3,4 +3,8 @@
 #include "pitside/cli/command_line.hpp"
 
 /// Each declares one subcommand, and lives in the file of that name.
-namespace pitside::cli {}  // namespace pitside::cli
+namespace pitside::cli {
+
+void declare_match(CommandLine root);
+
+}  // namespace pitside::cli

@@ -26,8 +26,7 @@ std::string summary(std::string text) {
 TEST(LobsterFile, IsReadHoweverItWasSaved) {
     for (const char* text : {
              "34200.5,1,7,100,250000,1\n34201,5,0,3,250050,1\n34201,7,0,0,-1,-1\n34202,4,8,20,250100,-1\n",
-             "\xef\xbb\xbfTime,Type,Order "
-             "ID,Size,Price,Direction\r\n34200.5,1,7,100,250000,1\r\n34202,4,8,20,250100,-1",
+             "\xef\xbb\xbfTime,Type,ID,Size,Price,Dir\r\n34200.5,1,7,100,250000,1\r\n34202,4,8,20,250100,-1",
              "Some stock, some day\n\n34200,5;1;7;100;250000;1\n;;;;;\n34202;4;8;20;250100;-1;\n",
              "34200.5\t1\t7\t100\t250000\t+1\n34202\t4\t8\t20.0\t2.501E+05\t-1\n",
              "  34200.5  1  7  100  250000   1\n  34202    4  8   20  250100  -1\n",

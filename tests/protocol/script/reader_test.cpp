@@ -1,5 +1,6 @@
 #include "pitside/protocol/script/reader.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -175,7 +176,7 @@ TEST_F(Translating, CountsInTheMarketsSteps) {
 
 TEST_F(Translating, NeverTurnsABadAmountIntoAnAbsentOrAGoodOne) {
     for (const std::string bad : {"0", "-5", "0.0001", "-1e60", "1e-60"}) {
-        const PlaceOrder placed = order(R"("price":)" + bad + R"(,"qty":)" + bad + R"(,"trailing_delta":)" + bad);
+        const PlaceOrder placed = order(fmt::format(R"("price":{0},"qty":{0},"trailing_delta":{0})", bad));
         EXPECT_EQ(placed.price, Ticks{-1}) << bad;
         EXPECT_EQ(placed.qty, Lots{-1}) << bad;
         EXPECT_EQ(placed.trailing_delta, Rate{-1}) << bad;

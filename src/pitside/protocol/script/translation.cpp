@@ -88,7 +88,10 @@ private:
 
     AccountId account(const std::string& name) {
         if (const Account* found = catalog_.account(name)) return found->id;
-        explain(Reason::unknown_account, fmt::format("there is no account {}; a deposit opens one", quote(name)));
+        // To the rules, it is mostly just an account with no funds and no orders.
+        for (const Reason reason : {Reason::unknown_account, Reason::insufficient_funds, Reason::unknown_order}) {
+            explain(reason, fmt::format("there is no account {}; a deposit opens one", quote(name)));
+        }
         return no_such_account;
     }
 

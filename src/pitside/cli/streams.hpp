@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "pitside/base/line_reader.hpp"
+
+namespace pitside::cli {
+
+/// The lines of a file, or for "-" of standard input. While a pipe has nothing to give, `while_idle` is called at once
+/// and then a few times a second. Opening and reading throw `BadInput`.
+[[nodiscard]] LineReader open_lines(const std::string& path, std::function<void()> while_idle = {});
+
+/// To standard output, buffered. A failure shows in `flush_output`.
+void print_line(std::string_view line) noexcept;
+
+/// Throws if anything printed so far could not be written.
+void flush_output();
+
+}  // namespace pitside::cli
