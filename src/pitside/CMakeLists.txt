@@ -11,6 +11,9 @@ pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)
+pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
+                PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
+pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal PRIVATE fmt::fmt)
 
 pitside_sources(cli_sources cli)
 add_executable(pitside ${cli_sources})
@@ -23,4 +26,5 @@ target_link_libraries(pitside PRIVATE
   pitside::base
   pitside::core
   pitside::script
+  pitside::journal
 )

@@ -18,6 +18,8 @@ class Loop;
 
 namespace pitside::venue {
 
+class Readers;
+
 /// Why a command was not taken. It is then in no journal, and may be submitted again.
 enum class Refusal : std::uint8_t { none, backlog_full, disk_full, stopped };
 
@@ -48,6 +50,9 @@ public:
     struct Options {
         std::filesystem::path data = "pitside-data";
         JournalOptions journal;
+        RetentionOptions retention;
+        /// Without threads, the owner steps `readers()`.
+        bool reader_threads = true;
         std::uint8_t shard = 0;
         /// Called only if the journal holds no command. A crash leaves all of its actions in the journal, or none.
         /// They have the root key as their origin. If it throws, nothing is written.
@@ -62,7 +67,8 @@ public:
     ~Sequencer();
 
     /// Recovers the journal, and replays what follows the newest snapshot. Until it returns, the core can be queried
-    /// and commands are refused. Throws if the journal is corrupt.
+    /// and commands are refused. Throws if the journal is corrupt. What `core()` lent before, such as its catalog, is
+    /// no longer valid.
     void open(Listener& listener);
 
     /// Gives the command its sequence number and time. It is written at the end of this turn of the loop, or once the
@@ -81,6 +87,9 @@ public:
     [[nodiscard]] Sequence last_synced() const noexcept;
     [[nodiscard]] std::uint64_t epoch() const noexcept;
     [[nodiscard]] const Core& core() const noexcept;
+
+    /// Those that follow this journal. Add one before `open`.
+    [[nodiscard]] Readers& readers() noexcept;
 
     void report(MetricsPage& page) const;
 

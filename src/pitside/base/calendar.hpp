@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "pitside/base/result.hpp"
+#include "pitside/base/time.hpp"
+
+namespace pitside {
+
+/// "2031-04-09T14:30:00.25+02:00", or nanoseconds since 1970. The zone (UTC), the seconds or the whole time of day may
+/// be left out, and a space may stand for the `T`. The year is from 1970 to 2261.
+[[nodiscard]] Result<Timestamp> parse_time(std::string_view text);
+
+}  // namespace pitside

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "pitside/model/command.hpp"
+#include "pitside/venue/journal/aligned_buffer.hpp"
+#include "pitside/venue/journal/format.hpp"
+
+namespace pitside::venue {
+
+/// A record's first byte says which of these follow it. The action comes last.
+enum RecordParts : std::uint8_t { record_has_time = 1, record_has_origin = 2 };
+
+/// The origin of a record that gives none: that of the record before, with the session's next request.
+[[nodiscard]] constexpr Origin implied_origin(Origin previous) noexcept {
+    if (previous.session != SessionId::none) ++previous.request;
+    return previous;
+}
+
+/// Encodes commands straight into the memory from which their batch is written.
+class BatchBuilder {
+public:
+    /// `capacity` is a multiple of `block_size`.
+    explicit BatchBuilder(std::size_t capacity);
+
+    void clear() noexcept;
+
+    [[nodiscard]] bool has_room() const noexcept { return size_ <= last_start_; }
+
+    /// Needs `has_room()`.
+    void append(Timestamp time, const Origin& origin, const Action& action) noexcept;
+
+    /// With the header, and without padding.
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+    struct Placement {
+        std::uint64_t journal_id = 0;
+        Position at;
+        Position synced;
+        /// The length is padded to a multiple of this.
+        std::size_t unit = block_size;
+    };
+
+    /// Fills in the header and the padding.
+    [[nodiscard]] Batch finish(const Link& link, const Placement& placement) noexcept;
+
+    /// What to write, after `finish`.
+    [[nodiscard]] Bytes stored(const Batch& batch) const noexcept { return buffer_.bytes().first(batch.header.length); }
+
+private:
+    AlignedBuffer buffer_;
+    std::size_t last_start_;
+    std::size_t size_ = sizeof(BatchHeader);
+    std::uint32_t count_ = 0;
+    Timestamp time_{};
+    Origin origin_;
+};
+
+}  // namespace pitside::venue

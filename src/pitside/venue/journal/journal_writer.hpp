@@ -1,0 +1,114 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "pitside/base/metrics.hpp"
+#include "pitside/venue/journal/batch_builder.hpp"
+#include "pitside/venue/journal/segment_supply.hpp"
+
+namespace pitside::venue {
+
+/// Group commit. One write is in flight at a time; what is appended meanwhile forms the next batch, which is written at
+/// the end of a turn. With `Durability::sync` each batch has blocks of its own, so no write can tear an earlier one.
+class JournalWriter {
+public:
+    class Listener {
+    public:
+        /// The batch is as durable as the options ask. Its bytes last for the call.
+        virtual void on_written(const Batch& batch) = 0;
+
+        /// `has_room()`, `disk_full()` or `last_synced()` may have changed.
+        virtual void on_progress() = 0;
+
+        /// The writer does nothing more: a failed sync may have dropped the dirty pages, so a retry could report
+        /// success for lost data.
+        virtual void on_failure(const IoError& error) = 0;
+
+    protected:
+        ~Listener() = default;
+    };
+
+    /// Continues a journal whose tail has been cut. Throws if it cannot open the segments.
+    JournalWriter(transport::Loop& loop, const DataDirectory& directory, const JournalOptions& options,
+                  const Tail& tail, Listener& listener);
+    JournalWriter(const JournalWriter&) = delete;
+    JournalWriter& operator=(const JournalWriter&) = delete;
+    ~JournalWriter();
+
+    [[nodiscard]] bool has_room() const noexcept { return queued_ < batches_.size() || batches_.back().has_room(); }
+    [[nodiscard]] bool disk_full() const noexcept { return disk_full_; }
+
+    /// Needs `has_room()`.
+    void append(Timestamp time, const Origin& origin, const Action& action) noexcept;
+
+    /// Writes what is queued, syncs and seals the journal, and calls `done`. On a full disk, batches that do not fit
+    /// are dropped, and so never reported as written.
+    void close(std::function<void()> done);
+
+    /// Writes nothing more.
+    void abandon() noexcept { abandoned_ = true; }
+
+    [[nodiscard]] std::uint64_t epoch() const noexcept { return link_.epoch; }
+    [[nodiscard]] Sequence last_synced() const noexcept { return synced_seq_; }
+
+    void report(MetricsPage& page) const;
+
+private:
+    void open_batch() noexcept;
+    void advance();
+    void write_oldest_batch();
+    void on_write_done(const IoResult<>& result);
+    [[nodiscard]] bool fits(std::size_t size) const noexcept;
+    void roll_segment();
+    void on_supply_changed();
+    void judge_disk() noexcept;
+
+    void on_settle_timer();
+    bool settle(bool idle);
+    void sync_and_note();
+    void fail(const IoError& error);
+
+    transport::Loop& loop_;
+    Listener& listener_;
+    JournalOptions options_;
+    std::size_t unit_;
+    std::size_t batch_capacity_;
+
+    /// The first `queued_` are in use, oldest first. While `writing_`, the oldest is `in_flight_`.
+    std::vector<BatchBuilder> batches_;
+    std::size_t queued_ = 0;
+    bool writing_ = false;
+    Batch in_flight_;
+    Instant write_started_;
+
+    SegmentSupply supply_;
+    OpenSegment segment_;
+    std::uint32_t offset_;
+    /// Earlier segments with writes that are not synced.
+    std::vector<std::shared_ptr<transport::File>> unsynced_files_;
+    Link link_;
+
+    /// The ends of the last batch written, and of the last one synced.
+    Position written_;
+    Position synced_;
+    Sequence synced_seq_;
+    /// The end of the last batch with commands. The journal is sealed once `vouched_` has reached it.
+    Position commands_end_;
+    /// The `synced` of the newest batch written, and the last value of it that went to the manifest.
+    Position vouched_;
+    Position noted_;
+
+    bool appended_lately_ = false;
+    bool settling_ = false;
+    bool disk_full_ = false;
+    bool abandoned_ = false;
+    std::function<void()> closed_;
+    transport::TurnEnd turn_end_;
+    transport::Timer settle_timer_;
+
+    std::uint64_t bytes_written_ = 0;
+    Histogram write_times_;
+};
+
+}  // namespace pitside::venue
