@@ -111,6 +111,7 @@ private:
                 fmt::format("it has stored command {}, and the journal ends with {}", *cursor, published()));
         }
         cursor_ = resumed_at_ = *cursor;
+        resuming_ = true;
 
         auto core = restore_core(owner_.directory_, resumed_at_, owner_.table_seed_);
         if (!core) return core.error();
@@ -123,13 +124,14 @@ private:
 
     IoResult<Step> follow(const std::stop_token& stop) {
         const Sequence limit = published();
-        const Sequence wanted = std::min(limit, core_->seq() + commands_in_a_step);
+        const Sequence wanted = std::min(resuming_ ? resumed_at_ : limit, core_->seq() + commands_in_a_step);
         const auto feed = [this](const Command& command, Outcome outcome, std::span<const Event> events) {
-            if (command.seq > resumed_at_) consumer_->on_applied(*core_, command, outcome, events);
+            if (!resuming_) consumer_->on_applied(*core_, command, outcome, events);
         };
         if (auto read = journal_->run({.seq = wanted}, feed); !read) return read.error();
         if (core_->seq() < wanted) return ends_too_soon(journal_->scanner(), wanted);
         if (core_->seq() < resumed_at_) return Step::behind;
+        resuming_ = false;
 
         const Scanner& scanner = journal_->scanner();
         const auto cursor = consumer_->flush({.core = *core_,
@@ -150,6 +152,8 @@ private:
     std::optional<Core> core_;
     std::optional<JournalReader> journal_;
     Sequence resumed_at_ = 0;
+    /// The core is on its way from a snapshot to that cursor.
+    bool resuming_ = false;
     Sequence started_from_ = 0;
     std::uint64_t bytes_skipped_ = 0;
     std::string last_failure_;

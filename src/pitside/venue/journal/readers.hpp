@@ -40,7 +40,8 @@ public:
                             std::span<const Event> events) = 0;
 
     /// Called between commands: after every few thousand, and at intervals while there are none. It may store what it
-    /// has gathered, or wait for more. Returns its cursor.
+    /// has gathered, or wait for more. The first call after `resume` has the core exactly at the cursor. Returns its
+    /// cursor.
     [[nodiscard]] virtual Result<Sequence> flush(const Progress& progress) = 0;
 };
 

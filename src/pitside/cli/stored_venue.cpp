@@ -1,0 +1,67 @@
+#include "pitside/cli/stored_venue.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+
+#include "pitside/base/calendar.hpp"
+#include "pitside/base/log.hpp"
+#include "pitside/base/text.hpp"
+#include "pitside/venue/journal/recovery.hpp"
+
+namespace pitside::cli {
+namespace {
+
+constexpr Duration progress_interval = std::chrono::milliseconds{300};
+
+/// No journal counts this far, and as nanoseconds it is in 1973.
+constexpr std::uint64_t least_time = 100'000'000'000'000'000;
+
+}  // namespace
+
+void StoredVenue::declare(CommandLine& command) {
+    command.option("--data", "DIR", &data_, "The venue's data directory");
+}
+
+venue::DataDirectory StoredVenue::open() const {
+    venue::DataDirectory directory{transport::system_disk(), data_};
+    const auto range = venue::find_segments(directory);
+    if (!range && range.error().code != ENOTDIR) throw std::runtime_error{range.error().message};
+    if (!range || range->newest == 0) throw BadInput{venue::no_journal(directory).message};
+    return directory;
+}
+
+venue::Until parse_until(const std::optional<std::string>& text) {
+    if (!text) return {};
+    Sequence seq = 0;
+    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), seq);
+    if (error == std::errc{} && end == text->data() + text->size() && seq < least_time) return {.seq = seq};
+    if (const auto time = parse_time(*text)) return {.time = *time};
+    throw BadInput{
+        fmt::format("--until: {} is neither a command's number nor a time such as 2031-04-09T14:30:00Z", quote(*text))};
+}
+
+void check_tail(const venue::Scanner& scanner) {
+    const venue::Tail tail = venue::examine_tail(scanner).or_throw();
+    if (is_corrupt(tail.ending)) throw std::runtime_error{tail.description};
+    if (tail.ending != venue::Ending::clean) log::warning(tail.description);
+}
+
+ProgressLine::ProgressLine(std::string_view unit)
+    : unit_{unit},
+      next_{isatty(STDERR_FILENO) != 0 ? std::chrono::steady_clock::now() + progress_interval : Instant::max()} {}
+
+ProgressLine::~ProgressLine() {
+    if (shown_) std::fputs("\r\x1b[K", stderr);
+}
+
+void ProgressLine::operator()(std::uint64_t count) {
+    if (next_ == Instant::max() || std::chrono::steady_clock::now() < next_) return;
+    next_ = std::chrono::steady_clock::now() + progress_interval;
+    shown_ = true;
+    fmt::print(stderr, "\r{} {}", count, unit_);
+}
+
+}  // namespace pitside::cli

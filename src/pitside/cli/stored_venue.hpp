@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "pitside/cli/command_line.hpp"
+#include "pitside/venue/journal/batch_player.hpp"
+#include "pitside/venue/journal/scanner.hpp"
+
+namespace pitside::cli {
+
+/// How a command that reads a venue's files finds them. It takes no lock, and so also works beside a live venue.
+class StoredVenue {
+public:
+    /// Adds `--data`.
+    void declare(CommandLine& command);
+
+    /// Throws `BadInput` if no journal is there.
+    [[nodiscard]] venue::DataDirectory open() const;
+
+private:
+    std::string data_ = "pitside-data";
+};
+
+/// The value of `--until`: a command's number, or a time. Throws `BadInput`.
+[[nodiscard]] venue::Until parse_until(const std::optional<std::string>& text);
+
+/// For a scanner that has run out of batches. Throws if the journal is corrupt there, and warns of a torn tail.
+void check_tail(const venue::Scanner& scanner);
+
+/// A count that is rewritten in place on standard error, if that is a terminal and the work takes a while.
+class ProgressLine {
+public:
+    explicit ProgressLine(std::string_view unit);
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    void operator()(std::uint64_t count);
+
+private:
+    std::string_view unit_;
+    Instant next_;
+    bool shown_ = false;
+};
+
+}  // namespace pitside::cli
