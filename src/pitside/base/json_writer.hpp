@@ -23,6 +23,9 @@ public:
     JsonWriter& value(double number);
     JsonWriter& null() { return literal("null"); }
 
+    /// A value that is JSON already.
+    JsonWriter& literal(std::string_view text);
+
     template <std::integral Integer>
     JsonWriter& value(Integer number) {
         if constexpr (std::same_as<Integer, bool>) {
@@ -37,7 +40,6 @@ public:
 private:
     JsonWriter& open(char bracket);
     JsonWriter& close(char bracket);
-    JsonWriter& literal(std::string_view text);
 
     std::string& out_;
     bool after_value_ = false;
