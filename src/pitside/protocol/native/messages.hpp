@@ -121,7 +121,8 @@ struct Answer {
 
 /// The values are sent: add new ones at the end.
 enum class RefusalCode : std::uint8_t {
-    malformed = 1,
+    none,
+    malformed,
     unsupported,
     bad_token,
     forbidden,
@@ -132,6 +133,12 @@ enum class RefusalCode : std::uint8_t {
     too_slow,
     replaced,
 };
+
+constexpr auto words_of(RefusalCode) {
+    return std::to_array<std::string_view>({"none", "malformed", "unsupported", "bad_token", "forbidden",
+                                            "unknown_session", "unknown_market", "unavailable", "too_many", "too_slow",
+                                            "replaced"});
+}
 
 /// A connection that the door ends has this WebSocket close code, and the cause in words.
 [[nodiscard]] constexpr std::uint16_t close_code(RefusalCode code) noexcept {

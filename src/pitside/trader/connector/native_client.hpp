@@ -8,6 +8,7 @@
 
 #include "pitside/base/result.hpp"
 #include "pitside/protocol/native/messages.hpp"
+#include "pitside/transport/tls/context.hpp"
 
 namespace pitside::transport {
 class Loop;
@@ -25,8 +26,9 @@ public:
         std::string url;
         /// Called for each login, so that it can give a fresh token.
         std::function<std::string()> token;
-        /// Certificates to trust in place of the system's.
-        std::string ca_file;
+        /// If set, it is asked where to go before each attempt to reconnect.
+        std::function<std::string()> next_url;
+        transport::TlsClientSettings tls;
         native::EventScope scope{};
         bool cancel_on_disconnect = false;
         /// For queries and market data only.
