@@ -50,3 +50,4 @@ unit_tests(protocol FOLDERS protocol/native protocol/auth LIBRARIES pitside::nat
 unit_tests(tls FOLDERS transport/tls transport/latency LIBRARIES pitside::transport OpenSSL::SSL)
 unit_tests(transport FOLDERS transport/io transport/http transport/websocket LIBRARIES pitside::transport)
 unit_tests(journal FOLDERS venue/journal LIBRARIES pitside::cluster)
+python_tests(e2e e2e pitside)

@@ -15,6 +15,11 @@ pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::nati
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
 pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal PRIVATE fmt::fmt)
 
+pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::cluster pitside::native pitside::script
+                pitside::transport PRIVATE fmt::fmt)
+pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
+
 pitside_sources(cli_sources cli)
 add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -27,4 +32,7 @@ target_link_libraries(pitside PRIVATE
   pitside::core
   pitside::script
   pitside::journal
+  pitside::connector
+  pitside::node
+  simdjson::simdjson
 )

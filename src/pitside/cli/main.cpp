@@ -3,9 +3,13 @@
 int main(int argc, char** argv) {
     using namespace pitside::cli;
     return CommandLine::run(argc, argv, [](CommandLine root) {
+        declare_serve(root);
+        declare_status(root);
+        declare_key(root);
+        declare_admin(root);
         declare_match(root);
-        declare_replay(root);
-        declare_journal(root);
         declare_backup(root);
+        declare_journal(root);
+        declare_replay(root);
     });
 }

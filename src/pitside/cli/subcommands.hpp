@@ -5,9 +5,13 @@
 /// Each declares one subcommand, and lives in the file of that name.
 namespace pitside::cli {
 
+void declare_admin(CommandLine root);
 void declare_backup(CommandLine root);
 void declare_journal(CommandLine root);
+void declare_key(CommandLine root);
 void declare_match(CommandLine root);
 void declare_replay(CommandLine root);
+void declare_serve(CommandLine root);
+void declare_status(CommandLine root);
 
 }  // namespace pitside::cli

@@ -1,0 +1,65 @@
+#include "pitside/cli/json_view.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "pitside/base/text.hpp"
+#include "pitside/cli/streams.hpp"
+
+namespace pitside::cli {
+namespace {
+
+using simdjson::dom::element;
+
+std::string cell_of(element value) {
+    return printable(value.is_string() ? std::string{value.get_string().value()} : simdjson::minify(value));
+}
+
+void print_table(simdjson::dom::array list) {
+    using Row = std::map<std::string_view, std::string>;
+    std::vector<std::string_view> columns;
+    std::map<std::string_view, std::size_t> widths;
+    std::vector<Row> rows(1);  // the heading
+    for (const simdjson::dom::object object : list) {
+        Row& row = rows.emplace_back();
+        for (const auto [name, value] : object) {
+            if (rows[0].emplace(name, name).second) columns.push_back(name);
+            row[name] = cell_of(value);
+            widths[name] = std::max({widths[name], name.size(), row[name].size()});
+        }
+    }
+    if (columns.empty()) return;
+    for (Row& row : rows) {
+        std::string line;
+        for (const std::string_view name : columns) line += fmt::format("{:{}}  ", row[name], widths[name]);
+        print_line(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+}  // namespace
+
+void print_answer(const std::string& json, bool as_json) {
+    if (as_json) {
+        print_line(std::string_view{json}.substr(0, json.find_last_not_of('\n') + 1));
+    } else {
+        simdjson::dom::parser parser;
+        const simdjson::dom::object object = parser.parse(json);
+        for (const auto [name, value] : object) {
+            value.is_array() ? print_table(value) : print_line(fmt::format("{:<12} {}", name, cell_of(value)));
+        }
+    }
+    flush_output();
+}
+
+std::string message_of(const std::string& body) {
+    simdjson::dom::parser parser;
+    std::string_view message;
+    if (parser.parse(body)["message"].get(message) == simdjson::SUCCESS) return printable(message);
+    return quote(body.substr(0, body.find('\n')));
+}
+
+}  // namespace pitside::cli

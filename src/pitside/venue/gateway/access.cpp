@@ -1,0 +1,57 @@
+#include "pitside/venue/gateway/access.hpp"
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/protocol/auth/token.hpp"
+
+namespace pitside::venue {
+namespace {
+
+template <class T, class... Kinds>
+concept OneOf = (std::same_as<T, Kinds> || ...);
+
+Status authorize_trading(const Key& caller, AccountId& account) {
+    if (caller.rights == Rights::read) return Error{"this key may only read"};
+    return authorize(caller, account);
+}
+
+}  // namespace
+
+Status authorize_admin(const Key& caller) {
+    return caller.rights == Rights::admin ? Status{} : Error{"this needs an admin's key"};
+}
+
+Result<Key> authenticate(std::string_view token, const auth::MasterSecret& master, const Core& core, Timestamp now) {
+    const auto id = auth::verify_token(token, master, now);
+    if (!id) return id.error();
+    if (*id == KeyId::root) return Key{.id = KeyId::root, .rights = Rights::admin};
+    const auto key = core.key(*id);
+    if (!key) return Error{"the token's key is revoked or unknown"};
+    return *key;
+}
+
+Status authorize(const Key& caller, Action& action) {
+    const Overloaded rules{
+        [](Tick&) { return Status{}; },
+        [&](OneOf<PlaceOrder, CancelOrder, AmendOrder, CancelAll> auto& command) {
+            return authorize_trading(caller, command.account);
+        },
+        [&](ReplaceOrder& command) { return authorize_trading(caller, command.order.account); },
+        [&](PlacePair& command) {
+            const Status first = authorize_trading(caller, command.first.account);
+            return first ? authorize_trading(caller, command.second.account) : first;
+        },
+        [&](OneOf<AddAsset, AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw> auto&) {
+            return authorize_admin(caller);
+        },
+        [](auto&) { return Status{Error{"only the venue itself gives this command"}}; },
+    };
+    return std::visit(rules, action);
+}
+
+Status authorize(const Key& caller, AccountId& account) {
+    if (account == AccountId::none) account = caller.account;
+    if (account == caller.account || caller.rights == Rights::admin) return {};
+    return Error{"this key may act only for its own account"};
+}
+
+}  // namespace pitside::venue

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "pitside/protocol/auth/master_secret.hpp"
+#include "pitside/venue/core/core.hpp"
+
+namespace pitside::venue {
+
+/// What every door says when the journal has no room.
+constexpr std::string_view disk_full_text = "the venue's disk is full: it takes no command until there is room";
+
+/// The live key that signed the token. The root key is an admin's, and has no account.
+[[nodiscard]] Result<Key> authenticate(std::string_view token, const auth::MasterSecret& master, const Core& core,
+                                       Timestamp now);
+
+/// Whether a caller with this key may ask for the action. It fills in the caller's own account where the action has
+/// `none`. Sessions and keys are the doors' own business, and so are never allowed here.
+[[nodiscard]] Status authorize(const Key& caller, Action& action);
+
+/// The same for a query about an account.
+[[nodiscard]] Status authorize(const Key& caller, AccountId& account);
+
+[[nodiscard]] Status authorize_admin(const Key& caller);
+
+}  // namespace pitside::venue

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "pitside/protocol/script/reader.hpp"
+#include "pitside/protocol/script/subject.hpp"
+#include "pitside/transport/server/server.hpp"
+#include "pitside/venue/cluster/sequencer.hpp"
+#include "pitside/venue/gateway/access.hpp"
+
+namespace pitside::venue {
+
+/// The JSON routes of docs/admin.md, for callers with an admin's token.
+class AdminDoor {
+public:
+    AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server);
+
+    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events);
+
+private:
+    /// A command on its way through the journal.
+    struct Pending {
+        transport::RequestId request;
+        script::Subject subject;
+        /// For a new key: how long its first token lasts.
+        Duration valid_for{};
+    };
+
+    struct Translated {
+        Action action;
+        Pending pending;
+    };
+
+    void serve(const transport::ServerRequest& request);
+    [[nodiscard]] Result<Key> caller_of(const transport::ServerRequest& request) const;
+
+    /// Nothing if the answer has to wait for the journal.
+    std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op,
+                                                  const transport::ServerRequest& request);
+    Result<Translated> translate_op(std::string_view op, std::string_view body);
+    Result<Translated> translate_new_key(std::string_view body);
+    Result<Translated> translate_revocation(std::string_view body);
+
+    [[nodiscard]] std::string describe_new_key(const Key& key, Duration valid_for) const;
+
+    transport::Loop& loop_;
+    Sequencer& sequencer_;
+    const auth::MasterSecret& master_;
+    transport::Server& server_;
+    script::Reader reader_;
+    std::map<Sequence, Pending> pending_;
+};
+
+}  // namespace pitside::venue

@@ -1,0 +1,168 @@
+#include "pitside/venue/gateway/admin/listings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "pitside/base/measure.hpp"
+#include "pitside/protocol/script/printer.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/gateway/admin/responses.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using transport::HttpResponse;
+
+/// Trading waits while a page is written.
+constexpr std::uint64_t max_rows = 10'000;
+
+struct Selection {
+    const Account* account = nullptr;
+    const Market* market = nullptr;
+    std::uint64_t offset = 0;
+    std::uint64_t limit = 1000;
+
+    [[nodiscard]] bool has(AccountId id) const noexcept { return account == nullptr || account->id == id; }
+    [[nodiscard]] bool has(MarketId id) const noexcept { return market == nullptr || market->id == id; }
+};
+
+/// Counts every row, and writes those of the selected page into an open array.
+class Page {
+public:
+    Page(JsonWriter& json, const Catalog& catalog, const Selection& selection)
+        : json_{json},
+          catalog_{catalog},
+          selection_{selection},
+          printer_{catalog, [&json](std::string_view row) { json.literal(row); }, {.times = true}} {}
+
+    void operator()(const auto& row) {
+        if (count_row()) printer_.entry(row);
+    }
+
+    void operator()(const Key& key) {
+        if (!selection_.has(key.account) || !count_row()) return;
+        write_key(json_.begin_object(), key, catalog_);
+        json_.end_object();
+    }
+
+    [[nodiscard]] std::uint64_t total() const noexcept { return total_; }
+
+private:
+    bool count_row() noexcept { return ++total_ > selection_.offset && total_ - selection_.offset <= selection_.limit; }
+
+    JsonWriter& json_;
+    const Catalog& catalog_;
+    const Selection& selection_;
+    script::Printer printer_;
+    std::uint64_t total_ = 0;
+};
+
+void list_assets(const Core& core, const Selection&, Page& page) {
+    for (const auto& [id, asset] : core.catalog().assets()) page(asset);
+}
+
+void list_markets(const Core& core, const Selection& selection, Page& page) {
+    for (const auto& [id, market] : core.catalog().markets()) {
+        if (selection.has(id)) page(market);
+    }
+}
+
+void list_accounts(const Core& core, const Selection& selection, Page& page) {
+    for (const auto& [id, account] : core.catalog().accounts()) {
+        if (selection.has(id)) page(account);
+    }
+}
+
+void list_balances(const Core& core, const Selection& selection, Page& page) {
+    if (selection.account != nullptr) return core.visit_balances(selection.account->id, page);
+    for (const auto& [id, account] : core.catalog().accounts()) core.visit_balances(id, page);
+}
+
+void list_orders(const Core& core, const Selection& selection, Page& page) {
+    if (selection.account != nullptr) {
+        return core.visit_orders(selection.account->id, [&](const Order& order) {
+            if (selection.has(order.market)) page(order);
+        });
+    }
+    for (const auto& [id, market] : core.catalog().markets()) {
+        if (selection.has(id)) core.visit_orders(id, page);
+    }
+}
+
+void list_keys(const Core& core, const Selection&, Page& page) { core.visit_keys(page); }
+
+struct Listing {
+    std::string_view name;
+    void (*write)(const Core&, const Selection&, Page&);
+};
+
+constexpr auto listings = std::to_array<Listing>({{"assets", list_assets},
+                                                  {"markets", list_markets},
+                                                  {"accounts", list_accounts},
+                                                  {"balances", list_balances},
+                                                  {"orders", list_orders},
+                                                  {"keys", list_keys}});
+
+Status select(Selection& selection, std::string_view name, const std::string& value, const Catalog& catalog) {
+    if (name == "account") {
+        selection.account = catalog.account(value);
+        return selection.account != nullptr ? Status{} : Error{"there is no account " + quote(value)};
+    }
+    if (name == "market") {
+        selection.market = catalog.market(value);
+        return selection.market != nullptr ? Status{} : Error{"there is no market " + quote(value)};
+    }
+    if (name != "offset" && name != "limit") {
+        return Error{fmt::format("unknown parameter {}; there are account, market, offset and limit", quote(name))};
+    }
+    const auto count = parse_count(value);
+    if (!count) return Error{fmt::format("{}: {}", name, count.error().message)};
+    (name == "offset" ? selection.offset : selection.limit) = *count;
+    return selection.limit <= max_rows ? Status{} : Error{fmt::format("limit may be at most {}", max_rows)};
+}
+
+Result<Selection> parse_selection(std::string_view query, const Catalog& catalog) {
+    Selection selection;
+    while (!query.empty()) {
+        const std::string_view parameter = query.substr(0, query.find('&'));
+        const std::string_view name = parameter.substr(0, parameter.find('='));
+        const Status taken = select(selection, name, transport::query_value(parameter, name).value_or(""), catalog);
+        if (!taken) return taken.error();
+        query.remove_prefix(std::min(parameter.size() + 1, query.size()));
+    }
+    return selection;
+}
+
+void write_status(JsonWriter& json, const Sequencer& sequencer) {
+    const Core& core = sequencer.core();
+    json.begin_object().field("role", "primary").field("epoch", sequencer.epoch()).field("seq", core.seq());
+    json.field("hash", fmt::format("{:016x}", core.hash())).field("markets", core.catalog().markets().size());
+    json.field("accounts", core.catalog().accounts().size()).field("open_orders", core.open_order_count()).end_object();
+}
+
+}  // namespace
+
+HttpResponse list(const Sequencer& sequencer, std::string_view name, std::string_view query) {
+    const Core& core = sequencer.core();
+    std::string body;
+    JsonWriter json{body};
+    if (name == "status") {
+        write_status(json, sequencer);
+    } else if (name == "capacity") {
+        script::Printer{core.catalog(), [&](std::string_view entry) { body = entry; }}.entry(core.capacity());
+    } else {
+        const auto listing = std::ranges::find(listings, name, &Listing::name);
+        if (listing == listings.end()) return failure(404, "unknown_route", "there is no listing " + quote(name));
+        const auto selection = parse_selection(query, core.catalog());
+        if (!selection) return failure(400, "malformed", selection.error().message);
+
+        Page page{json.begin_object().key(name).begin_array(), core.catalog(), *selection};
+        listing->write(core, *selection, page);
+        json.end_array().field("total", page.total()).end_object();
+    }
+    return HttpResponse::json(200, body + '\n');
+}
+
+}  // namespace pitside::venue

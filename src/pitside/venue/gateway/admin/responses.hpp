@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/model/catalog.hpp"
+#include "pitside/protocol/script/subject.hpp"
+#include "pitside/transport/http/message.hpp"
+
+// The JSON that the admin routes answer with.
+namespace pitside::venue {
+
+/// `error` is for programs, and `message` for people.
+[[nodiscard]] transport::HttpResponse failure(int status, std::string_view error, std::string_view message);
+
+/// A journalled command's sequence number and events; with status 422 and an `error` if the rules rejected it.
+[[nodiscard]] transport::HttpResponse outcome_of(Sequence seq, Outcome outcome, std::span<const Event> events,
+                                                 const script::Subject& subject, const Catalog& catalog);
+
+/// The fields of a key, into an open object.
+void write_key(JsonWriter& json, const Key& key, const Catalog& catalog);
+
+}  // namespace pitside::venue

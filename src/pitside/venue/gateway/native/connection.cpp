@@ -1,0 +1,83 @@
+#include "pitside/venue/gateway/native/connection.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/log.hpp"
+#include "pitside/base/text.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using native::RefusalCode;
+
+/// How long a backlog may stay over its limit without shrinking.
+constexpr std::chrono::seconds patience{2};
+
+}  // namespace
+
+Connection::Connection(NativeDoor& door, transport::Server& server, AdminAccess admin_access)
+    : Link{door.schedule_, server},
+      door_{door},
+      admin_access_{admin_access},
+      accepted_{door.loop_.now()},
+      rate_{door.options_.connection_rate},
+      rate_timer_{door.loop_, [this] { door_.schedule_.wake_waiting(); }} {}
+
+void Connection::answer(const Command& command, Outcome outcome, std::span<const Event> events) {
+    if (stage_ != Stage::open) return;  // the session's last connection sent it
+    if (scope_ == native::EventScope::caused) {
+        for (const Event& event : events) {
+            if (std::holds_alternative<BookUpdate>(event) || std::holds_alternative<Rejected>(event)) continue;
+            outbox().put(command.seq, event);
+        }
+    }
+    outbox().put(command.origin.request, native::Answer{command.seq, outcome});
+    --unanswered_;
+}
+
+void Connection::check_progress(Instant now) {
+    if (stage_ == Stage::anonymous && now - accepted_ > door_.options_.login_timeout) {
+        end(RefusalCode::bad_token, "no login came in time");
+    } else if (backlog() <= door_.options_.max_backlog_bytes) {
+        least_backlog_ = 0;
+    } else if (least_backlog_ == 0 || backlog() < least_backlog_) {
+        least_backlog_ = backlog();
+        gained_ground_ = now;
+    } else if (now - gained_ground_ >= patience) {
+        end(RefusalCode::too_slow, fmt::format("the client reads too slowly: {} bytes were waiting for it", backlog()));
+    }
+}
+
+void Connection::end(RefusalCode code, std::string_view cause) {
+    if (stage_ == Stage::ended) return;
+    if (const Account* const account = door_.sequencer_.core().catalog().account(caller_.account)) {
+        log::info(fmt::format("dropped a connection of account {}: {}", quote(account->name.view()), cause));
+    }
+    ++door_.drops_[code];
+    leave();
+    close(static_cast<transport::CloseCode>(native::close_code(code)), cause);
+}
+
+Link::Progress Connection::on_request(const native::Message& message) {
+    if (stage_ == Stage::leaving) return log_out();
+    if (stage_ != Stage::open) return log_in(message);
+    if (!within_limits()) return Progress::wait;
+
+    const Progress progress = message.is_query_or_reply() ? take_query(message) : take_command(message);
+    if (progress == Progress::taken && is_rate_limited()) {
+        const Instant now = door_.loop_.now();
+        rate_.count(now);
+        account_use_->rate.count(now);
+    }
+    return progress;
+}
+
+Link::Progress Connection::on_bad_frame(std::string_view cause) {
+    if (!settled()) return Progress::wait;
+    end(RefusalCode::malformed, cause);
+    return Progress::taken;
+}
+
+void Connection::on_gone() { leave(); }
+
+}  // namespace pitside::venue

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "pitside/venue/gateway/native/door.hpp"
+#include "pitside/venue/gateway/native/link.hpp"
+
+namespace pitside::venue {
+
+/// One client of the native door: its login, and then its commands and queries, answered in the order they came.
+class Connection final : public Link {
+public:
+    Connection(NativeDoor& door, transport::Server& server, AdminAccess admin_access);
+
+    /// One of its session's commands was applied.
+    void answer(const Command& command, Outcome outcome, std::span<const Event> events);
+
+    /// Ends a connection that has not logged in in time, or that keeps falling behind.
+    void check_progress(Instant now);
+
+    /// Leaves the session and every subscription at once, and tells the client why.
+    void end(native::RefusalCode code, std::string_view cause);
+
+    [[nodiscard]] KeyId key() const noexcept { return caller_.id; }
+
+private:
+    enum class Stage : std::uint8_t { anonymous, authenticated, joining, open, leaving, ended };
+
+    Progress on_request(const native::Message& message) override;
+    Progress on_bad_frame(std::string_view cause) override;
+    void on_gone() override;
+
+    // connection_login.cpp
+    Progress log_in(const native::Message& message);
+    void admit(const native::Login& login);
+    Progress open_session(const native::Login& login);
+    Progress resume_session(SessionId id);
+    Progress wait_for_room();
+    void welcome(std::uint64_t number, const native::Login& login);
+    Progress log_out();
+    void leave();
+
+    // connection_requests.cpp
+    [[nodiscard]] bool is_rate_limited() const noexcept;
+    [[nodiscard]] bool within_limits();
+    Progress take_command(const native::Message& message);
+    Progress take_query(const native::Message& message);
+    void look_up(std::uint64_t number, const auto& query);
+    Progress refuse_command(std::uint64_t request, native::RefusalCode code, std::string_view text);
+    void refuse(std::uint64_t number, const native::Refusal& refusal);
+
+    /// Whether all that it has submitted, or must see, has been applied.
+    [[nodiscard]] bool settled() const noexcept { return door_.sequencer_.last_applied() >= barrier_; }
+
+    NativeDoor& door_;
+    AdminAccess admin_access_;
+    Stage stage_ = Stage::anonymous;
+    Instant accepted_;
+
+    Key caller_;
+    NativeDoor::AccountUse* account_use_ = nullptr;  // null for an admin
+    SessionId session_{};
+    native::EventScope scope_{};
+    std::set<MarketId> markets_;
+
+    Sequence barrier_ = 0;
+    std::size_t unanswered_ = 0;
+    /// Later commands are dropped until the client sends this one again.
+    std::optional<std::uint64_t> refused_request_;
+
+    RateLimit rate_;
+    transport::Timer rate_timer_;
+    std::size_t query_work_ = 0;
+
+    /// The smallest backlog since it went over the limit, and when that was seen.
+    std::size_t least_backlog_ = 0;
+    Instant gained_ground_;
+};
+
+}  // namespace pitside::venue

@@ -1,0 +1,153 @@
+// How a connection enters and leaves its session. The login stays first in line until it is answered, and each offer
+// of it goes as far as it can.
+#include <fmt/core.h>
+
+#include "pitside/venue/gateway/native/connection.hpp"
+
+namespace pitside::venue {
+
+using native::RefusalCode;
+
+Link::Progress Connection::log_in(const native::Message& message) {
+    native::Query query;
+    if (message.type != native::type_of<native::Login>()) return on_bad_frame("the first message must be a login");
+    if (const auto fault = native::decode(message, query); fault != native::DecodeFault::none) {
+        return on_bad_frame(fmt::format("the login {}", describe(fault)));
+    }
+    const auto& login = std::get<native::Login>(query);
+
+    if (stage_ == Stage::anonymous) admit(login);
+    if (stage_ == Stage::authenticated) {
+        const bool trades = !login.read_only && caller_.rights != Rights::read;
+        if (!trades) {
+            stage_ = Stage::joining;
+        } else if ((login.session == SessionId::none ? open_session(login) : resume_session(login.session)) ==
+                   Progress::wait) {
+            return Progress::wait;
+        }
+    }
+    if (stage_ == Stage::joining) {
+        if (!settled()) return Progress::wait;
+        welcome(message.number, login);
+    }
+    return Progress::taken;
+}
+
+void Connection::admit(const native::Login& login) {
+    if (login.version != native::protocol_version) {
+        return end(RefusalCode::unsupported, fmt::format("this venue speaks version {} of the protocol, not {}",
+                                                         native::protocol_version, login.version));
+    }
+    if (login.scope > native::EventScope::caused) return end(RefusalCode::unsupported, "the event scope is unknown");
+
+    const auto key = authenticate(login.token, door_.master_, door_.sequencer_.core(), door_.loop_.wall_time());
+    if (!key) return end(RefusalCode::bad_token, key.error().message);
+
+    if (key->rights == Rights::admin) {
+        if (admin_access_ == AdminAccess::refused)
+            return end(RefusalCode::forbidden, "an admin must use the admin port");
+    } else {
+        if (login.scope == native::EventScope::caused) return end(RefusalCode::forbidden, "that scope is an admin's");
+        NativeDoor::AccountUse& use = door_.use_of(key->account);
+        if (use.connections >= door_.options_.connections_per_account) {
+            return end(RefusalCode::too_many, fmt::format("the account has {} connections already", use.connections));
+        }
+        ++use.connections;
+        account_use_ = &use;
+    }
+    caller_ = *key;
+    scope_ = login.scope;
+    stage_ = Stage::authenticated;
+}
+
+Link::Progress Connection::open_session(const native::Login& login) {
+    if (account_use_ != nullptr)
+        door_.sessions_.limit_abandoned(caller_.account, door_.options_.connections_per_account);
+    const OpenSession open{caller_.account, caller_.rights, login.cancel_on_disconnect};
+    const auto seq = door_.sequencer_.submit({.key = caller_.id}, open);
+    if (!seq) return wait_for_room();
+
+    session_ = SessionId{*seq};
+    door_.sessions_.attach({session_, open.account, open.rights, open.cancel_on_disconnect}, *this);
+    barrier_ = *seq;
+    stage_ = Stage::joining;
+    return Progress::taken;
+}
+
+Link::Progress Connection::resume_session(SessionId id) {
+    const Session* const session = door_.sessions_.find(id);
+    if (session == nullptr || session->account != caller_.account || session->rights != caller_.rights) {
+        end(RefusalCode::unknown_session, "the session has ended, or is not this key's to resume");
+        return Progress::taken;
+    }
+    if (Connection* const holder = door_.sessions_.holder(id)) {
+        holder->end(RefusalCode::replaced, "another connection resumed the session");
+    }
+    // A cancel-on-disconnect that is still to be journalled would take the new connection's orders with it.
+    if (!door_.sessions_.catch_up()) return wait_for_room();
+
+    session_ = id;
+    door_.sessions_.attach(*session, *this);
+    barrier_ = door_.sequencer_.last_submitted();
+    stage_ = Stage::joining;
+    return Progress::taken;
+}
+
+Link::Progress Connection::wait_for_room() {
+    if (door_.sequencer_.refusal() != Refusal::disk_full) return Progress::wait;
+    end(RefusalCode::unavailable, disk_full_text);
+    return Progress::taken;
+}
+
+void Connection::welcome(std::uint64_t number, const native::Login& login) {
+    const Core& core = door_.sequencer_.core();
+    const auto session = core.session(session_);
+    if (session_ != SessionId::none && !session) {
+        door_.sessions_.close(std::exchange(session_, {}));
+        return end(RefusalCode::too_many, "the venue has as many sessions as its capacity allows");
+    }
+
+    native::Welcome welcome{.version = native::protocol_version,
+                            .account = caller_.account,
+                            .rights = caller_.rights,
+                            .session = session_,
+                            .last_request = session ? session->last_request : 0,
+                            .account_seq = core.last_account_seq(caller_.account)};
+    std::optional<std::vector<Bytes>> missed;
+    if (scope_ == native::EventScope::account) {
+        door_.publisher_.follow_account(*this, caller_.account, true);
+        const std::uint64_t seen = login.events_after.value_or(welcome.account_seq);
+        if (seen <= welcome.account_seq)
+            missed = door_.publisher_.recent().last(caller_.account, welcome.account_seq - seen);
+        welcome.events_lost = !missed;
+        if (missed) welcome.account_seq = seen;
+    }
+    outbox().put(number, welcome);
+    if (missed) {
+        for (const Bytes event : *missed) outbox().put_encoded(event);
+    }
+    stage_ = Stage::open;
+}
+
+Link::Progress Connection::log_out() {
+    if (session_ != SessionId::none) {
+        door_.sessions_.close(std::exchange(session_, {}));
+        barrier_ = door_.sequencer_.last_submitted();
+    }
+    stage_ = Stage::leaving;
+    if (settled()) flush();
+    if (!settled() || backlog() > 0) return Progress::wait;
+    leave();
+    close(transport::CloseCode::normal, "logged out");
+    return Progress::taken;
+}
+
+void Connection::leave() {
+    if (std::exchange(stage_, Stage::ended) == Stage::ended) return;
+    if (session_ != SessionId::none) door_.sessions_.detach(session_, door_.loop_.now());
+    if (account_use_ != nullptr) --account_use_->connections;
+    door_.publisher_.follow_account(*this, caller_.account, false);
+    for (const MarketId market : markets_) door_.publisher_.follow_market(*this, {.market = market});
+}
+
+}  // namespace pitside::venue

@@ -1,0 +1,119 @@
+// The commands and queries of a connection that has logged in.
+#include <fmt/core.h>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/venue/gateway/native/connection.hpp"
+#include "pitside/venue/gateway/native/lookup.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using native::DecodeFault;
+using native::RefusalCode;
+
+/// Once its queries have looked at this many rows, a connection lets the others have a turn.
+constexpr std::size_t query_work_per_turn = 2048;
+
+RefusalCode code_of(DecodeFault fault) noexcept {
+    const bool is_newer = fault == DecodeFault::unknown_type || fault == DecodeFault::unknown_fields;
+    return is_newer ? RefusalCode::unsupported : RefusalCode::malformed;
+}
+
+std::string explain(const native::Message& message, DecodeFault fault) {
+    return fmt::format("a message of type {} {}", message.type, describe(fault));
+}
+
+}  // namespace
+
+bool Connection::is_rate_limited() const noexcept {
+    return account_use_ != nullptr && (door_.options_.connection_rate != 0 || door_.options_.account_rate != 0);
+}
+
+bool Connection::within_limits() {
+    if (unanswered_ >= native::max_unanswered || backlog() > door_.options_.max_backlog_bytes) return false;
+    if (query_work_ >= query_work_per_turn) {
+        query_work_ = 0;
+        door_.schedule_.wake_waiting();
+        return false;
+    }
+    if (!is_rate_limited()) return true;
+    const Instant allowed = std::max(rate_.next_allowed(), account_use_->rate.next_allowed());
+    if (allowed <= door_.loop_.now()) return true;
+    if (!rate_timer_.running()) ++door_.slowdowns_;
+    rate_timer_.start_at(allowed);
+    return false;
+}
+
+Link::Progress Connection::take_command(const native::Message& message) {
+    const std::uint64_t request = message.number;
+    if (refused_request_ && request > *refused_request_) return Progress::taken;
+    refused_request_.reset();
+    if (session_ == SessionId::none) return refuse_command(request, RefusalCode::forbidden, "this login may only read");
+
+    Action action;
+    if (const DecodeFault fault = native::decode(message, action); fault != DecodeFault::none) {
+        return refuse_command(request, code_of(fault), explain(message, fault));
+    }
+    if (const Status allowed = authorize(caller_, action); !allowed) {
+        return refuse_command(request, RefusalCode::forbidden, allowed.error().message);
+    }
+    const auto seq = door_.sequencer_.submit({caller_.id, session_, request}, action);
+    if (!seq) {
+        if (seq.error() != Refusal::disk_full) return Progress::wait;
+        return refuse_command(request, RefusalCode::unavailable, disk_full_text);
+    }
+    barrier_ = *seq;
+    ++unanswered_;
+    return Progress::taken;
+}
+
+Link::Progress Connection::refuse_command(std::uint64_t request, RefusalCode code, std::string_view text) {
+    if (!settled()) return Progress::wait;
+    if (session_ != SessionId::none) refused_request_ = request;
+    refuse(request, {.code = code, .of_command = true, .text = text});
+    return Progress::taken;
+}
+
+void Connection::refuse(std::uint64_t number, const native::Refusal& refusal) {
+    ++door_.refusals_[refusal.code];
+    outbox().put(number, refusal);
+}
+
+void Connection::look_up(std::uint64_t number, const auto& query) {
+    Lookup lookup{door_.sequencer_.core(), caller_, number, outbox()};
+    if (const Status answered = lookup.answer(query)) {
+        outbox().put(number, native::End{});
+    } else {
+        refuse(number, {.code = RefusalCode::forbidden, .text = answered.error().message});
+    }
+    query_work_ += lookup.work();
+}
+
+Link::Progress Connection::take_query(const native::Message& message) {
+    if (!settled()) return Progress::wait;
+    native::Query query;
+    if (const DecodeFault fault = native::decode(message, query); fault != DecodeFault::none) {
+        refuse(message.number, {.code = code_of(fault), .text = explain(message, fault)});
+        return Progress::taken;
+    }
+    if (std::holds_alternative<native::Logout>(query)) return log_out();
+
+    const auto subscribe = [&](const native::Subscribe& wanted) {
+        if (door_.sequencer_.core().catalog().market(wanted.market) == nullptr) {
+            return refuse(message.number, {.code = RefusalCode::unknown_market, .text = "there is no such market"});
+        }
+        markets_.insert(wanted.market);
+        door_.publisher_.follow_market(*this, wanted);
+        look_up(message.number, wanted);
+    };
+    std::visit(Overloaded{
+                   subscribe,
+                   [&](const native::Login&) { end(RefusalCode::malformed, "a connection logs in only once"); },
+                   [](const native::Logout&) {},
+                   [&](const auto& other) { look_up(message.number, other); },
+               },
+               query);
+    return Progress::taken;
+}
+
+}  // namespace pitside::venue

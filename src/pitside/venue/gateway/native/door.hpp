@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "pitside/venue/gateway/access.hpp"
+#include "pitside/venue/gateway/native/options.hpp"
+#include "pitside/venue/gateway/native/publisher.hpp"
+#include "pitside/venue/gateway/native/session_keeper.hpp"
+#include "pitside/venue/gateway/rate_limit.hpp"
+
+namespace pitside::venue {
+
+/// Whether a port lets an admin's key in.
+enum class AdminAccess : std::uint8_t { allowed, refused };
+
+/// The binary protocol of docs/protocol.md, over WebSocket. It holds what its connections share.
+class NativeDoor {
+public:
+    NativeDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master,
+               const NativeDoorOptions& options);
+    ~NativeDoor();
+
+    /// Once the journal is recovered.
+    void open();
+
+    /// Adds the door's route. The server must be destroyed before the door.
+    void serve_on(transport::Server& server, AdminAccess admin_access);
+
+    // What the sequencer tells its listener, from the start of recovery.
+    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events);
+    void on_batch_end();
+    void on_room_changed();
+
+    void report(MetricsPage& page) const;
+
+private:
+    friend Connection;
+
+    struct AccountUse {
+        std::size_t connections = 0;
+        RateLimit rate;
+    };
+
+    AccountUse& use_of(AccountId account);
+    void sweep();
+
+    transport::Loop& loop_;
+    Sequencer& sequencer_;
+    const auth::MasterSecret& master_;
+    NativeDoorOptions options_;
+
+    LinkSchedule schedule_;
+    Publisher publisher_;
+    SessionKeeper sessions_;
+    std::unordered_map<AccountId, AccountUse> account_uses_;
+    std::vector<std::unique_ptr<Connection>> connections_;  // oldest first, so that a simulation repeats
+    transport::Timer sweep_timer_;
+
+    std::map<native::RefusalCode, std::uint64_t> refusals_;
+    std::map<native::RefusalCode, std::uint64_t> drops_;
+    std::uint64_t slowdowns_ = 0;
+};
+
+}  // namespace pitside::venue

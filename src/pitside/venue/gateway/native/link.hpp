@@ -1,0 +1,98 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "pitside/transport/server/server.hpp"
+#include "pitside/venue/gateway/native/outbox.hpp"
+
+namespace pitside::venue {
+
+class Link;
+
+/// Gathers the links that have work, and serves them together at the end of the loop's turn.
+class LinkSchedule {
+public:
+    explicit LinkSchedule(transport::Loop& loop);
+
+    /// Something that links wait for may have happened: each is offered its next message again.
+    void wake_waiting();
+
+    /// Sends what each link has gathered.
+    void flush();
+
+private:
+    friend Link;
+
+    void serve();
+
+    transport::TurnEnd turn_end_;
+    Outbox::Spares spares_;
+    std::vector<Link*> unflushed_;
+    std::vector<Link*> waiting_;
+    std::vector<Link*> retrying_;
+    bool woken_ = false;
+};
+
+/// The flow of messages over one WebSocket, both ways. A message that cannot be taken yet stays first in line, and
+/// reading stops, so TCP slows the sender and nothing is dropped or reordered.
+class Link : public transport::WebSocketHandler {
+public:
+    Link(LinkSchedule& schedule, transport::Server& server) noexcept;
+    ~Link() override;
+
+    /// False if the request was no valid upgrade; the server has then answered it.
+    [[nodiscard]] bool accept(transport::RequestId request, Duration ping_interval);
+
+    /// What is put here leaves at the end of the turn.
+    [[nodiscard]] Outbox& outbox() {
+        if (outbox_.empty()) schedule_flush();
+        return outbox_;
+    }
+
+    /// Bytes that the socket has not yet taken.
+    [[nodiscard]] std::size_t backlog() const noexcept { return outbox_.size(); }
+
+    /// Sends what the socket will still take, and then the cause.
+    void close(transport::CloseCode code, std::string_view cause);
+
+    /// The transport is done with the link, so it may be destroyed.
+    [[nodiscard]] bool gone() const noexcept { return gone_; }
+
+protected:
+    enum class Progress : std::uint8_t { taken, wait };
+
+    /// After `wait`, the same message is offered again when the schedule is next woken.
+    virtual Progress on_request(const native::Message& message) = 0;
+
+    /// The rest of a frame is no message. `taken` must come with a `close`.
+    virtual Progress on_bad_frame(std::string_view cause) = 0;
+
+    virtual void on_gone() = 0;
+
+    /// Hands the socket all that it will take, now.
+    void flush();
+
+private:
+    friend LinkSchedule;
+
+    void on_message(transport::ConnectionId, const transport::Message& message) final;
+    void on_drained(transport::ConnectionId) final;
+    void on_close(transport::ConnectionId, const transport::Closure&) final;
+
+    /// Returns what has to wait.
+    Bytes offer(Bytes frame);
+    void retry();
+    void schedule_flush();
+
+    LinkSchedule& schedule_;
+    transport::Server& server_;
+    transport::ConnectionId id_;
+    Outbox outbox_;
+    std::vector<std::byte> unread_;
+    Bytes next_unread_;
+    bool closed_ = false;
+    bool gone_ = false;
+};
+
+}  // namespace pitside::venue

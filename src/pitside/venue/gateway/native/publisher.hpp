@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pitside/venue/gateway/native/link.hpp"
+#include "pitside/venue/gateway/native/recent_events.hpp"
+
+namespace pitside::venue {
+
+/// Hands each event to the links that may see it and asked for it. A message is encoded once for all its readers.
+class Publisher {
+public:
+    explicit Publisher(std::size_t resume_bytes) : recent_{resume_bytes} {}
+
+    // A link must stop following before it is destroyed.
+    void follow_account(Link& link, AccountId account, bool follow) { accounts_.set(account, link, follow); }
+    void follow_market(Link& link, const native::Subscribe& wanted);
+
+    void publish(Sequence seq, std::span<const Event> events);
+
+    [[nodiscard]] const RecentEvents& recent() const noexcept { return recent_; }
+
+private:
+    template <class Id>
+    class Readers {
+    public:
+        void set(Id id, Link& link, bool reading) {
+            const auto index = static_cast<std::size_t>(id);
+            if (index >= links_.size()) links_.resize(index + 1);
+            std::erase(links_[index], &link);
+            if (reading) links_[index].push_back(&link);
+        }
+
+        [[nodiscard]] std::span<Link* const> of(Id id) const noexcept {
+            const auto index = static_cast<std::size_t>(id);
+            return index < links_.size() ? std::span{links_[index]} : std::span<Link* const>{};
+        }
+
+    private:
+        std::vector<std::vector<Link*>> links_;
+    };
+
+    void publish_trade(Sequence seq, const Trade& trade);
+    void send_private(AccountId account, Sequence seq, const native::Struct auto& event);
+
+    RecentEvents recent_;
+    Readers<AccountId> accounts_;
+    Readers<MarketId> trades_;
+    Readers<MarketId> depth_;
+};
+
+}  // namespace pitside::venue

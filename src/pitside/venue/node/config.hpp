@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "pitside/transport/io/address.hpp"
+#include "pitside/transport/io/loop_settings.hpp"
+#include "pitside/transport/io/socket.hpp"
+#include "pitside/venue/gateway/native/options.hpp"
+#include "pitside/venue/journal/options.hpp"
+
+namespace pitside::venue {
+
+constexpr std::string_view default_data_directory = "pitside-data";
+
+/// All that an operator can set for a node. settings.cpp names and bounds each part.
+struct Config {
+    std::string data{default_data_directory};
+    /// An order script for an empty journal. Without one, it gets the sample markets.
+    std::string setup;
+
+    transport::Address listen{.port = 8080};
+    /// Where the admin routes and metrics are, if not on the trading port.
+    std::optional<transport::Address> admin_listen;
+    std::string tls_cert;
+    std::string tls_key;
+    std::uint64_t max_connections = 16384;
+
+    JournalOptions journal;
+    NativeDoorOptions native;
+    transport::LoopSettings loop;
+    transport::SocketOptions socket;
+    bool spin = false;
+};
+
+}  // namespace pitside::venue

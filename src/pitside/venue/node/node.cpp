@@ -1,0 +1,142 @@
+#include "pitside/venue/node/node.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/log.hpp"
+#include "pitside/venue/node/credentials.hpp"
+#include "pitside/venue/node/setup.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using namespace std::chrono_literals;
+using transport::HttpResponse;
+using transport::ServerRequest;
+
+/// How long a stopping node waits for its last answers and goodbyes to get out.
+constexpr Duration goodbye_time = 200ms;
+
+std::optional<transport::TlsServerContext> load_tls(const Config& config) {
+    if (config.tls_cert.empty()) return std::nullopt;
+    return transport::TlsServerContext::create({config.tls_cert, config.tls_key}).or_throw<BadInput>();
+}
+
+/// An address that stands for every interface is no place to connect to.
+transport::Address reachable(transport::Address address) {
+    if (address.ip != decltype(address.ip){}) return address;
+    return *transport::Address::from_ip(address.ipv6 ? "::1" : "127.0.0.1", address.port);
+}
+
+HttpResponse readiness(Refusal refusal) {
+    switch (refusal) {
+    case Refusal::disk_full: return HttpResponse::text(503, fmt::format("{}\n", disk_full_text));
+    case Refusal::stopped: return HttpResponse::text(503, "the venue is stopping\n");
+    default: return HttpResponse::text(200, "ready\n");
+    }
+}
+
+}  // namespace
+
+Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
+    : loop_{loop},
+      hooks_{std::move(hooks)},
+      tls_{load_tls(config)},
+      data_{loop.disk(), config.data},
+      sequencer_{loop,
+                 {.data = config.data,
+                  .journal = config.journal,
+                  .setup = [this] { return translate_setup(hooks_.setup(), loop_.wall_time()); }}},
+      master_{read_or_make_secret(data_, loop).or_throw()},
+      native_{loop, sequencer_, master_, config.native},
+      trading_port_{listen(config.listen, config)},
+      admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
+      admin_{loop, sequencer_, master_, admin_server()},
+      stop_timer_{loop, [this] { end_once_clients_left(); }} {
+    sequencer_.open(*this);
+    trading_metrics_ = {};
+    native_.open();
+
+    add_routes(*trading_port_);
+    if (admin_port_) {
+        add_routes(*admin_port_);
+        log::info("the admin port is " + url_of(admin_port_->address()));
+    }
+    // A full disk must not keep the venue from serving what it has.
+    const Status announced = write_address(data_, url_of(reachable(admin_server().address())));
+    if (!announced) log::warning(announced.error().message + "; client commands will need --url");
+}
+
+Node::~Node() { remove_address(data_); }
+
+std::string Node::url() const { return url_of(trading_port_->address()); }
+
+void Node::reload_certificate() {
+    if (!tls_) return;
+    if (const Status reloaded = tls_->reload()) {
+        log::info("read the TLS certificate again");
+    } else {
+        log::error(reloaded.error().message + "; the old certificate stays in use");
+    }
+}
+
+void Node::stop() {
+    if (std::exchange(stopping_, true)) return;
+    sequencer_.stop([this] {
+        for (auto* const server : {trading_port_.get(), admin_port_.get()}) {
+            if (server != nullptr) server->shut_down(transport::CloseCode::going_away, "the venue is stopping");
+        }
+        leave_by_ = loop_.now() + goodbye_time;
+        end_once_clients_left();
+    });
+}
+
+void Node::end_once_clients_left() {
+    const bool all_left = trading_port_->connection_count() == 0 && admin_server().connection_count() == 0;
+    if (all_left || loop_.now() >= leave_by_) return hooks_.on_ended({});
+    stop_timer_.start_after(1ms);
+}
+
+void Node::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
+    native_.on_applied(command, outcome, events);
+    admin_.on_applied(command, outcome, events);
+    trading_metrics_.count(outcome, events);
+}
+
+std::unique_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
+    const transport::ServerOptions options{
+        .address = address, .socket = config.socket, .tls = tls_, .max_connections = config.max_connections};
+    if (!address.is_loopback() && !tls_) log::warning(to_string(address) + " is open to the network without TLS");
+    return transport::Server::listen(loop_, options).or_throw();
+}
+
+std::string Node::url_of(const transport::Address& address) const {
+    return fmt::format("{}://{}", tls_ ? "https" : "http", to_string(address));
+}
+
+void Node::add_routes(transport::Server& server) {
+    const auto get = [&server](const char* path, auto answer) {
+        server.route("GET", path,
+                     [&server, answer](const ServerRequest& request) { server.respond(request.id, answer()); });
+    };
+    get("/healthz", [] { return HttpResponse::text(200, "ok\n"); });
+    get("/readyz", [this] { return readiness(sequencer_.refusal()); });
+
+    const bool for_admin = &server == &admin_server();
+    native_.serve_on(server, for_admin ? AdminAccess::allowed : AdminAccess::refused);
+    if (!for_admin) return;
+    get("/metrics", [this] {
+        return HttpResponse{200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics()};
+    });
+}
+
+std::string Node::metrics() const {
+    MetricsPage page;
+    trading_metrics_.report(page, sequencer_.core());
+    sequencer_.report(page);
+    native_.report(page);
+    trading_port_->report(page);
+    loop_.report(page);
+    return page.text();
+}
+
+}  // namespace pitside::venue

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "pitside/base/line_reader.hpp"
+#include "pitside/venue/gateway/admin/door.hpp"
+#include "pitside/venue/gateway/native/door.hpp"
+#include "pitside/venue/journal/data_directory.hpp"
+#include "pitside/venue/node/config.hpp"
+#include "pitside/venue/node/trading_metrics.hpp"
+
+namespace pitside::venue {
+
+/// A venue on one loop: the journal, the core and the doors, put together.
+class Node final : Sequencer::Listener {
+public:
+    struct Hooks {
+        /// Opens the script for an empty journal.
+        std::function<LineReader()> setup;
+        /// The node is done: after `stop`, or because it cannot safely go on. Destroy it once the loop has returned.
+        std::function<void(const Status&)> on_ended;
+    };
+
+    /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
+    Node(transport::Loop& loop, const Config& config, Hooks hooks);
+    ~Node();
+
+    /// Of the trading port.
+    [[nodiscard]] std::string url() const;
+
+    /// For new connections. If the files are bad, the old certificate stays.
+    void reload_certificate();
+
+    /// Answers the commands that it has taken, and says goodbye to its clients.
+    void stop();
+
+    [[nodiscard]] const Sequencer& sequencer() const noexcept { return sequencer_; }
+
+private:
+    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override;
+    void on_batch_end() override { native_.on_batch_end(); }
+    void on_room_changed() override { native_.on_room_changed(); }
+    void on_halt(const Error& error) override { hooks_.on_ended(error); }
+
+    [[nodiscard]] std::unique_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
+    [[nodiscard]] transport::Server& admin_server() noexcept { return admin_port_ ? *admin_port_ : *trading_port_; }
+    [[nodiscard]] std::string url_of(const transport::Address& address) const;
+    void add_routes(transport::Server& server);
+    [[nodiscard]] std::string metrics() const;
+    void end_once_clients_left();
+
+    transport::Loop& loop_;
+    Hooks hooks_;
+    std::optional<transport::TlsServerContext> tls_;
+    DataDirectory data_;
+    Sequencer sequencer_;
+    auth::MasterSecret master_;
+    NativeDoor native_;
+    std::unique_ptr<transport::Server> trading_port_;
+    std::unique_ptr<transport::Server> admin_port_;
+    AdminDoor admin_;
+    TradingMetrics trading_metrics_;
+
+    bool stopping_ = false;
+    Instant leave_by_;
+    transport::Timer stop_timer_;
+};
+
+}  // namespace pitside::venue

@@ -1,0 +1,153 @@
+#include "pitside/venue/node/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "pitside/base/measure.hpp"
+#include "pitside/base/text.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using transport::Address;
+
+// Each kind of value has a parser: a function from text to a `Result`.
+
+Result<std::string> path(std::string_view text) {
+    if (text.empty()) return Error{"a path cannot be empty"};
+    return std::string{text};
+}
+
+/// The value is the word's place in the list.
+template <class Value>
+auto one_of(std::vector<std::string_view> words) {
+    return [words = std::move(words)](std::string_view text) -> Result<Value> {
+        std::string listed;
+        for (std::size_t index = 0; index < words.size(); ++index) {
+            if (equal_ignoring_case(text, words[index])) return static_cast<Value>(index);
+            listed += fmt::format("{}{}", index == 0 ? "" : ", ", words[index]);
+        }
+        return Error{fmt::format("{} is not one of {}", quote(text), listed)};
+    };
+}
+
+/// The bounds are text, so that an error can show them as a person would write them.
+template <class Value>
+auto between(Result<Value> (*parse)(std::string_view), std::string_view least, std::string_view most) {
+    return [=](std::string_view text) -> Result<Value> {
+        auto value = parse(text);
+        if (!value || (*value >= *parse(least) && *value <= *parse(most))) return value;
+        return Error{fmt::format("{} is not between {} and {}", quote(text), least, most)};
+    };
+}
+
+auto count(std::string_view least, std::string_view most) { return between(parse_count, least, most); }
+auto size(std::string_view least, std::string_view most) { return between(parse_size, least, most); }
+auto duration(std::string_view least, std::string_view most) { return between(parse_duration, least, most); }
+auto truth() { return one_of<bool>({"false", "true"}); }
+
+// The parser's bounds keep these conversions exact.
+template <class Target, class Value>
+void convert(Target& target, const Value& value) {
+    target = static_cast<Target>(value);
+}
+
+template <class Target, class Value>
+void convert(std::optional<Target>& target, const Value& value) {
+    convert(target.emplace(), value);
+}
+
+void convert(std::chrono::microseconds& target, Duration value) {
+    target = std::chrono::ceil<std::chrono::microseconds>(value);
+}
+
+/// Assigns to the member that `members` lead to, from the `Config` down.
+auto into(auto parse, auto... members) {
+    return [=](Config& config, std::string_view text) -> Status {
+        const auto value = parse(text);
+        if (!value) return value.error();
+        convert((config.*....*members), *value);
+        return {};
+    };
+}
+
+std::vector<Setting> make_settings() {
+    const auto journal = [](auto parse, auto member) { return into(parse, &Config::journal, member); };
+    const auto native = [](auto parse, auto member) { return into(parse, &Config::native, member); };
+    const auto loop = [](auto parse, auto member) { return into(parse, &Config::loop, member); };
+    const auto socket = [](auto parse, auto member) { return into(parse, &Config::socket, member); };
+    using transport::LoopSettings;
+    using transport::SocketOptions;
+
+    return {
+        {"data", into(path, &Config::data), {"--data", "DIR", "The data directory (default: pitside-data)"}},
+        {"setup",
+         into(path, &Config::setup),
+         {"--setup", "SCRIPT", "An order script to run on an empty journal, in place of the sample markets"}},
+        {"listen",
+         into(Address::parse, &Config::listen),
+         {"--listen", "ADDR", "Where to listen; port 0 picks one (default: 127.0.0.1:8080)"}},
+        {"admin_listen",
+         into(Address::parse, &Config::admin_listen),
+         {"--admin-listen", "ADDR", "Move the admin routes, admin logins and /metrics to this address"}},
+        {"max_connections", into(count("1", "1000000"), &Config::max_connections)},
+        {"tls.cert",
+         into(path, &Config::tls_cert),
+         {"--tls-cert", "FILE", "Serve TLS with this PEM certificate chain, read again on SIGHUP"}},
+        {"tls.key", into(path, &Config::tls_key), {"--tls-key", "FILE", "Its PEM key"}},
+
+        {"journal.durability",
+         journal(one_of<Durability>({"sync", "none"}), &JournalOptions::durability),
+         {"--durability", "sync|none", "Whether an answer waits for the disk (default: sync)"}},
+        {"journal.segment_bytes", journal(size("16KiB", "1GiB"), &JournalOptions::segment_bytes)},
+        {"journal.max_uncommitted_bytes", journal(size("64KiB", "256MiB"), &JournalOptions::max_uncommitted_bytes)},
+
+        {"native.connection_rate", native(count("0", "100000000"), &NativeDoorOptions::connection_rate)},
+        {"native.account_rate", native(count("0", "100000000"), &NativeDoorOptions::account_rate)},
+        {"native.connections_per_account", native(count("1", "1000000"), &NativeDoorOptions::connections_per_account)},
+        {"native.login_timeout", native(duration("1ms", "1h"), &NativeDoorOptions::login_timeout)},
+        {"native.ping_interval", native(duration("10ms", "1h"), &NativeDoorOptions::ping_interval)},
+        {"native.session_timeout", native(duration("1ms", "30d"), &NativeDoorOptions::session_timeout)},
+        {"native.max_backlog_bytes", native(size("64KiB", "16GiB"), &NativeDoorOptions::max_backlog_bytes)},
+        {"native.total_backlog_bytes", native(size("64KiB", "1TiB"), &NativeDoorOptions::total_backlog_bytes)},
+        {"native.resume_bytes", native(size("16KiB", "16GiB"), &NativeDoorOptions::resume_bytes)},
+
+        {"loop.io",
+         loop(transport::parse_backend, &LoopSettings::backend),
+         {"--io", "auto|io_uring|epoll", "The loop's back end (default: auto)"}},
+        {"loop.spin", into(truth(), &Config::spin), {"--spin", "", "Never sleep; for an isolated core"}},
+        {"loop.cpu",
+         loop(count("0", "1023"), &LoopSettings::cpu),
+         {"--cpu", "N", "Pin the loop's thread to this core"}},
+        {"loop.realtime_priority", loop(count("1", "99"), &LoopSettings::realtime_priority)},
+        {"loop.lock_memory", loop(truth(), &LoopSettings::lock_memory)},
+        {"loop.task_run",
+         loop(one_of<transport::TaskRun>({"deferred", "cooperative", "interrupt"}), &LoopSettings::task_run)},
+        {"loop.submission_entries", loop(count("1", "32768"), &LoopSettings::submission_entries)},
+        {"loop.completion_entries", loop(count("1", "65536"), &LoopSettings::completion_entries)},
+        {"loop.completion_batch", loop(count("1", "65536"), &LoopSettings::completion_batch)},
+        {"loop.buffer_size", loop(size("1", "1GiB"), &LoopSettings::buffer_size)},
+        {"loop.buffer_count", loop(count("1", "32768"), &LoopSettings::buffer_count)},
+        {"loop.bytes_per_turn", loop(size("1", "1GiB"), &LoopSettings::bytes_per_turn)},
+
+        {"socket.no_delay", socket(truth(), &SocketOptions::no_delay)},
+        {"socket.receive_buffer", socket(size("0", "1GiB"), &SocketOptions::receive_buffer)},
+        {"socket.send_buffer", socket(size("0", "1GiB"), &SocketOptions::send_buffer)},
+        {"socket.busy_poll", socket(duration("0us", "1s"), &SocketOptions::busy_poll)},
+    };
+}
+
+}  // namespace
+
+std::span<const Setting> settings() {
+    static const std::vector<Setting> all = make_settings();
+    return all;
+}
+
+Status validate(const Config& config) {
+    if (config.tls_cert.empty() != config.tls_key.empty()) return Error{"TLS needs both a certificate and a key"};
+    return transport::validate(config.loop);
+}
+
+}  // namespace pitside::venue

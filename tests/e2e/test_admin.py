@@ -1,0 +1,119 @@
+"""The admin routes, and the commands that call them."""
+
+import json
+
+import pytest
+from support.trading import FUNDS, TradingVenue, order_line
+from support.venue import pitside
+from websockets.exceptions import ConnectionClosed
+
+
+def rejections(events):
+    return [event["reason"] for event in events if event["event"] == "rejected"]
+
+
+def test_the_next_order_obeys_a_changed_limit_and_replay_agrees(venue):
+    assert rejections(venue.send(order_line("a", "before", "buy", 10, 50))) == []
+    venue.run("admin", "set-market", "XUSD", "--max-qty", "20")
+    events = venue.send(order_line("a", "over", "buy", 10, 50), order_line("a", "within", "buy", 10, 20))
+    assert rejections(events) == ["qty_limit"]
+
+    status = venue.json("status")
+    venue.stop()
+    replayed = json.loads(pitside("replay", "--data", venue.data, "--json").stdout)
+    assert replayed["hash"] == status["hash"] and replayed["seq"] >= status["seq"]
+    assert '"qty_limit"' in pitside("replay", "--data", venue.data, "--events").stdout
+
+
+def test_a_freeze_cancels_and_a_halt_refuses(venue):
+    venue.send(order_line("a", "open", "buy", 10, 1))
+    events = venue.json("admin", "set-account", "a", "--frozen", "true")["events"]
+    assert [event["id"] for event in events if event["event"] == "closed"] == ["open"]
+    assert rejections(venue.send(order_line("a", "x", "buy", 10, 1))) == ["account_frozen"]
+    venue.run("admin", "set-market", "XUSD", "--status", "halted")
+    assert rejections(venue.send(order_line("b", "x", "buy", 10, 1))) == ["halted"]
+
+
+def test_a_full_venue_rejects_and_goes_on(venue):
+    venue.run("admin", "set-capacity", "--orders", "2", "--sessions", "1")
+    assert venue.json("admin", "capacity")["orders"] == 2
+    assert rejections(venue.send(*(order_line("a", str(n), "buy", 10, 1) for n in range(3)))) == ["at_capacity"]
+    first = venue.client("a")
+    with pytest.raises(ConnectionClosed, match="4008"):
+        venue.client("b")
+    assert first.command("CancelAll").reason == 0
+
+
+def test_a_deposit_with_a_reference_is_safe_to_retry(venue):
+    for _ in range(2):
+        venue.run("admin", "deposit", "a", "USD", "5", "--reference", "wire-1")
+    assert (
+        "duplicate_reference"
+        in venue.run("admin", "deposit", "a", "USD", "6", "--reference", "wire-1", status=1).stderr
+    )
+    balances = venue.json("admin", "balances", "--account", "a")["balances"]
+    assert [row["free"] for row in balances if row["asset"] == "USD"] == [str(FUNDS + 5)]
+
+
+def test_a_new_market_trades_at_once(venue):
+    venue.run("admin", "asset", "SOL", "8")
+    venue.run("admin", "market", "SOLUSD", "SOL", "USD", "1", "1", "--taker-fee", "0.001")
+    venue.run("admin", "deposit", "b", "SOL", "3")
+    orders = [order_line(account, "o", side, 9, 1, market="SOLUSD") for account, side in [("a", "buy"), ("b", "sell")]]
+    assert [event["price"] for event in venue.send(*orders) if event["event"] == "trade"] == ["9"]
+    assert "SOLUSD" in venue.run("admin", "markets").stdout
+
+
+def test_listings_filter_and_page(venue):
+    venue.send(*(order_line(account, f"{account}{n}", "buy", 10, 1) for account in "ab" for n in range(3)))
+    page = venue.json("admin", "orders", "--account", "b", "--offset", "1", "--limit", "1")
+    assert ([order["id"] for order in page["orders"]], page["total"]) == (["b1"], 3)
+    assert 'no account "z"' in venue.run("admin", "orders", "--account", "z", status=2).stderr
+    assert "at most 10000" in venue.run("admin", "orders", "--limit", "10001", status=2).stderr
+
+
+def test_a_name_stays_text(venue):
+    name = 'é "x" & <b>=1'
+    venue.run("admin", "deposit", name, "USD", "1")
+    assert [row["account"] for row in venue.json("admin", "balances", "--account", name)["balances"]] == [name]
+    assert "bad_name" in venue.run("admin", "deposit", "a\nb", "USD", "1", status=1).stderr
+
+
+def test_keys_are_listed_without_secrets_and_revoked(venue):
+    key = venue.json("key", "newcomer")
+    (listed,) = venue.json("key", "--list")["keys"]
+    assert listed == {name: key[name] for name in ("api_key", "account", "rights", "created")}
+    venue.run("key", "--revoke", key["api_key"])
+    assert venue.json("key", "--list")["keys"] == []
+    assert "unknown_key" in venue.run("key", "--revoke", key["api_key"], status=1).stderr
+    assert not any(key["secret"].encode() in file.read_bytes() for file in venue.data.rglob("*") if file.is_file())
+
+
+def test_the_routes_answer_with_a_status_and_a_cause(venue):
+    admin, trader = venue.key("c", "admin")["token"], venue.key("a")["token"]
+    deposit = {"account": "a", "asset": "USD", "amount": "1"}
+
+    def call(route, body=None, token=admin):
+        status, text = venue.http("/admin/v1/" + route, body, token)
+        return status, json.loads(text).get("error")
+
+    assert call("deposit", deposit) == (200, None)
+    assert call("deposit", deposit, token=None) == call("status", token="x.y.z") == (401, "bad_token")
+    assert call("deposit", deposit, token=trader) == call("balances", token=trader) == (403, "forbidden")
+    assert call("deposit", deposit | {"asset": "NONE"}) == (422, "unknown_asset")
+    assert call("deposit", b"{") == call("deposit", deposit | {"amuont": 1}) == (400, "malformed")
+    assert call("time", {"now": 1}) == call("orders?colour=red") == (400, "malformed")
+    assert call("depsit", deposit) == call("nothing") == (404, "unknown_route")
+
+
+def test_an_admin_port_takes_the_admins_routes_and_logins_off_the_trading_port(tmp_path):
+    with TradingVenue(tmp_path, "--admin-listen", "127.0.0.1:0") as venue:
+        admin_url, token = (venue.data / "address").read_text().strip(), venue.key("c", "admin")["token"]
+        assert admin_url != venue.url
+        for path in ("/metrics", "/admin/v1/status"):
+            assert venue.http(path, token=token)[0] == 404
+            assert venue.http(path, token=token, url=admin_url)[0] == 200
+        with pytest.raises(ConnectionClosed, match="admin port"):
+            venue.client("c", rights="admin")
+        assert venue.client("a").order("x", 0, 1, 1).reason == 0
+        assert "admin port" in pitside("status", "--url", venue.url, "--token", token, status=1).stderr
