@@ -51,3 +51,4 @@ unit_tests(tls FOLDERS transport/tls transport/latency LIBRARIES pitside::transp
 unit_tests(transport FOLDERS transport/io transport/http transport/websocket LIBRARIES pitside::transport)
 unit_tests(journal FOLDERS venue/journal LIBRARIES pitside::cluster)
 python_tests(e2e e2e pitside)
+unit_tests(core FOLDERS venue/core LIBRARIES pitside::core pitside::native)

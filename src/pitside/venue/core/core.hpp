@@ -4,7 +4,9 @@
 #include <optional>
 #include <span>
 
+#include "pitside/base/bytes.hpp"
 #include "pitside/base/function_ref.hpp"
+#include "pitside/base/result.hpp"
 #include "pitside/model/catalog.hpp"
 #include "pitside/model/command.hpp"
 #include "pitside/model/event.hpp"
@@ -38,6 +40,13 @@ public:
 
     /// Applies the commands in order. A longer batch is faster, as memory is fetched ahead for later commands.
     void apply(std::span<const Command> commands, Observer observer) noexcept;
+
+    /// Writes the whole state, in pieces, with a version of its own. Equal state gives equal bytes.
+    void save(FunctionRef<void(Bytes)> write) const;
+
+    /// A core that goes on as the saved one would have. It refuses bytes that describe no possible state, but there is
+    /// no checksum: damage that describes another one is the caller's to find.
+    [[nodiscard]] static Result<Core> restore(Options options, Bytes bytes);
 
     /// Of the last command applied.
     [[nodiscard]] Sequence seq() const noexcept;

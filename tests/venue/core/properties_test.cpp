@@ -1,0 +1,322 @@
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "pitside/base/overloaded.hpp"
+
+#include "tests/support/allocations.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/venue/core/inspection.hpp"
+#include "tests/venue/core/random_script.hpp"
+#include "tests/venue/core/reference.hpp"
+
+namespace pitside::test {
+namespace {
+
+using venue::Core;
+using Levels = std::map<std::pair<Side, Ticks>, Lots>;
+
+/// Knows only the events, as a client does, and checks the core against them.
+class Auditor {
+public:
+    void follow(std::span<const Event> events) {
+        const auto number = [&](AccountId account, std::uint64_t seq) { EXPECT_EQ(seq, ++account_seqs_[account]); };
+        const Overloaded note{
+            [&](const Trade& trade) {
+                EXPECT_EQ(trade.number, ++trades_[trade.market]);
+                for (const Fill& fill : {trade.maker, trade.taker}) number(fill.account, fill.account_seq);
+            },
+            [&](const BookUpdate& update) {
+                EXPECT_EQ(update.number, ++updates_[update.market]);
+                const auto [side, price, qty] = update.level;
+                EXPECT_NE(std::exchange(books_[update.market][{side, price}], qty), qty);
+                if (!qty) books_[update.market].erase({side, price});
+            },
+            [&](const FundsMoved& moved) {
+                number(moved.balance.account, moved.account_seq);
+                supply_[moved.balance.asset] += moved.amount;
+            },
+            [&](const auto& event) {
+                if constexpr (requires { event.order; }) number(event.order.account, event.account_seq);
+            },
+        };
+        for (const Event& event : events) std::visit(note, event);
+    }
+
+    void check(const Core& core) {
+        std::map<AssetId, Units> unseen = supply_;
+        for (const auto& [id, account] : core.catalog().accounts()) {
+            EXPECT_EQ(core.last_account_seq(id), account_seqs_[id]);
+            for (const Balance& balance : balances_of(core, id)) {
+                EXPECT_TRUE(balance.free >= Units{} && balance.locked >= Units{});
+                unseen[balance.asset] -= balance.free + balance.locked;
+            }
+        }
+        for (const auto& [asset, amount] : unseen) EXPECT_FALSE(amount) << "funds are not conserved";
+        for (const auto& [id, market] : core.catalog().markets()) check_book(core, id);
+    }
+
+    const Levels& book(MarketId market) { return books_[market]; }
+
+private:
+    void check_book(const Core& core, MarketId market) {
+        Levels levels;
+        for (const Side side : {Side::buy, Side::sell}) {
+            core.visit_levels(market, side, SIZE_MAX,
+                              [&](const Level& level) { levels[{side, level.price}] = level.qty; });
+        }
+        EXPECT_TRUE(levels == books_[market]) << "the updates do not add up to the book";
+        EXPECT_EQ(core.last_book_update(market), updates_[market]);
+        const auto best_ask = levels.lower_bound({Side::sell, Ticks{}});
+        if (best_ask == levels.begin() || best_ask == levels.end()) return;
+        EXPECT_TRUE(std::prev(best_ask)->first.second < best_ask->first.second) << "the book is crossed";
+    }
+
+    std::map<AccountId, std::uint64_t> account_seqs_;
+    std::map<MarketId, std::uint64_t> trades_;
+    std::map<MarketId, std::uint64_t> updates_;
+    std::map<MarketId, Levels> books_;
+    std::map<AssetId, Units> supply_;
+};
+
+void expect_same_state(const Core& core, const Reference& reference, Auditor& auditor) {
+    auditor.check(core);
+    for (const auto& [id, account] : core.catalog().accounts()) {
+        EXPECT_TRUE(encoded(orders_of(core, id)) == encoded(reference.orders(id))) << account.name.view();
+        EXPECT_TRUE(encoded(balances_of(core, id)) == encoded(reference.balances(id))) << account.name.view();
+    }
+    for (const auto& [id, market] : core.catalog().markets()) {
+        EXPECT_TRUE(encoded(orders_of(core, id)) == encoded(reference.orders(id))) << market.name.view();
+        EXPECT_TRUE(auditor.book(id) == reference.shown(id)) << market.name.view();
+    }
+}
+
+/// Adds the first word of each event's brief to `seen`.
+void compare_with_reference(std::uint64_t seed, std::set<std::string>& seen) {
+    Core core{{.table_seed = seed}};
+    Reference reference;
+    Auditor auditor;
+    for (const Command& command : random_script(seed, 200)) {
+        std::vector<Event> events = events_of(core, {&command, 1});
+        auditor.follow(events);
+        std::erase_if(events, [&](const Event& event) {
+            const std::string text = brief({&event, 1});
+            seen.insert(text.substr(0, text.find(' ')));
+            return text.empty();
+        });
+        const std::vector<Event> expected = reference.apply(command);
+        ASSERT_TRUE(encoded(events) == encoded(expected))
+            << "seed " << seed << ", command " << command.seq << "\n     core: " << brief(events)
+            << "\nreference: " << brief(expected);
+        if (command.seq % 20 == 0) expect_same_state(core, reference, auditor);
+        ASSERT_FALSE(testing::Test::HasFailure()) << "seed " << seed << ", command " << command.seq;
+    }
+}
+
+TEST(RandomScripts, GiveWhatThePlainReferenceGives) {
+    std::set<std::string> seen;
+    for (std::uint64_t seed = 1; seed <= (long_form() ? 10'000 : 60) && !HasFailure(); ++seed) {
+        compare_with_reference(seed, seen);
+    }
+    for (const char* word :
+         {"trade",      "amended",        "triggered",    "decremented",        "filled",
+          "canceled",   "expired",        "self_trade",   "insufficient_funds", "duplicate_id",
+          "would_take", "would_trigger",  "halted",       "cancel_only",        "account_frozen",
+          "qty_limit",  "notional_limit", "outside_band", "too_many_orders",    "open_notional_limit"}) {
+        EXPECT_TRUE(seen.contains(word)) << "no script led to " << word;
+    }
+}
+
+TEST(RandomScripts, DoNotDependOnTableSeedOrBatching) {
+    const std::vector<Command> script = random_script(7, 2000);
+    Core whole{{.table_seed = 1}};
+    Core singly{{.table_seed = 2}};
+    const std::string events = encoded(events_of(whole, script));
+    std::string single_events;
+    for (const Command& command : script) single_events += encoded(events_of(singly, {&command, 1}));
+    EXPECT_TRUE(events == single_events);
+    EXPECT_TRUE(saved(whole) == saved(singly));
+}
+
+// Journals hold these hashes. If one changes, the change needs a new version of the rules.
+TEST(RunningHash, NeverChanges) {
+    Core core{{}};
+    EXPECT_EQ(core.hash(), 0x243f6a8885a308d3U);
+    std::vector<Command> script = random_script(1, 5000);
+    for (const Action& action : {Action{AddKey{KeyId{77}, Name{"é"}, Rights::trade}}, Action{RevokeKey{KeyId{77}}}}) {
+        script.push_back({script.size() + 1, script.back().time, {}, action});
+    }
+    std::set<std::size_t> kinds;
+    for (const Event& event : events_of(core, script)) kinds.insert(event.index());
+    EXPECT_EQ(kinds.size(), std::variant_size_v<Event>);
+    EXPECT_EQ(core.hash(), 0xa253d4b0529a8814U);
+}
+
+TEST(WarmCore, AllocatesNothing) {
+    const std::vector<Command> script = random_script(3, 60'000);
+    const auto ignore = [](const Command&, Outcome, std::span<const Event>) {};
+    Core core{{}};
+    core.apply(std::span{script}.first(50'000), ignore);
+    const std::uint64_t before = allocations();
+    core.apply(std::span{script}.subspan(50'000), ignore);
+    EXPECT_EQ(allocations(), before);
+}
+
+/// Spoils fields with the values that lie at the edges of their types.
+class Vandal {
+public:
+    explicit Vandal(std::uint64_t seed) : dice_{seed} {}
+
+    template <class T>
+    void spoil(T& value) {
+        if constexpr (requires { value.fields(); }) {
+            std::apply([&](auto&... field) { ((dice_.one_in(5) ? spoil(field) : void()), ...); }, value.fields());
+        } else if constexpr (requires { value.has_value(); }) {
+            spoil(value.emplace());
+        } else if constexpr (requires { value.view(); }) {
+            value = T{std::string(dice_.between(0, T::capacity), static_cast<char>(dice_.next()))};
+        } else if constexpr (std::same_as<T, Decimal>) {
+            spoil(value.mantissa);
+            value.scale = static_cast<std::uint8_t>(dice_.one_in(2) ? 0 : dice_.next());
+        } else if constexpr (std::same_as<T, bool>) {
+            value = !value;
+        } else {
+            const Uint128 near_power = (Uint128{1} << dice_.between(0, 8 * sizeof value - 1)) + dice_.between(-2, 1);
+            const Uint128 near_top = (Uint128{1} << (8 * sizeof value - 1)) + dice_.between(-3, 1);
+            const Uint128 bits = std::array{near_power, near_power, -near_power, near_top}[dice_.between(0, 3)];
+            std::memcpy(static_cast<void*>(&value), &bits, sizeof value);
+        }
+    }
+
+    void spoil(Command& command) {
+        if (dice_.one_in(12)) {
+            const std::array<Action, 12> others{AddAsset{Symbol{"Z"}},
+                                                AddMarket{Symbol{"YUSD"}, Symbol{"Y"}, Symbol{"USD"}, {1}, {1}},
+                                                SetCapacity{},
+                                                AddKey{KeyId{9}, Name{"a"}},
+                                                RevokeKey{},
+                                                OpenSession{},
+                                                CloseSession{},
+                                                Checkpoint{},
+                                                RaiseRules{},
+                                                Deposit{Name{"a"}, Symbol{"X"}, {Int128{1} << 98}},
+                                                Deposit{Name{"b"}, Symbol{"USD"}, {Int128{1} << 98}},
+                                                SetMarket{Symbol{"XUSD"}}};
+            command.action = others[dice_.next() % others.size()];
+        }
+        if (dice_.one_in(2)) std::visit([this](auto& action) { spoil(action); }, command.action);
+        if (dice_.one_in(50)) spoil(command.origin);
+        if (dice_.one_in(500)) spoil(command.time);
+    }
+
+private:
+    Dice dice_;
+};
+
+// The sanitizers turn any overflow here into a failure.
+TEST(HostileValues, GiveEventsOrARejectionThatChangesNothing) {
+    for (std::uint64_t seed = 1; seed <= (long_form() ? 3000 : 40) && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        std::vector<Command> script = random_script(seed, 600);
+        Vandal vandal{seed};
+        for (Command& command : std::span{script}.subspan(20)) {
+            command.origin = {};
+            vandal.spoil(command);
+        }
+        Core core{{}};
+        Auditor auditor;
+        core.apply(script, [&](const Command&, Outcome outcome, std::span<const Event> events) {
+            auditor.follow(events);
+            if (outcome.reason == Reason::none || outcome.repeated) return;
+            EXPECT_EQ(std::get<Rejected>(events.back()).reason, outcome.reason);
+            for (const Event& event : events.first(events.size() - 1)) {
+                const auto* closed = std::get_if<Closed>(&event);
+                EXPECT_TRUE(closed != nullptr ? closed->reason == CloseReason::expired
+                                              : std::holds_alternative<BookUpdate>(event));
+            }
+        });
+        auditor.check(core);
+        const auto restored = Core::restore({}, as_bytes(saved(core)));
+        ASSERT_TRUE(restored) << restored.error().message;
+        auditor.check(*restored);
+    }
+}
+
+TEST(SavedState, RestoredAtAnyPointGivesTheSameLaterEvents) {
+    for (std::uint64_t seed = 1; seed <= (long_form() ? 1000 : 12); ++seed) {
+        Core steady{{.shard = 3}};
+        Core restarted{{.shard = 3}};
+        for (const Command& command : random_script(seed, 200)) {
+            SCOPED_TRACE(testing::Message{} << "seed " << seed << ", command " << command.seq);
+            const std::string bytes = saved(restarted);
+            ASSERT_TRUE(bytes == saved(steady));
+            restarted = Core::restore({.shard = 3, .table_seed = command.seq}, as_bytes(bytes)).or_throw();
+            ASSERT_TRUE(encoded(events_of(restarted, {&command, 1})) == encoded(events_of(steady, {&command, 1})));
+        }
+        for (const auto& [id, account] : steady.catalog().accounts()) {
+            EXPECT_TRUE(encoded(balances_of(restarted, id)) == encoded(balances_of(steady, id)));
+        }
+    }
+}
+
+class StoredState : public testing::Test {
+protected:
+    StoredState() {
+        script.insert(script.begin() + stop - 2,
+                      {{stop - 1, script[stop - 2].time, {}, AddKey{KeyId{77}, Name{"a"}, Rights::trade}},
+                       {stop, script[stop - 2].time, {}, Deposit{Name{"a"}, Symbol{"X"}, {5}, Name{"wire 1"}}}});
+        for (std::size_t index = stop; index < script.size(); ++index) script[index].seq = index + 1;
+        static_cast<void>(events_of(core, std::span{script}.first(stop)));
+    }
+
+    [[nodiscard]] std::span<const Command> later() const { return std::span{script}.subspan(stop); }
+
+    static constexpr Sequence stop = 120;
+    std::vector<Command> script = random_script(2, 160);
+    Core core{{}};
+};
+
+TEST_F(StoredState, OfVersion1StillLoads) {
+    std::ostringstream file;
+    file << std::ifstream{"tests/venue/core/saved_state_v1.bin", std::ios::binary}.rdbuf();
+    Core restored = Core::restore({}, as_bytes(file.view())).or_throw();
+    EXPECT_TRUE(saved(restored) == saved(core));
+    EXPECT_TRUE(encoded(events_of(restored, later())) == encoded(events_of(core, later())));
+}
+
+TEST_F(StoredState, IsRefusedIfCutShortOrOfAnotherShardOrVersion) {
+    std::string bytes = saved(core);
+    for (std::size_t size = 0; size < bytes.size(); size += long_form() ? 1 : 13) {
+        EXPECT_FALSE(Core::restore({}, as_bytes(bytes).first(size))) << size;
+    }
+    EXPECT_FALSE(Core::restore({}, as_bytes(bytes + '\0')));
+    EXPECT_FALSE(Core::restore({.shard = 1}, as_bytes(bytes)));
+    bytes[0] = 2;
+    EXPECT_EQ(Core::restore({}, as_bytes(bytes)).error().message,
+              "the saved state has version 2, and this release reads 1");
+}
+
+TEST_F(StoredState, IsRefusedOrSafeToRunIfDamaged) {
+    const std::string sound = saved(core);
+    Dice dice{1};
+    int refused = 0;
+    for (int trial = 0; trial < (long_form() ? 50'000 : 600); ++trial) {
+        std::string bytes = sound;
+        char& victim = bytes[dice.next() % bytes.size()];
+        victim = static_cast<char>(victim ^ 1 << dice.between(0, 7));
+        auto restored = Core::restore({}, as_bytes(bytes));
+        refused += restored ? 0 : 1;
+        if (!restored) continue;
+        restored->apply(later(), [](const Command&, Outcome, std::span<const Event>) {});
+        const auto again = Core::restore({}, as_bytes(saved(*restored)));
+        ASSERT_TRUE(again) << "trial " << trial << ": " << again.error().message;
+    }
+    EXPECT_GT(refused, 0);
+}
+
+}  // namespace
+}  // namespace pitside::test
