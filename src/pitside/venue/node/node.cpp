@@ -45,6 +45,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       sequencer_{loop,
                  {.data = config.data,
                   .journal = config.journal,
+                  .reader_threads = !hooks_.take_readers,
                   .setup = [this] { return translate_setup(hooks_.setup(), loop_.wall_time()); }}},
       master_{read_or_make_secret(data_, loop).or_throw()},
       native_{loop, sequencer_, master_, config.native},
@@ -52,6 +53,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
       admin_{loop, sequencer_, master_, admin_server()},
       stop_timer_{loop, [this] { end_once_clients_left(); }} {
+    if (hooks_.take_readers) hooks_.take_readers(sequencer_.readers());
     sequencer_.open(*this);
     trading_metrics_ = {};
     native_.open();

@@ -22,6 +22,8 @@ public:
         std::function<LineReader()> setup;
         /// The node is done: after `stop`, or because it cannot safely go on. Destroy it once the loop has returned.
         std::function<void(const Status&)> on_ended;
+        /// If set, the journal's readers get no threads: it is given them before recovery, to add to and to step.
+        std::function<void(Readers&)> take_readers;
     };
 
     /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
