@@ -9,3 +9,6 @@ function(benchmark name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
 endfunction()
+
+benchmark(venue pitside::lab pitside::node)
+add_dependencies(bench_venue pitside)

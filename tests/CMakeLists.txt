@@ -44,7 +44,7 @@ function(python_tests group folder)
 endfunction()
 
 unit_tests(base FOLDERS base LIBRARIES pitside::base)
-unit_tests(script FOLDERS protocol/script protocol/lobster LIBRARIES pitside::script pitside::lobster)
+unit_tests(script FOLDERS protocol/script protocol/lobster lab LIBRARIES pitside::core pitside::lab)
 python_tests(script script pitside)
 unit_tests(protocol FOLDERS protocol/native protocol/auth LIBRARIES pitside::native pitside::auth)
 unit_tests(tls FOLDERS transport/tls transport/latency LIBRARIES pitside::transport OpenSSL::SSL)

@@ -19,6 +19,7 @@ pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::clus
                 pitside::transport PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
+pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
 pitside_sources(cli_sources cli)
 add_executable(pitside ${cli_sources})
@@ -31,6 +32,7 @@ target_link_libraries(pitside PRIVATE
   pitside::base
   pitside::core
   pitside::script
+  pitside::lab
   pitside::journal
   pitside::connector
   pitside::node

@@ -7,6 +7,9 @@ int main(int argc, char** argv) {
         declare_status(root);
         declare_key(root);
         declare_admin(root);
+        declare_send(root);
+        declare_watch(root);
+        declare_load(root);
         declare_match(root);
         declare_backup(root);
         declare_journal(root);

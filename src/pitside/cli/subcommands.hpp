@@ -9,9 +9,12 @@ void declare_admin(CommandLine root);
 void declare_backup(CommandLine root);
 void declare_journal(CommandLine root);
 void declare_key(CommandLine root);
+void declare_load(CommandLine root);
 void declare_match(CommandLine root);
 void declare_replay(CommandLine root);
+void declare_send(CommandLine root);
 void declare_serve(CommandLine root);
 void declare_status(CommandLine root);
+void declare_watch(CommandLine root);
 
 }  // namespace pitside::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "pitside/base/histogram.hpp"
+
+namespace pitside::bench {
+
+/// The least that a durable answer can cost here. A client sends 64 bytes over loopback, on schedule, and spins; a
+/// server that sleeps in `read` overwrites 4 KiB of a file, synced, and replies. Timed from the scheduled send.
+[[nodiscard]] Histogram measure_floor(const std::filesystem::path& file, double rate, Duration length);
+
+}  // namespace pitside::bench

@@ -1,0 +1,90 @@
+#include "bench/venue/served_venue.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <ctime>
+#include <system_error>
+
+#include "pitside/base/line_reader.hpp"
+#include "pitside/protocol/auth/token.hpp"
+#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/venue/node/credentials.hpp"
+
+namespace pitside::bench {
+namespace {
+
+constexpr std::string_view ready = "ready ";
+
+/// The child is told to stop if this process dies, so that no venue outlives a benchmark that was killed.
+pid_t spawn(std::vector<std::string> words, int output, const std::filesystem::path& log) {
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    const pid_t child = ::fork();
+    if (child < 0) throw std::system_error{errno, std::generic_category(), "fork"};
+    if (child > 0) return child;
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    ::dup2(output, STDOUT_FILENO);
+    ::dup2(::open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDERR_FILENO);
+    ::execv(arguments[0], arguments.data());
+    ::_exit(127);
+}
+
+std::string first_line(const transport::Descriptor& input) {
+    LineReader lines{"serve", [&](std::span<char> room) -> std::size_t {
+                         return std::max<ssize_t>(0, ::read(input.get(), room.data(), room.size()));
+                     }};
+    return std::string{lines.next().or_throw().value_or("")};
+}
+
+}  // namespace
+
+ServedVenue::ServedVenue(const std::filesystem::path& binary, std::filesystem::path data, std::string_view durability)
+    : data_{std::move(data)} {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
+    const transport::Descriptor output{ends[0]};
+    const std::filesystem::path log = data_.string() + ".log";
+    process_ =
+        spawn({binary, "serve", "--data", data_, "--listen", "127.0.0.1:0", "--durability", std::string{durability}},
+              transport::Descriptor{ends[1]}.get(), log);
+
+    const std::string line = first_line(output);
+    if (!line.starts_with(ready)) {
+        stop();
+        throw std::runtime_error{binary.string() + " serve did not start: " +
+                                 first_line(transport::Descriptor{::open(log.c_str(), O_RDONLY)})};
+    }
+    url_ = line.substr(ready.size());
+}
+
+ServedVenue::~ServedVenue() { stop(); }
+
+void ServedVenue::stop() noexcept {
+    ::kill(process_, SIGTERM);
+    ::waitpid(process_, nullptr, 0);
+    std::error_code ignored;
+    std::filesystem::remove_all(data_, ignored);
+}
+
+lab::Connection::Options ServedVenue::as_admin() const {
+    const std::string secret = venue::read_secret({transport::system_disk(), data_}).or_throw().secret_of(KeyId::root);
+    return {.url = url_, .token = [secret] {
+                return auth::make_token(KeyId::root, secret,
+                                        std::chrono::system_clock::now() + std::chrono::minutes{1});
+            }};
+}
+
+Duration ServedVenue::cpu_time() const {
+    clockid_t clock{};
+    timespec used{};
+    if (::clock_getcpuclockid(process_, &clock) != 0 || ::clock_gettime(clock, &used) != 0) {
+        throw std::runtime_error{"the venue has ended"};
+    }
+    return std::chrono::seconds{used.tv_sec} + Duration{used.tv_nsec};
+}
+
+}  // namespace pitside::bench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string_view>
+
+#include "pitside/lab/connection.hpp"
+
+namespace pitside::bench {
+
+/// A real `pitside serve` on loopback, with a new data directory that goes when it does.
+class ServedVenue {
+public:
+    /// Returns once the venue takes orders. `durability` is the flag's value.
+    ServedVenue(const std::filesystem::path& binary, std::filesystem::path data, std::string_view durability);
+    ServedVenue(const ServedVenue&) = delete;
+    ServedVenue& operator=(const ServedVenue&) = delete;
+    ~ServedVenue();
+
+    [[nodiscard]] lab::Connection::Options as_admin() const;
+
+    /// Of all its threads, so far.
+    [[nodiscard]] Duration cpu_time() const;
+
+private:
+    void stop() noexcept;
+
+    std::filesystem::path data_;
+    pid_t process_ = 0;
+    std::string url_;
+};
+
+}  // namespace pitside::bench

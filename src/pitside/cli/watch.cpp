@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "pitside/cli/streams.hpp"
+#include "pitside/cli/subcommands.hpp"
+#include "pitside/cli/venue_address.hpp"
+#include "pitside/lab/connection.hpp"
+#include "pitside/lab/market_view.hpp"
+#include "pitside/protocol/script/printer.hpp"
+
+namespace pitside::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t usual_depth = 10;
+constexpr std::size_t greatest_depth = 10'000;
+
+struct Options {
+    VenueAddress venue;
+    std::string market;
+    std::optional<std::uint64_t> depth;
+    bool once = false;
+    bool json = false;
+};
+
+/// Where the subscription goes.
+class Display : public lab::Connection::Observer {
+public:
+    virtual ~Display() = default;
+
+    /// Brings the output up to date, and says when to do so again.
+    virtual Duration refresh() = 0;
+};
+
+class JsonDisplay final : public Display {
+public:
+    JsonDisplay(const Catalog& catalog, MarketId market)
+        : printer_{catalog, print_line, {.times = true, .book_updates = true}}, market_{market} {}
+
+    Duration refresh() override { return 10ms; }
+
+private:
+    void on_snapshot(std::span<const native::Reply> rows) override {
+        std::uint64_t number = 0;
+        for (const native::Reply& row : rows) {
+            if (const auto* snapshot = std::get_if<native::BookSnapshot>(&row)) {
+                number = snapshot->number;
+                print_line(fmt::format(R"({{"event":"snapshot","number":{},"levels":{}}})", number, rows.size() - 1));
+            }
+            if (const auto* level = std::get_if<Level>(&row)) on_event(0, BookUpdate{market_, number, *level});
+        }
+    }
+
+    void on_public_trade(const native::PublicTrade& trade) override {
+        on_event(0, Trade{trade.market, trade.taker_side, trade.number, trade.price, trade.qty, trade.time});
+    }
+
+    void on_event(Sequence /*seq*/, const Event& event) override { printer_.events(0, {&event, 1}, {}); }
+
+    script::Printer printer_;
+    MarketId market_;
+};
+
+/// On a terminal it redraws the screen. Elsewhere it prints a ladder a second, if anything has changed.
+class LadderDisplay final : public Display {
+public:
+    LadderDisplay(const Market& market, const Options& options)
+        : view_{market}, depth_{options.depth}, full_screen_{!options.once && on_terminal_} {
+        // The other screen, with no cursor, and with long lines cut rather than wrapped.
+        if (full_screen_) std::fputs("\x1b[?1049h\x1b[?25l\x1b[?7l", stdout);
+    }
+    LadderDisplay(const LadderDisplay&) = delete;
+    LadderDisplay& operator=(const LadderDisplay&) = delete;
+    ~LadderDisplay() override {
+        if (full_screen_) std::fputs("\x1b[?7h\x1b[?25h\x1b[?1049l", stdout);
+        std::fflush(stdout);
+    }
+
+    Duration refresh() override {
+        std::vector<std::string> rows = view_.draw({depth(), on_terminal_ && std::getenv("NO_COLOR") == nullptr});
+        if (!connected_) rows.front() += "   STALE: reconnecting";
+        std::string frame = full_screen_ ? "\x1b[H" : "";
+        for (const std::string& row : rows) frame += row + (full_screen_ ? "\x1b[K\n" : "\n");
+        if (full_screen_) frame.replace(frame.size() - 1, 1, "\x1b[J");
+        if (frame != shown_) full_screen_ ? fmt::print("{}", frame) : print_line(frame);
+        shown_ = std::move(frame);
+        return full_screen_ ? 100ms : 1s;
+    }
+
+private:
+    [[nodiscard]] std::size_t depth() const {
+        winsize window{};
+        if (!full_screen_ || ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_row == 0) {
+            return depth_.value_or(usual_depth);
+        }
+        constexpr std::size_t other_rows = lab::MarketView::other_rows;
+        const std::size_t fitting = (std::max<std::size_t>(window.ws_row, other_rows + 2) - other_rows) / 2;
+        return std::min(depth_.value_or(fitting), fitting);
+    }
+
+    void on_snapshot(std::span<const native::Reply> rows) override {
+        view_.reset(rows);
+        connected_ = true;
+    }
+
+    void on_event(Sequence /*seq*/, const Event& event) override {
+        if (const auto* update = std::get_if<BookUpdate>(&event)) view_.apply(update->level);
+    }
+
+    void on_public_trade(const native::PublicTrade& trade) override { view_.apply(trade); }
+    void on_interrupted(const Error& /*cause*/) override { connected_ = false; }
+
+    lab::MarketView view_;
+    std::optional<std::size_t> depth_;
+    bool on_terminal_ = ::isatty(STDOUT_FILENO) != 0;
+    bool full_screen_;
+    bool connected_ = false;
+    std::string shown_;
+};
+
+std::unique_ptr<Display> display_for(const Options& options, const Catalog& catalog, const Market& market) {
+    if (options.json) return std::make_unique<JsonDisplay>(catalog, market.id);
+    return std::make_unique<LadderDisplay>(market, options);
+}
+
+Exit watch(const Options& options) {
+    if (options.depth && (*options.depth == 0 || *options.depth > greatest_depth)) {
+        throw BadInput{fmt::format("--depth is {}, but must be from 1 to {}", *options.depth, greatest_depth)};
+    }
+    lab::Connection::Options venue = options.venue.client_options();
+    venue.read_only = true;
+    venue.scope = native::EventScope::none;
+    const auto loop = transport::make_loop().or_throw();
+    lab::Connection connection{*loop, std::move(venue)};
+    Catalog catalog;
+    connection.update(catalog);
+    const Market& market = lab::market_named(options.market, catalog);
+
+    bool stopping = false;
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) loop->on_signal(signal, [&] { stopping = true; });
+    const auto display = display_for(options, catalog, market);
+    connection.observe(display.get());
+    connection.subscribe({.market = market.id, .trades = true, .depth = true});
+    connection.drain();
+    while (true) {
+        const Duration period = display->refresh();
+        flush_output();
+        if (options.once || stopping) return Exit::success;
+        loop->run_until([&] { return stopping; }, period);
+        connection.check();
+    }
+}
+
+}  // namespace
+
+void declare_watch(CommandLine root) {
+    const auto options = std::make_shared<Options>();
+    CommandLine command = root.subcommand("watch", "Show a market's book and trades as they change, until Ctrl-C",
+                                          "pitside watch BTCUSD");
+    command.argument("MARKET", &options->market, "The market's name")
+        .option("--depth", "N", &options->depth, "Levels on each side (default: what fits the terminal, or 10)")
+        .flag("--once", &options->once, "Print the book as it is now, and stop")
+        .flag("--json", &options->json, "Print every level, then each change and trade, as JSON Lines");
+    options->venue.declare(command);
+    command.runs([options] { return watch(*options); });
+}
+
+}  // namespace pitside::cli
