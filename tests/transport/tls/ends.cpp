@@ -54,8 +54,8 @@ void ForgingServer::feed(const std::string& bytes) {
 }
 
 std::string ForgingServer::take_output() {
-    std::string bytes(BIO_ctrl_pending(SSL_get_wbio(ssl())), '\0');
-    BIO_read(SSL_get_wbio(ssl()), bytes.data(), static_cast<int>(bytes.size()));
+    std::string bytes(BIO_ctrl_pending(SSL_get_wbio(ssl_.get())), '\0');
+    BIO_read(SSL_get_wbio(ssl_.get()), bytes.data(), static_cast<int>(bytes.size()));
     return bytes;
 }
 

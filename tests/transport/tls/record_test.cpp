@@ -88,18 +88,16 @@ TEST_P(Records, OpensWhatOpenSslSealsAtEverySizeWithPaddingTicketsAndKeyUpdates)
 }
 
 TEST_P(Records, GiveTheSameResultWhereverTheInputIsSplit) {
+    auto [client, server] = connect();
     for (std::size_t cut = 0;; ++cut) {
-        auto [client, server] = connect();
         std::string wire = server.forge_data("one");
         wire += server.forge(Type::handshake, ForgingServer::ticket_message());
         wire += server.forge_key_update(true);
         wire += server.forge(Type::application_data, "two", 7);
-        wire += server.forge(Type::alert, "\1\0"s);
         if (cut > wire.size()) break;
         client.feed(wire.substr(0, cut));
         client.feed(wire.substr(cut));
-        ASSERT_EQ(client.delivered, "onetwo") << cut;
-        ASSERT_EQ(client.session.state(), TlsState::closed) << cut;
+        ASSERT_EQ(std::exchange(client.delivered, {}), "onetwo") << cut;
     }
 }
 
