@@ -52,3 +52,4 @@ unit_tests(transport FOLDERS transport/io transport/http transport/websocket LIB
 unit_tests(journal FOLDERS venue/journal LIBRARIES pitside::cluster)
 python_tests(e2e e2e pitside)
 unit_tests(core FOLDERS venue/core LIBRARIES pitside::core pitside::native)
+python_tests(journal storage pitside)

@@ -6,6 +6,7 @@
 #include "pitside/cli/command_line.hpp"
 #include "pitside/venue/journal/batch_player.hpp"
 #include "pitside/venue/journal/scanner.hpp"
+#include "pitside/venue/node/config.hpp"
 
 namespace pitside::cli {
 
@@ -19,7 +20,7 @@ public:
     [[nodiscard]] venue::DataDirectory open() const;
 
 private:
-    std::string data_ = "pitside-data";
+    std::string data_{venue::default_data_directory};
 };
 
 /// The value of `--until`: a command's number, or a time. Throws `BadInput`.

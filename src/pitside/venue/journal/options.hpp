@@ -34,7 +34,7 @@ enum class OldSegments : std::uint8_t { archive, remove };
 struct RetentionOptions {
     /// A snapshot is taken after this much journal, or as much as the last snapshot took if that is more. With zero
     /// none is taken, and the journal only grows.
-    std::uint64_t snapshot_bytes = 0;
+    std::uint64_t snapshot_bytes = 64 << 20;
     OldSegments old_segments = OldSegments::archive;
     /// Past this size the live journal waits for no slow reader. Zero is no limit.
     std::uint64_t max_live_bytes = 0;

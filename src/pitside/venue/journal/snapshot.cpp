@@ -48,7 +48,7 @@ Result<Core> decode(Bytes file, Sequence seq, Core::Options options) {
     if (crc32c(covered) != load<Checksum>(covered.data() + covered.size())) return Error{"its checksum is wrong"};
     if (header.seq != seq) return Error{fmt::format("it is that of command {} under another name", header.seq)};
 
-    Result<Core> core = Error{fmt::format("the core of shard {} cannot be restored", options.shard)};
+    auto core = Core::restore(options, covered.subspan(sizeof header));
     if (core && (core->seq() != seq || core->hash() != header.hash)) return Error{"its header and its state disagree"};
     return core;
 }
@@ -83,7 +83,7 @@ IoResult<std::uint64_t> write_snapshot(const DataDirectory& directory, const Cor
         file.append(bytes);
     };
     append(bytes_of(SnapshotHeader{.seq = core.seq(), .hash = core.hash()}));
-
+    core.save(append);
     if (stop.stop_requested()) return IoError{ECANCELED, "the venue is stopping"};
     file.append(bytes_of(checksum));
     if (auto committed = file.commit(); !committed) return committed.error();

@@ -71,7 +71,7 @@ private:
 
     static std::uint32_t state_checksum(const Core& core) {
         std::uint32_t checksum = 0;
-        checksum = crc32c(bytes_of(core.hash()));
+        core.save([&](Bytes bytes) { checksum = crc32c(bytes, checksum); });
         return checksum;
     }
 

@@ -27,6 +27,7 @@ struct Config {
     std::uint64_t max_connections = 16384;
 
     JournalOptions journal;
+    RetentionOptions retention;
     NativeDoorOptions native;
     transport::LoopSettings loop;
     transport::SocketOptions socket;

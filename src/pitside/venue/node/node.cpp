@@ -45,6 +45,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       sequencer_{loop,
                  {.data = config.data,
                   .journal = config.journal,
+                  .retention = config.retention,
                   .reader_threads = !hooks_.take_readers,
                   .setup = [this] { return translate_setup(hooks_.setup(), loop_.wall_time()); }}},
       master_{read_or_make_secret(data_, loop).or_throw()},

@@ -74,6 +74,7 @@ auto into(auto parse, auto... members) {
 
 std::vector<Setting> make_settings() {
     const auto journal = [](auto parse, auto member) { return into(parse, &Config::journal, member); };
+    const auto retention = [](auto parse, auto member) { return into(parse, &Config::retention, member); };
     const auto native = [](auto parse, auto member) { return into(parse, &Config::native, member); };
     const auto loop = [](auto parse, auto member) { return into(parse, &Config::loop, member); };
     const auto socket = [](auto parse, auto member) { return into(parse, &Config::socket, member); };
@@ -102,6 +103,10 @@ std::vector<Setting> make_settings() {
          {"--durability", "sync|none", "Whether an answer waits for the disk (default: sync)"}},
         {"journal.segment_bytes", journal(size("16KiB", "1GiB"), &JournalOptions::segment_bytes)},
         {"journal.max_uncommitted_bytes", journal(size("64KiB", "256MiB"), &JournalOptions::max_uncommitted_bytes)},
+        {"journal.snapshot_bytes", retention(size("0", "1TiB"), &RetentionOptions::snapshot_bytes)},
+        {"journal.old_segments",
+         retention(one_of<OldSegments>({"archive", "delete"}), &RetentionOptions::old_segments)},
+        {"journal.max_live_bytes", retention(size("0", "1024TiB"), &RetentionOptions::max_live_bytes)},
 
         {"native.connection_rate", native(count("0", "100000000"), &NativeDoorOptions::connection_rate)},
         {"native.account_rate", native(count("0", "100000000"), &NativeDoorOptions::account_rate)},
