@@ -1,10 +1,15 @@
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog)
 pitside_library(transport FOLDERS transport PUBLIC pitside::base
-                PRIVATE Boost::headers fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads ZLIB::ZLIB)
+                PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads
+                        ZLIB::ZLIB)
 if(PITSIDE_IPSEC_MB AND IPSEC_MB_LIBRARY)
   target_link_libraries(pitside_transport PRIVATE IPSec_MB)
   set_source_files_properties(transport/tls/record_cipher.cpp PROPERTIES COMPILE_DEFINITIONS PITSIDE_HAS_IPSEC_MB)
 endif()
+if(PITSIDE_TRANSPORT_ONLY)
+  return()
+endif()
+
 pitside_library(model FOLDERS model PUBLIC pitside::base)
 pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt::fmt simdjson::simdjson)
@@ -37,4 +42,5 @@ target_link_libraries(pitside PRIVATE
   pitside::connector
   pitside::node
   simdjson::simdjson
+  pitside::transport
 )

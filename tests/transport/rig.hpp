@@ -29,7 +29,8 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 /// Bytes in which a piece that is lost, repeated or moved shows.
 inline std::string pattern(std::size_t size) {
     std::string text;
-    for (std::size_t number = 0; text.size() < size; ++number) text += std::to_string(number) + ' ';
+    for (std::size_t number = 0; text.size() < size && number < 2000; ++number) text += std::to_string(number) + ' ';
+    while (text.size() < size) text += '|' + text;
     return text.substr(0, size);
 }
 

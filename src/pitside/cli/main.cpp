@@ -14,5 +14,6 @@ int main(int argc, char** argv) {
         declare_backup(root);
         declare_journal(root);
         declare_replay(root);
+        declare_ws(root);
     });
 }

@@ -16,5 +16,6 @@ void declare_send(CommandLine root);
 void declare_serve(CommandLine root);
 void declare_status(CommandLine root);
 void declare_watch(CommandLine root);
+void declare_ws(CommandLine root);
 
 }  // namespace pitside::cli

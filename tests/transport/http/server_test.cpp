@@ -1,6 +1,7 @@
 #include "pitside/base/metrics.hpp"
 #include "pitside/transport/http/client.hpp"
 
+#include "tests/support/environment.hpp"
 #include "tests/transport/rig.hpp"
 
 namespace pitside::transport {
@@ -90,8 +91,7 @@ TEST_P(Http, AClientThatClosesItsSideIsStillAnswered) {
 }
 
 TEST_P(Http, LargeBodiesGoBothWays) {
-    std::string body = pattern(1 << 20);
-    while (body.size() < 32 << 20) body += body;
+    const std::string body = pattern(test::long_form() ? 400 << 20 : 20 << 20);
     start({.max_body_size = body.size()});
     EXPECT_TRUE(client().fetch({"POST", "/echo", {}, body})->body == body);
 }

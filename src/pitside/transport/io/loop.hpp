@@ -133,6 +133,9 @@ public:
     /// Within `on_data`: when the kernel received the chunk, if `SocketOptions::arrival_times` is set and it knows.
     [[nodiscard]] virtual std::optional<Timestamp> arrival_time() const noexcept { return std::nullopt; }
 
+    /// Whether this turn has time for one more step of a TLS handshake.
+    [[nodiscard]] virtual bool claim_handshake_step() noexcept { return true; }
+
     /// "io_uring" or "epoll".
     [[nodiscard]] virtual std::string_view backend_name() const noexcept = 0;
     [[nodiscard]] const LoopCounters& counters() const noexcept { return counters_; }

@@ -31,6 +31,7 @@ Status validate(const LoopSettings& settings) {
              Rule{"buffer_count", settings.buffer_count, 1, 32768, true},
              Rule{"completion_batch", settings.completion_batch, 1, 65536},
              Rule{"bytes_per_turn", settings.bytes_per_turn, 1, 1 << 30},
+             Rule{"handshakes_per_turn", settings.handshakes_per_turn, 1, 65536},
              Rule{"cpu", settings.cpu.value_or(0), 0, CPU_SETSIZE - 1},
              Rule{"realtime_priority", settings.realtime_priority.value_or(1), 1, 99},
          }) {

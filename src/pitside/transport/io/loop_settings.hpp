@@ -42,6 +42,9 @@ struct LoopSettings {
     /// Once a socket has delivered this many bytes in a turn, the rest wait for the next.
     std::uint32_t bytes_per_turn = 64 * 1024;
 
+    /// A step of a TLS handshake can take a millisecond, so only this many are taken in a turn.
+    std::uint32_t handshakes_per_turn = 2;
+
     /// Locks all of the process's memory, present and future.
     bool lock_memory = false;
     /// Pins the thread that makes the loop.

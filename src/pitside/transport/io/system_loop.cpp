@@ -33,6 +33,7 @@ bool SystemLoop::exchange(Instant deadline) {
     for (const ListenerId id : stopped_listeners_) listeners_.remove(id);
     stopped_listeners_.clear();
 
+    handshake_steps_ = 0;
     start_sends();
     const bool happened = wait_and_dispatch(to_notify_.empty() ? deadline : Instant::min());
     return give_notices() || happened;

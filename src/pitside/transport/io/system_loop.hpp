@@ -41,6 +41,7 @@ public:
     void resume(SocketId id) final;
     void close(SocketId id, Duration linger) final;
     [[nodiscard]] std::optional<Timestamp> arrival_time() const noexcept final { return arrival_time_; }
+    [[nodiscard]] bool claim_handshake_step() noexcept final { return ++handshake_steps_ <= settings_.handshakes_per_turn; }
 
 protected:
     /// A back end derives its own from this.
@@ -145,6 +146,7 @@ private:
     void recycle(ByteBuffer& buffer);
 
     int socket_flags_;
+    std::uint32_t handshake_steps_ = 0;
     /// Sockets with bytes to send.
     std::vector<SocketId> to_send_;
     /// Sockets whose handlers are owed a call that no completion will bring.

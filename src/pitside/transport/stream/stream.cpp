@@ -74,6 +74,12 @@ void Stream::open() {
 }
 
 void Stream::on_data(MutableBytes bytes) {
+    if (state_ == State::handshaking) [[unlikely]] {
+        // It waits for the end of the turn, behind the messages of open connections and the handshakes before it.
+        held_.append(bytes);
+        loop_.pause(socket_);
+        return catch_up_.start_at(Instant::min());
+    }
     probe_.received(loop_.arrival_time());
     tls_ ? open_records(bytes) : deliver(bytes);
 }
@@ -114,12 +120,20 @@ void Stream::pause() {
 }
 
 void Stream::resume() {
-    if (!std::exchange(paused_, false)) return;
+    if (!std::exchange(paused_, false) || !is_open()) return;
     if (held_.empty() && !held_end_) return loop_.resume(socket_);
     catch_up_.start_at(Instant::min());
 }
 
+void Stream::continue_handshake() {
+    if (!loop_.claim_handshake_step()) return catch_up_.start_at(Instant::min());
+    const ByteBuffer records = std::move(held_);
+    loop_.resume(socket_);
+    open_records(records.bytes());
+}
+
 void Stream::catch_up() {
+    if (state_ == State::handshaking) return continue_handshake();
     const SocketId socket = socket_;
     const std::size_t taken = offer(held_.bytes());
     if (socket_ != socket) return;

@@ -103,6 +103,7 @@ private:
     void open_records(MutableBytes bytes);
     [[nodiscard]] std::size_t offer(MutableBytes bytes);
     void deliver(MutableBytes bytes);
+    void continue_handshake();
     void catch_up();
     void seal();
     void end(const StreamEnd& end);
@@ -116,7 +117,7 @@ private:
     SocketId socket_;
     LatencyProbe probe_;
     std::optional<TlsSession> tls_;
-    /// Plaintext that arrived before a pause took hold, and any end that came after it.
+    /// Plaintext that arrived before a pause took hold, and any end that came after it. In the handshake, its records.
     ByteBuffer held_;
     std::optional<StreamEnd> held_end_;
     /// A turn's plaintext is gathered, so that it leaves in as few records as possible.

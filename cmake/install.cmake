@@ -1,0 +1,34 @@
+# What `cmake --install` gives: the component `transport`, for find_package(pitside), and the component `program`.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# An installed header is a promise to users, so each is named here. The rest are free to change.
+set(public_headers
+  base/bytes base/function_ref base/histogram base/invariant base/metrics base/result base/time
+  transport/http/client transport/http/message transport/http/parser transport/http/url
+  transport/io/address transport/io/byte_buffer transport/io/disk transport/io/handle transport/io/io_error
+  transport/io/loop transport/io/loop_settings transport/io/socket
+  transport/latency/cycle_clock transport/latency/histograms transport/latency/probe transport/latency/sample
+  transport/server/server
+  transport/stream/dial_options transport/stream/send_result transport/stream/stream
+  transport/tls/context transport/tls/session
+  transport/websocket/backoff transport/websocket/client_pool transport/websocket/deflate transport/websocket/endpoint
+  transport/websocket/frame transport/websocket/handshake transport/websocket/message transport/websocket/reader
+  transport/websocket/utf8 transport/websocket/vector
+)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES src/pitside/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pitside/${folder} COMPONENT transport)
+endforeach()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pitside)
+install(TARGETS pitside_base pitside_transport EXPORT pitside-targets COMPONENT transport
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT pitside-targets NAMESPACE pitside:: DESTINATION ${package_folder} COMPONENT transport)
+write_basic_package_version_file(pitside-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/pitside-config.cmake ${PROJECT_BINARY_DIR}/pitside-config-version.cmake
+        DESTINATION ${package_folder} COMPONENT transport)
+
+if(TARGET pitside)
+  install(TARGETS pitside COMPONENT program)
+endif()

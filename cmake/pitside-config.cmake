@@ -1,0 +1,18 @@
+# Read by find_package(pitside). The libraries are static, so a program links what they link.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(spdlog)
+find_dependency(OpenSSL 3)
+find_dependency(ZLIB)
+find_dependency(PkgConfig)
+if(NOT TARGET PkgConfig::uring)
+  pkg_check_modules(uring QUIET IMPORTED_TARGET liburing)
+endif()
+if(NOT TARGET PkgConfig::uring)
+  set(pitside_FOUND FALSE)
+  set(pitside_NOT_FOUND_MESSAGE "pitside needs liburing, which Debian and Ubuntu call liburing-dev")
+  return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/pitside-targets.cmake)
