@@ -134,7 +134,12 @@ def test_the_client_follows_openssl_through_padding_and_key_updates(io, engine, 
             stack.callback(process.kill)
             return process
 
-        server = start(*"stdbuf -o0 openssl s_server -accept 127.0.0.1:0 -record_padding 256 -cert".split(), certificate, "-key", key)
+        server = start(
+            *"stdbuf -o0 openssl s_server -accept 127.0.0.1:0 -record_padding 256 -cert".split(),
+            certificate,
+            "-key",
+            key,
+        )
         url = "wss://" + read_until(server.stdout, rb"ACCEPT (\S+)\n")[1].decode()
         client = start(PITSIDE, "ws", url, *io, "--ca", certificate, "--tls-engine", engine)
         nonce = read_until(server.stdout, rb"Sec-WebSocket-Key: (\S+)\r.*\r\n\r\n")[1]

@@ -92,7 +92,8 @@ Exit run(const Flags& flags) {
     const Wait wait = flags.spin ? Wait::spin : Wait::block;
     if (!flags.url.empty()) return run_ws_client(*loop_for(flags), wait, plan_for(flags));
     allow_all_descriptors();
-    const AcceptOptions accept{Echo::fit({.deflate = flags.deflate}), flags.subprotocols.empty() ? "" : flags.subprotocols[0]};
+    const AcceptOptions accept{Echo::fit({.deflate = flags.deflate}),
+                               flags.subprotocols.empty() ? "" : flags.subprotocols[0]};
     return serve_echo(*loop_for(flags), wait, server_options_for(flags), accept);
 }
 
@@ -120,7 +121,8 @@ void declare_ws(CommandLine root) {
         .option("--tls-engine", "NAME", &flags->tls_engine, "auto, ipsec-mb, evp or openssl")
         .flag("--echo", &flags->plan.echo, "Send each message back")
         .option("--listen", "ADDR", &flags->listen, "With --echo, be the server; port 0 picks one")
-        .option("--tls-cert", "FILE", &flags->server_tls.certificate_file, "The server's PEM chain, read again on SIGHUP")
+        .option("--tls-cert", "FILE", &flags->server_tls.certificate_file,
+                "The server's PEM chain, read again on SIGHUP")
         .option("--tls-key", "FILE", &flags->server_tls.key_file, "Its PEM key")
         .option("--io", "NAME", &flags->io, "auto, io_uring or epoll")
         .flag("--spin", &flags->spin, "Never sleep")

@@ -77,13 +77,15 @@ TEST(HttpParser, BoundsEveryPart) {
 TEST(Url, IsReadIntoItsParts) {
     const auto parts = [](std::string_view text) {
         const Url url = Url::parse(text).or_throw();
-        return (url.tls ? "tls " : "plain ") + url.host + " " + std::to_string(url.port) + " " + url.target + " " + url.authority();
+        return (url.tls ? "tls " : "plain ") + url.host + " " + std::to_string(url.port) + " " + url.target + " " +
+               url.authority();
     };
     EXPECT_EQ(parts("WSS://feed.test"), "tls feed.test 443 / feed.test");
     EXPECT_EQ(parts("http://127.0.0.1:8080?a=/b#c"), "plain 127.0.0.1 8080 /?a=/b 127.0.0.1:8080");
     EXPECT_EQ(parts("ws://[::1]:9/ws/btc@trade"), "plain ::1 9 /ws/btc@trade [::1]:9");
-    for (const char* const bad : {"", "feed.test:80", "ftp://h", "ws://", "ws://:80", "ws://h:", "ws://h:0", "ws://h:65536",
-                                  "ws://[::1", "ws://[]", "ws://[::1]x", "ws://u:p@h", "ws://h/a b", "ws://h/\r\n"}) {
+    for (const char* const bad :
+         {"", "feed.test:80", "ftp://h", "ws://", "ws://:80", "ws://h:", "ws://h:0", "ws://h:65536", "ws://[::1",
+          "ws://[]", "ws://[::1]x", "ws://u:p@h", "ws://h/a b", "ws://h/\r\n"}) {
         EXPECT_FALSE(Url::parse(bad)) << bad;
     }
 }

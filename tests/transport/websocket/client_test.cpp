@@ -1,6 +1,7 @@
 #include "pitside/transport/http/parser.hpp"
 #include "pitside/transport/websocket/handshake.hpp"
 #include "pitside/transport/websocket/reader.hpp"
+
 #include "tests/support/certificates.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/transport/rig.hpp"
@@ -245,7 +246,8 @@ TEST_P(TlsClient, AStreamTellsCloseNotifyFromACutAndHandshakesTakeTurns) {
     const test::CertificateFiles files = authority_.issue();
     const Address address = listen_raw(TlsServerContext::create({files.certificate, files.key}).or_throw());
     const DialOptions options{.tls = TlsClientContext::create({.ca_file = authority_.ca_file()}).or_throw()};
-    for (int count = 0; count < 10; ++count) dialed_.emplace_back(*loop_).stream.connect("127.0.0.1", address.port, true, options);
+    for (int count = 0; count < 10; ++count)
+        dialed_.emplace_back(*loop_).stream.connect("127.0.0.1", address.port, true, options);
     std::ptrdiff_t open = 0;
     await([&] {
         const auto is_open = [](const Peer& peer) { return peer.stream.is_open(); };

@@ -2,6 +2,7 @@
 
 #include "pitside/transport/websocket/handshake.hpp"
 #include "pitside/transport/websocket/reader.hpp"
+
 #include "tests/transport/rig.hpp"
 
 namespace pitside::transport {
@@ -91,8 +92,9 @@ TEST(Frames, ControlFramesMayComeBetweenFragments) {
 }
 
 TEST(Frames, ABrokenRuleIsAProtocolErrorAndTheEnd) {
-    for (const char* const bytes : {"09 01 61", "89 7e 00 7e", "91 00", "a1 00", "c1 00", "83 00", "8b 00", "80 00",
-                                    "01 00 81 00", "81 81 00 00 00 00 61", "82 7f 80 00 00 00 00 00 00 00", "88 01 03"}) {
+    for (const char* const bytes :
+         {"09 01 61", "89 7e 00 7e", "91 00", "a1 00", "c1 00", "83 00", "8b 00", "80 00", "01 00 81 00",
+          "81 81 00 00 00 00 61", "82 7f 80 00 00 00 00 00 00 00", "88 01 03"}) {
         EXPECT_EQ(read(hex(bytes) + hex("81 02 68 69")), Texts{"fault 1002"}) << bytes;
     }
     EXPECT_EQ(read(hex("81 02 68 69"), {Role::server}), Texts{"fault 1002"});
@@ -105,18 +107,22 @@ TEST(Frames, AnOversizedMessageIsRefusedFromItsHeader) {
 }
 
 TEST(Frames, OnlyCloseCodesThatMayBeSentAreAccepted) {
-    const auto close = [](int code) { return hex("88 03") + static_cast<char>(code >> 8) + static_cast<char>(code) + "r"; };
+    const auto close = [](int code) {
+        return hex("88 03") + static_cast<char>(code >> 8) + static_cast<char>(code) + "r";
+    };
     for (const int code : {1000, 1003, 1007, 1014, 3000, 4999}) {
         EXPECT_EQ(read(close(code) + hex("81 00")), Texts{"close " + std::to_string(code) + " r"});
     }
-    for (const int code : {0, 999, 1004, 1005, 1006, 1015, 2999, 5000}) EXPECT_EQ(read(close(code)), Texts{"fault 1002"});
+    for (const int code : {0, 999, 1004, 1005, 1006, 1015, 2999, 5000})
+        EXPECT_EQ(read(close(code)), Texts{"fault 1002"});
     EXPECT_EQ(read(hex("88 00")), Texts{"close 1005 "});
     EXPECT_EQ(read(hex("88 03 03 e8 ff")), Texts{"fault 1007"});
 }
 
 TEST(Text, MaySplitACharacterButMustBeUtf8) {
     EXPECT_EQ(read(hex("01 02 f0 9f 89 01 ff 00 01 92 80 01 a9")), (Texts{"ping \xff", "text 💩"}));
-    for (const char* const bad : {"80", "c0 80", "c3", "c3 28", "e0 9f bf", "ed a0 80", "f0 8f bf bf", "f4 90 80 80", "f5"}) {
+    for (const char* const bad :
+         {"80", "c0 80", "c3", "c3 28", "e0 9f bf", "ed a0 80", "f0 8f bf bf", "f4 90 80 80", "f5"}) {
         EXPECT_EQ(read(wire({Opcode::text, as_bytes(pattern(40) + hex(bad))})), Texts{"fault 1007"}) << bad;
     }
     EXPECT_EQ(read(hex("01 7e 01 00 f4 90")), Texts{"fault 1007"}) << "it need not wait for the rest";
@@ -160,9 +166,11 @@ TEST(VectorRoutines, EqualTheirPlainTwin) {
 TEST(Deflate, ReadsTheExamplesOfRfc7692) {
     const std::string hello = hex("c1 07 f2 48 cd c9 c9 07 00");
     const std::string again = hex("c1 05 f2 00 11 00 00");
-    for (const std::string& first : {hello, hex("41 03 f2 48 cd 80 04 c9 c9 07 00"), hex("c1 08 f3 48 cd c9 c9 07 00 00"),
-                                     hex("c1 0b 00 05 00 fa ff 48 65 6c 6c 6f 00")}) {
-        EXPECT_EQ(read(first + hex("81 01 21") + again, {.deflate = true}), (Texts{"text Hello", "text !", "text Hello"}));
+    for (const std::string& first :
+         {hello, hex("41 03 f2 48 cd 80 04 c9 c9 07 00"), hex("c1 08 f3 48 cd c9 c9 07 00 00"),
+          hex("c1 0b 00 05 00 fa ff 48 65 6c 6c 6f 00")}) {
+        EXPECT_EQ(read(first + hex("81 01 21") + again, {.deflate = true}),
+                  (Texts{"text Hello", "text !", "text Hello"}));
     }
 }
 
@@ -181,7 +189,9 @@ TEST(Deflate, RefusesBombsGarbageAndMisplacedBits) {
 HttpRequest request_with(const HttpHeaders& headers) { return upgrade_request(*Url::parse("ws://h"), {}, headers); }
 
 TEST(Handshake, AnswersTheKeyOfRfc6455AndRefusesOthers) {
-    const auto answer = [](const HttpHeaders& headers) { return answer_upgrade(request_with(headers), "", false).response; };
+    const auto answer = [](const HttpHeaders& headers) {
+        return answer_upgrade(request_with(headers), "", false).response;
+    };
     EXPECT_EQ(answer({{"Sec-WebSocket-Key", "dGhlIHNhbXBsZSBub25jZQ=="}}).header("Sec-WebSocket-Accept"),
               "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=");
     EXPECT_EQ(answer({{"Sec-WebSocket-Key", "c2hvcnQ="}}).status, 400);
@@ -190,7 +200,8 @@ TEST(Handshake, AnswersTheKeyOfRfc6455AndRefusesOthers) {
 
 TEST(Handshake, TheServerTakesTheFirstOfferOfCompressionThatItUnderstands) {
     const auto agreed = [](const std::string& offers) {
-        const HttpResponse response = answer_upgrade(request_with({{"Sec-WebSocket-Extensions", offers}}), "", true).response;
+        const HttpResponse response =
+            answer_upgrade(request_with({{"Sec-WebSocket-Extensions", offers}}), "", true).response;
         return std::string{response.header("Sec-WebSocket-Extensions").value_or("")};
     };
     EXPECT_EQ(agreed("other, permessage-deflate; odd, permessage-deflate; server_max_window_bits=\"10\""),

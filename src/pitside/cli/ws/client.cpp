@@ -22,7 +22,8 @@ constexpr std::size_t input_queue_limit = 1 << 20;
 std::string to_hex(Bytes bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string text;
-    for (const std::byte byte : bytes) text.append({digits[std::to_integer<int>(byte) / 16], digits[std::to_integer<int>(byte) % 16]});
+    for (const std::byte byte : bytes)
+        text.append({digits[std::to_integer<int>(byte) / 16], digits[std::to_integer<int>(byte) % 16]});
     return text;
 }
 
@@ -38,7 +39,8 @@ std::string to_json(const Message& message) {
 void print_stage(std::string_view name, const Histogram& times, bool as_json) {
     const auto at = [&](double percent) { return times.percentile(percent).count(); };
     if (!as_json) {
-        return fmt::print("{:<22}{:>10}{:>10}{:>10}{:>10}{:>10}\n", name, times.count(), at(50), at(99), at(99.9), times.max().count());
+        return fmt::print("{:<22}{:>10}{:>10}{:>10}{:>10}{:>10}\n", name, times.count(), at(50), at(99), at(99.9),
+                          times.max().count());
     }
     std::string text;
     JsonWriter json{text};
@@ -49,7 +51,8 @@ void print_stage(std::string_view name, const Histogram& times, bool as_json) {
 
 /// Without the time that printing takes, which is no part of the transport's.
 void print_latency(const StageHistograms& stages, bool as_json) {
-    if (!as_json) fmt::print("{:<22}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "stage, ns", "samples", "p50", "p99", "p99.9", "max");
+    if (!as_json)
+        fmt::print("{:<22}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "stage, ns", "samples", "p50", "p99", "p99.9", "max");
     print_stage("kernel_to_receive", stages.kernel_to_receive(), as_json);
     for (const Stage stage : all_stages) print_stage(name_of(stage), stages.of(stage, Callbacks::excluded), as_json);
 }
@@ -62,8 +65,9 @@ std::string describe(const Closure& closure) {
 
 bool is_orderly(const Closure& closure) noexcept {
     return closure.cause == Closure::Cause::closed_here ||
-           (closure.cause == Closure::Cause::closed_by_peer && (closure.code == CloseCode::normal ||
-            closure.code == CloseCode::going_away || closure.code == CloseCode::no_status));
+           (closure.cause == Closure::Cause::closed_by_peer &&
+            (closure.code == CloseCode::normal || closure.code == CloseCode::going_away ||
+             closure.code == CloseCode::no_status));
 }
 
 class Client final : public WebSocketHandler {

@@ -18,7 +18,8 @@ constexpr std::size_t pause_above = 1 << 20;
 void reload_on_hangup(Loop& loop, TlsServerContext context) {
     loop.on_signal(SIGHUP, [context = std::move(context)]() mutable {
         const Status reloaded = context.reload();
-        reloaded ? log::info("reloaded the certificate") : log::error("kept the old certificate: " + reloaded.error().message);
+        reloaded ? log::info("reloaded the certificate")
+                 : log::error("kept the old certificate: " + reloaded.error().message);
     });
 }
 

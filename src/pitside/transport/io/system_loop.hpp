@@ -41,7 +41,9 @@ public:
     void resume(SocketId id) final;
     void close(SocketId id, Duration linger) final;
     [[nodiscard]] std::optional<Timestamp> arrival_time() const noexcept final { return arrival_time_; }
-    [[nodiscard]] bool claim_handshake_step() noexcept final { return ++handshake_steps_ <= settings_.handshakes_per_turn; }
+    [[nodiscard]] bool claim_handshake_step() noexcept final {
+        return ++handshake_steps_ <= settings_.handshakes_per_turn;
+    }
 
 protected:
     /// A back end derives its own from this.
