@@ -16,7 +16,7 @@ constexpr std::chrono::seconds patience{2};
 }  // namespace
 
 Connection::Connection(NativeDoor& door, transport::Server& server, AdminAccess admin_access)
-    : Link{door.schedule_, server},
+    : NativeLink{door.schedule_, server},
       door_{door},
       admin_access_{admin_access},
       accepted_{door.loop_.now()},
@@ -58,7 +58,7 @@ void Connection::end(RefusalCode code, std::string_view cause) {
     close(static_cast<transport::CloseCode>(native::close_code(code)), cause);
 }
 
-Link::Progress Connection::on_request(const native::Message& message) {
+NativeLink::Progress Connection::on_request(const native::Message& message) {
     if (stage_ == Stage::leaving) return log_out();
     if (stage_ != Stage::open) return log_in(message);
     if (!within_limits()) return Progress::wait;
@@ -72,7 +72,7 @@ Link::Progress Connection::on_request(const native::Message& message) {
     return progress;
 }
 
-Link::Progress Connection::on_bad_frame(std::string_view cause) {
+NativeLink::Progress Connection::on_bad_frame(std::string_view cause) {
     if (!settled()) return Progress::wait;
     end(RefusalCode::malformed, cause);
     return Progress::taken;

@@ -9,7 +9,7 @@
 namespace pitside::venue {
 
 /// One client of the native door: its login, and then its commands and queries, answered in the order they came.
-class Connection final : public Link {
+class Connection final : public NativeLink {
 public:
     Connection(NativeDoor& door, transport::Server& server, AdminAccess admin_access);
 

@@ -8,7 +8,7 @@ namespace pitside::venue {
 
 using native::RefusalCode;
 
-Link::Progress Connection::log_in(const native::Message& message) {
+NativeLink::Progress Connection::log_in(const native::Message& message) {
     native::Query query;
     if (message.type != native::type_of<native::Login>()) return on_bad_frame("the first message must be a login");
     if (const auto fault = native::decode(message, query); fault != native::DecodeFault::none) {
@@ -60,7 +60,7 @@ void Connection::admit(const native::Login& login) {
     stage_ = Stage::authenticated;
 }
 
-Link::Progress Connection::open_session(const native::Login& login) {
+NativeLink::Progress Connection::open_session(const native::Login& login) {
     if (account_use_ != nullptr)
         door_.sessions_.limit_abandoned(caller_.account, door_.options_.connections_per_account);
     const OpenSession open{caller_.account, caller_.rights, login.cancel_on_disconnect};
@@ -74,7 +74,7 @@ Link::Progress Connection::open_session(const native::Login& login) {
     return Progress::taken;
 }
 
-Link::Progress Connection::resume_session(SessionId id) {
+NativeLink::Progress Connection::resume_session(SessionId id) {
     const Session* const session = door_.sessions_.find(id);
     if (session == nullptr || session->account != caller_.account || session->rights != caller_.rights) {
         end(RefusalCode::unknown_session, "the session has ended, or is not this key's to resume");
@@ -93,7 +93,7 @@ Link::Progress Connection::resume_session(SessionId id) {
     return Progress::taken;
 }
 
-Link::Progress Connection::wait_for_room() {
+NativeLink::Progress Connection::wait_for_room() {
     if (door_.sequencer_.refusal() != Refusal::disk_full) return Progress::wait;
     end(RefusalCode::unavailable, disk_full_text);
     return Progress::taken;
@@ -129,7 +129,7 @@ void Connection::welcome(std::uint64_t number, const native::Login& login) {
     stage_ = Stage::open;
 }
 
-Link::Progress Connection::log_out() {
+NativeLink::Progress Connection::log_out() {
     if (session_ != SessionId::none) {
         door_.sessions_.close(std::exchange(session_, {}));
         barrier_ = door_.sequencer_.last_submitted();

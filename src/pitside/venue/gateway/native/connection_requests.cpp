@@ -44,7 +44,7 @@ bool Connection::within_limits() {
     return false;
 }
 
-Link::Progress Connection::take_command(const native::Message& message) {
+NativeLink::Progress Connection::take_command(const native::Message& message) {
     const std::uint64_t request = message.number;
     if (refused_request_ && request > *refused_request_) return Progress::taken;
     refused_request_.reset();
@@ -67,7 +67,7 @@ Link::Progress Connection::take_command(const native::Message& message) {
     return Progress::taken;
 }
 
-Link::Progress Connection::refuse_command(std::uint64_t request, RefusalCode code, std::string_view text) {
+NativeLink::Progress Connection::refuse_command(std::uint64_t request, RefusalCode code, std::string_view text) {
     if (!settled()) return Progress::wait;
     if (session_ != SessionId::none) refused_request_ = request;
     refuse(request, {.code = code, .of_command = true, .text = text});
@@ -89,7 +89,7 @@ void Connection::look_up(std::uint64_t number, const auto& query) {
     query_work_ += lookup.work();
 }
 
-Link::Progress Connection::take_query(const native::Message& message) {
+NativeLink::Progress Connection::take_query(const native::Message& message) {
     if (!settled()) return Progress::wait;
     native::Query query;
     if (const DecodeFault fault = native::decode(message, query); fault != DecodeFault::none) {

@@ -19,28 +19,28 @@ void LinkSchedule::wake_waiting() {
 }
 
 void LinkSchedule::flush() {
-    for (Link* const link : unflushed_) link->flush();
+    for (NativeLink* const link : unflushed_) link->flush();
     unflushed_.clear();
 }
 
 void LinkSchedule::serve() {
     if (std::exchange(woken_, false)) {
         retrying_.swap(waiting_);
-        for (Link* const link : retrying_) link->retry();
+        for (NativeLink* const link : retrying_) link->retry();
         retrying_.clear();
     }
     flush();
 }
 
-Link::Link(LinkSchedule& schedule, transport::Server& server) noexcept
+NativeLink::NativeLink(LinkSchedule& schedule, transport::Server& server) noexcept
     : schedule_{schedule}, server_{server}, outbox_{schedule.spares_} {}
 
-Link::~Link() {
+NativeLink::~NativeLink() {
     std::erase(schedule_.unflushed_, this);
     std::erase(schedule_.waiting_, this);
 }
 
-bool Link::accept(transport::RequestId request, Duration ping_interval) {
+bool NativeLink::accept(transport::RequestId request, Duration ping_interval) {
     const transport::WebSocketOptions options{.max_message_size = native::max_frame_size,
                                               .max_queued_bytes = max_queued_bytes,
                                               .ping_interval = ping_interval,
@@ -50,14 +50,14 @@ bool Link::accept(transport::RequestId request, Duration ping_interval) {
     return static_cast<bool>(id_);
 }
 
-void Link::close(transport::CloseCode code, std::string_view cause) {
+void NativeLink::close(transport::CloseCode code, std::string_view cause) {
     flush();
     closed_ = true;
     while (!outbox_.empty()) outbox_.pop_frame();
     server_.close(id_, code, cause);
 }
 
-void Link::on_message(transport::ConnectionId, const transport::Message& message) {
+void NativeLink::on_message(transport::ConnectionId, const transport::Message& message) {
     if (message.type != transport::MessageType::binary) {
         close(transport::CloseCode::unsupported_data, "the native protocol is binary");
         return;
@@ -70,17 +70,17 @@ void Link::on_message(transport::ConnectionId, const transport::Message& message
     schedule_.waiting_.push_back(this);
 }
 
-void Link::on_drained(transport::ConnectionId) {
+void NativeLink::on_drained(transport::ConnectionId) {
     flush();
     if (!next_unread_.empty()) schedule_.wake_waiting();
 }
 
-void Link::on_close(transport::ConnectionId, const transport::Closure&) {
+void NativeLink::on_close(transport::ConnectionId, const transport::Closure&) {
     closed_ = gone_ = true;
     on_gone();
 }
 
-Bytes Link::offer(Bytes frame) {
+Bytes NativeLink::offer(Bytes frame) {
     while (!frame.empty() && !closed_) {
         const auto message = native::first_message(frame);
         const Progress progress = message ? on_request(*message) : on_bad_frame("a frame ends inside a message");
@@ -90,7 +90,7 @@ Bytes Link::offer(Bytes frame) {
     return {};
 }
 
-void Link::retry() {
+void NativeLink::retry() {
     next_unread_ = offer(next_unread_);
     if (next_unread_.empty()) {
         server_.resume(id_);
@@ -99,12 +99,12 @@ void Link::retry() {
     }
 }
 
-void Link::schedule_flush() {
+void NativeLink::schedule_flush() {
     schedule_.unflushed_.push_back(this);
     schedule_.turn_end_.request();
 }
 
-void Link::flush() {
+void NativeLink::flush() {
     while (!outbox_.empty() &&
            server_.send_binary(id_, outbox_.first_frame()) != transport::SendResult::back_pressure) {
         outbox_.pop_frame();

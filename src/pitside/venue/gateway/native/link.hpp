@@ -8,7 +8,7 @@
 
 namespace pitside::venue {
 
-class Link;
+class NativeLink;
 
 /// Gathers the links that have work, and serves them together at the end of the loop's turn.
 class LinkSchedule {
@@ -22,24 +22,24 @@ public:
     void flush();
 
 private:
-    friend Link;
+    friend NativeLink;
 
     void serve();
 
     transport::TurnEnd turn_end_;
     Outbox::Spares spares_;
-    std::vector<Link*> unflushed_;
-    std::vector<Link*> waiting_;
-    std::vector<Link*> retrying_;
+    std::vector<NativeLink*> unflushed_;
+    std::vector<NativeLink*> waiting_;
+    std::vector<NativeLink*> retrying_;
     bool woken_ = false;
 };
 
 /// The flow of messages over one WebSocket, both ways. A message that cannot be taken yet stays first in line, and
 /// reading stops, so TCP slows the sender and nothing is dropped or reordered.
-class Link : public transport::WebSocketHandler {
+class NativeLink : public transport::WebSocketHandler {
 public:
-    Link(LinkSchedule& schedule, transport::Server& server) noexcept;
-    ~Link() override;
+    NativeLink(LinkSchedule& schedule, transport::Server& server) noexcept;
+    ~NativeLink() override;
 
     /// False if the request was no valid upgrade; the server has then answered it.
     [[nodiscard]] bool accept(transport::RequestId request, Duration ping_interval);

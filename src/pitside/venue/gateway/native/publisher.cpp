@@ -10,11 +10,11 @@ namespace {
 template <class T>
 concept OrderEvent = requires(T event) { event.order.account; };
 
-void send_to_all(std::span<Link* const> readers, Bytes message) {
-    for (Link* const link : readers) link->outbox().put_encoded(message);
+void send_to_all(std::span<NativeLink* const> readers, Bytes message) {
+    for (NativeLink* const link : readers) link->outbox().put_encoded(message);
 }
 
-void send_public(std::span<Link* const> readers, Sequence seq, const native::Struct auto& body) {
+void send_public(std::span<NativeLink* const> readers, Sequence seq, const native::Struct auto& body) {
     if (readers.empty()) return;
     std::array<std::byte, native::max_message_size> message;
     send_to_all(readers, {message.data(), native::encode(message.data(), seq, body)});
@@ -22,7 +22,7 @@ void send_public(std::span<Link* const> readers, Sequence seq, const native::Str
 
 }  // namespace
 
-void Publisher::follow_market(Link& link, const native::Subscribe& wanted) {
+void Publisher::follow_market(NativeLink& link, const native::Subscribe& wanted) {
     trades_.set(wanted.market, link, wanted.trades);
     depth_.set(wanted.market, link, wanted.depth);
 }

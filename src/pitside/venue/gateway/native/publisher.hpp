@@ -14,8 +14,8 @@ public:
     explicit Publisher(std::size_t resume_bytes) : recent_{resume_bytes} {}
 
     // A link must stop following before it is destroyed.
-    void follow_account(Link& link, AccountId account, bool follow) { accounts_.set(account, link, follow); }
-    void follow_market(Link& link, const native::Subscribe& wanted);
+    void follow_account(NativeLink& link, AccountId account, bool follow) { accounts_.set(account, link, follow); }
+    void follow_market(NativeLink& link, const native::Subscribe& wanted);
 
     void publish(Sequence seq, std::span<const Event> events);
 
@@ -25,20 +25,20 @@ private:
     template <class Id>
     class Readers {
     public:
-        void set(Id id, Link& link, bool reading) {
+        void set(Id id, NativeLink& link, bool reading) {
             const auto index = static_cast<std::size_t>(id);
             if (index >= links_.size()) links_.resize(index + 1);
             std::erase(links_[index], &link);
             if (reading) links_[index].push_back(&link);
         }
 
-        [[nodiscard]] std::span<Link* const> of(Id id) const noexcept {
+        [[nodiscard]] std::span<NativeLink* const> of(Id id) const noexcept {
             const auto index = static_cast<std::size_t>(id);
-            return index < links_.size() ? std::span{links_[index]} : std::span<Link* const>{};
+            return index < links_.size() ? std::span{links_[index]} : std::span<NativeLink* const>{};
         }
 
     private:
-        std::vector<std::vector<Link*>> links_;
+        std::vector<std::vector<NativeLink*>> links_;
     };
 
     void publish_trade(Sequence seq, const Trade& trade);
