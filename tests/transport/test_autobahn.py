@@ -44,11 +44,8 @@ def wstest():
         return found
     if not shutil.which("micromamba"):
         pytest.skip("neither wstest nor micromamba is installed")
-    packages = ["python=2.7", "pip", "twisted", "pyopenssl", "pyasn1<0.5", "pyasn1-modules<0.3"]
-    subprocess.run(
-        ["micromamba", "create", "--yes", "--prefix", home, "--channel", "conda-forge", *packages], check=True
-    )
-    subprocess.run([home / "bin/python", "-m", "pip", "install", "autobahntestsuite"], check=True)
+    subprocess.run(["micromamba", "create", "-y", "-p", home, "-c", "conda-forge", "python=2.7", "pip"], check=True)
+    subprocess.run([home / "bin/pip", "install", "--prefer-binary", "autobahntestsuite==25.10.1"], check=True)
     return home / "bin/wstest"
 
 

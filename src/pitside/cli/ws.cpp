@@ -1,8 +1,7 @@
 #include "pitside/cli/ws/ws.hpp"
 
-#include <sys/resource.h>
-
 #include "pitside/base/text.hpp"
+#include "pitside/cli/descriptor_limit.hpp"
 #include "pitside/cli/subcommands.hpp"
 
 namespace pitside::cli {
@@ -75,14 +74,6 @@ ServerOptions server_options_for(const Flags& flags) {
     if (tls.certificate_file.empty() != tls.key_file.empty()) throw BadInput{"--tls-cert and --tls-key go together"};
     if (!tls.key_file.empty()) options.tls = TlsServerContext::create(tls).or_throw<BadInput>();
     return options;
-}
-
-/// The usual soft limit of 1,024 is there only for the sake of `select`.
-void allow_all_descriptors() {
-    rlimit limit{};
-    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 Exit run(const Flags& flags) {

@@ -7,6 +7,7 @@
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/cli/streams.hpp"
 #include "pitside/cli/ws/input_lines.hpp"
 #include "pitside/cli/ws/ws.hpp"
 #include "pitside/transport/latency/histograms.hpp"
@@ -133,11 +134,11 @@ private:
 
     void print(const Message& message) {
         if (plan_.json) {
-            fmt::print("{}\n", to_json(message));
+            print_line(to_json(message));
         } else if (message.type == MessageType::binary) {
-            fmt::print("{}\n", to_hex(message.payload));
+            print_line(to_hex(message.payload));
         } else {
-            fmt::print("{}\n", on_terminal_ ? printable(message.text()) : message.text());
+            on_terminal_ ? print_line(printable(message.text())) : print_line(message.text());
         }
         flush_.request();
     }
@@ -165,6 +166,7 @@ Exit run_ws_client(Loop& loop, Wait wait, WsClientPlan plan) {
     for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { client.stop(); });
     loop.run(wait);
     if (plan.latency) print_latency(recorder.cumulative(), plan.json);
+    flush_output();
     if (!client.failure().empty()) throw std::runtime_error{client.failure()};
     return Exit::success;
 }

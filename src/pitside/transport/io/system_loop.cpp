@@ -145,6 +145,8 @@ SocketId SystemLoop::connect(const Address& to, const std::optional<Address>& fr
     if (descriptor) {
         start_connect(socket, to);
     } else {
+        // The handler gets only the number, which does not say which option was at fault.
+        log::warning(descriptor.error().message);
         receive_ended(socket, descriptor.error().code);
     }
     return socket.id;
