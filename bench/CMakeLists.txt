@@ -16,3 +16,4 @@ benchmark(transport pitside::transport Boost::headers OpenSSL::SSL Threads::Thre
 target_sources(bench_transport PRIVATE ../tests/support/certificates.cpp ../tests/support/environment.cpp)
 set_source_files_properties(transport/peer_client.cpp PROPERTIES COMPILE_DEFINITIONS
   "PITSIDE_PEERS_MANIFEST=\"${CMAKE_CURRENT_SOURCE_DIR}/peers/Cargo.toml\";PITSIDE_PEERS_BUILD=\"${PROJECT_BINARY_DIR}/peers\"")
+benchmark(storage pitside::cluster pitside::lab)

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pitside/venue/journal/verify.hpp"
+
 #include "tests/venue/journal/test_venue.hpp"
 
 namespace pitside::venue {
@@ -151,6 +153,7 @@ TEST_P(Recovery, KnowsFromTheManifestThatTheJournalWasLonger) {
 
 TEST_P(Recovery, MakesALostManifestAnew) {
     test::write_file(venue.directory().path("manifest"), "not a manifest");
+    EXPECT_THAT(verify(venue.directory(), 0, [](Sequence) {}).faults, testing::ElementsAre(HasSubstr("manifest")));
     expect_recovery_to(batches.back().header.link_after().next_seq - 1);
     EXPECT_TRUE(read_manifest(venue.directory()).or_throw());
 }

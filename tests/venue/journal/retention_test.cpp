@@ -314,7 +314,7 @@ TEST_F(Retention, BacksUpALiveVenueToADirectoryThatOpens) {
         const Sequence seq = venue->last_applied();
         TestVenue copy;
         const Backup backup =
-            back_up(venue.directory(), copy.directory(), {}, [&](std::uint64_t) { venue.trade(1); }).or_throw();
+            back_up(venue.directory(), copy.directory(), {}, [&](std::uint64_t) { trade(1); }).or_throw();
         EXPECT_EQ(backup.seq, seq);
         EXPECT_THAT(verdict_on(copy.directory()).faults, IsEmpty());
         copy.open();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 
 #include "pitside/venue/journal/atomic_file.hpp"
 #include "pitside/venue/journal/journal_reader.hpp"
@@ -13,6 +14,9 @@ namespace pitside::venue {
 namespace {
 
 using transport::File;
+
+/// Few enough for any limit on open files. A journal that is being trimmed has far fewer live segments.
+constexpr std::size_t most_held_segments = 256;
 
 /// A file of the source, held open so that a live venue cannot take it away.
 struct Original {
@@ -56,6 +60,7 @@ private:
         const auto range = find_segments(from_);
         if (!range) return range.error();
         oldest_ = range->oldest;
+        if (auto held = hold_segments(oldest_, range->newest); !held) return held;
         for (const std::string_view name : private_files) {
             if (auto held = hold(from_.path(name), to_.path(name), {.mode = 0600}); !held) return held;
         }
@@ -74,6 +79,17 @@ private:
         return {};
     }
 
+    IoResult<> hold_segments(SegmentNumber from, SegmentNumber to) {
+        for (SegmentNumber number = to; number >= from && to - number < most_held_segments; --number) {
+            if (held_segments_.contains(number)) continue;
+            auto file = from_.open(from_.path(live_segments, number), {.direct = true});
+            if (!file && file.error().code == ENOENT) break;
+            if (!file) return file.error();
+            held_segments_.emplace(number, std::move(*file));
+        }
+        return {};
+    }
+
     IoResult<> find_end(Sequence newest_snapshot) {
         auto scanner = Scanner::open(from_, newest_snapshot);
         if (!scanner) return scanner.error();
@@ -83,6 +99,7 @@ private:
             more = batch->has_value();
         }
         end_ = scanner->position();
+        if (auto held = hold_segments(oldest_, end_.segment); !held) return held;
         backup_.seq = scanner->link().next_seq - 1;
         if (backup_.seq < newest_snapshot) return ends_too_soon(*scanner, newest_snapshot);
         const auto tail = examine_tail(*scanner);
@@ -102,13 +119,15 @@ private:
     }
 
     IoResult<> copy_segment(SegmentNumber number) {
+        if (auto held = held_segments_.extract(number)) {
+            const std::uint64_t blank_from = number == end_.segment ? end_.offset : UINT64_MAX;
+            return copy({std::move(held.mapped()), to_.path(live_segments, number), {}, blank_from});
+        }
         for (const FileKind kind : {live_segments, archived_segments}) {
-            const bool live = kind.folder == live_segments.folder;
-            auto file = from_.open(from_.path(kind, number), {.direct = live});
-            if (!file && file.error().code == ENOENT) continue;
-            if (!file) return file.error();
-            if (number < end_.segment) return copy({std::move(*file), to_.path(kind, number)});
-            if (live) return copy({std::move(*file), to_.path(kind, number), {}, end_.offset});
+            if (number == end_.segment) break;
+            auto file = from_.open(from_.path(kind, number), {});
+            if (file) return copy({std::move(*file), to_.path(kind, number)});
+            if (file.error().code != ENOENT) return file.error();
         }
         return IoError{ENOENT,
                        fmt::format("{} is missing; if the venue has released it since the backup began, try again",
@@ -135,6 +154,7 @@ private:
     FunctionRef<void(std::uint64_t)> progress_;
     AlignedBuffer buffer_{AtomicFile::piece_size};
     std::vector<Original> held_;
+    std::map<SegmentNumber, std::unique_ptr<File>> held_segments_;
     SegmentNumber oldest_ = 1;
     Position end_;
     Backup backup_;

@@ -18,6 +18,9 @@ public:
 
     Verdict run() && {
         if (auto checked = check_journal(); !checked) verdict_.faults.push_back(checked.error().message);
+        if (const auto manifest = read_manifest(directory_); manifest && !*manifest) {
+            verdict_.faults.push_back(fmt::format("the manifest in {} is missing or damaged", directory_.root()));
+        }
         return std::move(verdict_);
     }
 
