@@ -8,6 +8,7 @@
 #include <array>
 #include <future>
 #include <system_error>
+#include <thread>
 
 #include "pitside/transport/io/descriptor.hpp"
 
@@ -83,7 +84,10 @@ Histogram ask(const Descriptor socket, std::size_t count, double rate) {
             ++sent;
         }
         const ssize_t size = ::recv(socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
-        if (size < 0 && errno == EAGAIN) continue;
+        if (size < 0 && errno == EAGAIN) {
+            std::this_thread::yield();
+            continue;
+        }
         if (checked(size, "recv") == 0) break;
         received_bytes += size;
         const Instant now = std::chrono::steady_clock::now();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <thread>
 
 namespace pitside::lab {
 namespace {
@@ -107,6 +108,16 @@ Instant deadline_of(const Pace& pace, Instant start) {
     return start + *pace.length + (pace.rate ? grace : Duration{});
 }
 
+void turn_until(transport::Loop& loop, Instant wake, bool spin) {
+    const Duration rest = wake - loop.now();
+    if (rest > Duration{} && !spin) {
+        loop.poll(transport::Wait::block, rest);
+    } else if (!loop.poll(transport::Wait::none) && rest > Duration{}) {
+        // Or else a venue or a disk worker that wakes on this core waits out the whole time slice.
+        std::this_thread::yield();
+    }
+}
+
 }  // namespace
 
 std::uint64_t Measurement::rejected() const noexcept {
@@ -133,9 +144,7 @@ Measurement drive(transport::Loop& loop, std::span<const Lane> lanes, const Pace
         for (LaneDriver& driver : drivers) wake = std::min(wake, driver.send_due(schedule, now));
         if (std::ranges::all_of(drivers, &LaneDriver::exhausted)) break;
 
-        const Duration rest = wake - loop.now();
-        loop.poll(rest <= Duration{} || pace.spin ? transport::Wait::none : transport::Wait::block,
-                  std::max(rest, 0ns));
+        turn_until(loop, wake, pace.spin);
         if (now < next_report) continue;
         next_report = now + progress_period;
         total.elapsed = now - schedule.start;
