@@ -22,6 +22,9 @@ constexpr double lone_rate = 1000;
 constexpr double busy_rate = 100'000;
 constexpr std::uint32_t saturating_connections = 4;
 
+/// A venue that has just started is still writing zeros to its next segment.
+constexpr Duration warm_up = 500ms;
+
 struct Options {
     bool quick = false;
     bool json = false;
@@ -65,6 +68,7 @@ public:
         record_latency("floor", measure_floor(scratch_ / "floor", lone_rate, paced_for_), {50, 99});
         {
             const ServedVenue venue{binary_, scratch_ / "data", "sync"};
+            measure(venue, {}, {.rate = lone_rate, .length = warm_up});
             record_latency("ack", paced(venue, lone_rate).latency, {50, 99});
             record_latency("ack_at_100k", paced(venue, busy_rate).latency, {50, 99, 99.9, 99.99});
             saturate("durable", venue);
