@@ -27,6 +27,40 @@ struct Listing {
     std::vector<std::string_view> filters;
 };
 
+const char* help_for(std::string_view op, std::string_view field) {
+    static const std::map<std::string_view, const char*> by_field{
+        {"account", "The account's name"},
+        {"accounts", "The most accounts"},
+        {"amount", "A positive decimal"},
+        {"asset", "The asset's name"},
+        {"base", "The asset that is bought and sold"},
+        {"decimals", "How finely it divides: 0 to 18"},
+        {"frozen", "true cancels its orders, and refuses new ones"},
+        {"id", "The client's id of the order"},
+        {"lot", "The step of quantities"},
+        {"maker_fee", "A fraction of what the maker receives; negative for a rebate"},
+        {"market", "The market's name"},
+        {"market_fees", "true goes back to each market's rates"},
+        {"markets", "The most markets"},
+        {"max_notional", "The greatest value of an order, in the quote asset; 0 is no limit"},
+        {"max_open_notional", "The greatest value of its open orders, in --asset; 0 is no limit"},
+        {"max_open_orders", "The most that an account may have open; 0 is no limit"},
+        {"max_qty", "The greatest quantity of an order; 0 is no limit"},
+        {"min_notional", "The least value of an order, in the quote asset"},
+        {"min_qty", "The least quantity of an order"},
+        {"orders", "The most open orders"},
+        {"price_band", "How far from the last trade a price may be, as a fraction; 0 is no limit"},
+        {"quote", "The asset that prices are in"},
+        {"reference", "Sent again with the same one, it moves nothing"},
+        {"sessions", "The most sessions"},
+        {"status", "trading, cancel_only or halted"},
+        {"taker_fee", "A fraction of what the taker receives"},
+        {"tick", "The step of prices"},
+    };
+    return op == "set_account" && field == "asset" ? "The quote asset that --max-open-notional is for"
+                                                   : by_field.at(field);
+}
+
 std::string dashed(std::string_view name) {
     std::string text{name};
     std::ranges::replace(text, '_', '-');
@@ -51,14 +85,14 @@ void finish(CommandLine& command, const std::shared_ptr<Options>& options, std::
 void declare_op(CommandLine& admin, std::string_view name, const std::string& example_arguments) {
     const script::Op& op = **script::find_op(name);
     const auto options = std::make_shared<Options>();
-    CommandLine command = admin.subcommand(
-        dashed(op.name), std::string{op.summary},
-        fmt::format("pitside admin {} {}\n\ndocs/scripts.md explains each field.", dashed(op.name), example_arguments));
+    CommandLine command = admin.subcommand(dashed(op.name), std::string{op.summary},
+                                           fmt::format("pitside admin {} {}", dashed(op.name), example_arguments));
     for (const script::Field& field : op.fields()) {
         if (field.required) {
-            command.argument(capitals(field.name), &options->fields[field.name], "");
+            command.argument(capitals(field.name), &options->fields[field.name], help_for(op.name, field.name));
         } else {
-            command.option("--" + dashed(field.name), "VALUE", &options->fields[field.name], "");
+            command.option("--" + dashed(field.name), "VALUE", &options->fields[field.name],
+                           help_for(op.name, field.name));
         }
     }
     finish(command, options, [&op, &given = *options] {

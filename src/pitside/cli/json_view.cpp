@@ -40,6 +40,20 @@ void print_table(simdjson::dom::array list) {
     }
 }
 
+void print_object(simdjson::dom::object object) {
+    std::uint64_t rows = 0;
+    for (const auto [name, value] : object) {
+        if (value.is_array()) {
+            print_table(value);
+            rows = value.get_array().size();
+        } else if (name != "total") {
+            print_line(fmt::format("{:<12} {}", name, cell_of(value)));
+        } else if (const std::uint64_t total = value; total == 0 || rows < total) {
+            print_line(fmt::format("{} of {} rows", rows, total));
+        }
+    }
+}
+
 }  // namespace
 
 void print_answer(const std::string& json, bool as_json) {
@@ -47,10 +61,7 @@ void print_answer(const std::string& json, bool as_json) {
         print_line(std::string_view{json}.substr(0, json.find_last_not_of('\n') + 1));
     } else {
         simdjson::dom::parser parser;
-        const simdjson::dom::object object = parser.parse(json);
-        for (const auto [name, value] : object) {
-            value.is_array() ? print_table(value) : print_line(fmt::format("{:<12} {}", name, cell_of(value)));
-        }
+        print_object(parser.parse(json));
     }
     flush_output();
 }

@@ -13,10 +13,26 @@ namespace {
 /// A freeze may cancel a million orders, and trading waits while their JSON is written.
 constexpr std::size_t max_events = 1000;
 
+/// What would work, where the reason's own name does not say.
+std::string_view advice_for(Reason reason) noexcept {
+    switch (reason) {
+    case Reason::bad_amount: return "an amount is positive, with no more decimals than its asset";
+    case Reason::bad_decimals: return "an asset has 0 to 18 decimals";
+    case Reason::bad_fee: return "a rate is below 1 with at most six decimals, and a rebate at most the taker's rate";
+    case Reason::bad_limit:
+        return "a limit is whole lots or units, a least is at most its greatest, and a band below 1";
+    case Reason::bad_market: return "one lot, and one tick times one lot, must be whole units of two different assets";
+    case Reason::bad_name: return "a name is printable: up to 63 bytes, or for an asset or market 31 with no space";
+    case Reason::duplicate_reference: return "that reference was used for other terms";
+    case Reason::at_capacity: return "set_capacity raises the venue's limits";
+    default: return {};
+    }
+}
+
 std::string explain(Reason reason, const script::Subject& subject) {
     const auto found = std::ranges::find(subject.explanations, reason, &script::Subject::Explanation::reason);
-    const std::string rejected = fmt::format("{} was rejected: {}", subject.op, to_string(reason));
-    return found == subject.explanations.end() ? rejected : fmt::format("{} ({})", rejected, found->message);
+    const std::string_view advice = found == subject.explanations.end() ? advice_for(reason) : found->message;
+    return fmt::format("{} was rejected as {}{}{}", subject.op, to_string(reason), advice.empty() ? "" : ": ", advice);
 }
 
 }  // namespace
