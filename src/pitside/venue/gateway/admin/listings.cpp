@@ -50,7 +50,11 @@ public:
     [[nodiscard]] std::uint64_t total() const noexcept { return total_; }
 
 private:
-    bool count_row() noexcept { return ++total_ > selection_.offset && total_ - selection_.offset <= selection_.limit; }
+    /// Whether the row is on the page.
+    bool count_row() noexcept {
+        const std::uint64_t index = total_++;
+        return index >= selection_.offset && index - selection_.offset < selection_.limit;
+    }
 
     JsonWriter& json_;
     const Catalog& catalog_;
