@@ -15,6 +15,8 @@ pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt::fmt simdjson::simdjson)
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
+# Joining two loads of words that were just stored one by one stalls the load until both stores have landed.
+target_compile_options(pitside_core PRIVATE -fno-tree-slp-vectorize)
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)
 pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)

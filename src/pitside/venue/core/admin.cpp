@@ -119,7 +119,7 @@ Reason carry_out(Shard& shard, const SetAccount& command) {
         if (!cap) return cap.error();
         record->holdings[asset->id].max_open_notional = *cap;
     }
-    record->settings = account;
+    record->configure(account);
     shard.catalog.put(account);
     shard.log.emit([&] { return AccountChanged{account}; });
     if (account.frozen) cancel_orders(shard, *record, [](const Market&) { return true; });
@@ -206,9 +206,9 @@ Reason carry_out(Shard& shard, const RaiseRules& command) {
     return Reason::none;
 }
 
-Reason carry_out(Shard& shard, const Checkpoint& command, Checkpoint before) {
-    const Checkpoint earlier = std::exchange(shard.last_checkpoint, {shard.log.seq(), shard.log.hash()});
-    for (const Checkpoint known : {before, earlier}) {
+Reason carry_out(Shard& shard, const Checkpoint& command) {
+    const Checkpoint earlier = std::exchange(shard.last_checkpoint, shard.standing());
+    for (const Checkpoint known : {shard.before_checkpoint, earlier}) {
         if (known.seq == command.seq) return known.hash == command.hash ? Reason::none : Reason::hash_mismatch;
     }
     return Reason::unknown_checkpoint;

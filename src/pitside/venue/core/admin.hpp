@@ -18,8 +18,6 @@ namespace pitside::venue::core {
 [[nodiscard]] Reason carry_out(Shard& shard, const DisconnectSession& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const CloseSession& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const RaiseRules& command);
-
-/// `before` is where the core stood when the command arrived.
-[[nodiscard]] Reason carry_out(Shard& shard, const Checkpoint& command, Checkpoint before);
+[[nodiscard]] Reason carry_out(Shard& shard, const Checkpoint& command);
 
 }  // namespace pitside::venue::core

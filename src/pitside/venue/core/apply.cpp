@@ -10,27 +10,26 @@ namespace pitside::venue {
 namespace core {
 namespace {
 
-[[gnu::noinline]] Outcome dispatch_rest(Shard& shard, const Action& action, Tag tag, SessionRecord* session,
-                                        Checkpoint before) {
+[[gnu::noinline]] Outcome dispatch_rest(Shard& shard, const Action& action, const Hint& hint, SessionRecord* session) {
     return std::visit(Overloaded{
                           [](const Tick&) { return Outcome{}; },
-                          [&](const PlaceOrder& command) { return place(shard, command, tag, session); },
-                          [&](const CancelOrder& command) { return cancel(shard, command, tag); },
-                          [&](const AmendOrder& command) { return amend(shard, command, tag); },
+                          [&](const PlaceOrder& command) { return place(shard, command, hint, session); },
+                          [&](const CancelOrder& command) { return cancel(shard, command, hint); },
+                          [&](const AmendOrder& command) { return amend(shard, command, hint); },
                           [&](const CancelAll& command) { return cancel_all(shard, command); },
                           [&](const ReplaceOrder& command) { return replace(shard, command, session); },
                           [&](const PlacePair& command) { return place_pair(shard, command, session); },
-                          [&](const Checkpoint& command) { return Outcome{carry_out(shard, command, before)}; },
+
                           [&](const auto& command) { return Outcome{carry_out(shard, command)}; },
                       },
                       action);
 }
 
 /// The two commands that make most of any flow are inlined into the loop.
-Outcome dispatch(Shard& shard, const Action& action, Tag tag, SessionRecord* session, Checkpoint before) {
-    if (const auto* command = std::get_if<PlaceOrder>(&action)) return place(shard, *command, tag, session);
-    if (const auto* command = std::get_if<CancelOrder>(&action)) return cancel(shard, *command, tag);
-    return dispatch_rest(shard, action, tag, session, before);
+Outcome dispatch(Shard& shard, const Action& action, const Hint& hint, SessionRecord* session) {
+    if (const auto* command = std::get_if<PlaceOrder>(&action)) return place(shard, *command, hint, session);
+    if (const auto* command = std::get_if<CancelOrder>(&action)) return cancel(shard, *command, hint);
+    return dispatch_rest(shard, action, hint, session);
 }
 
 [[gnu::noinline]] void expire_orders(Shard& shard) {
@@ -39,8 +38,9 @@ Outcome dispatch(Shard& shard, const Action& action, Tag tag, SessionRecord* ses
     }
 }
 
-Outcome apply_one(Shard& shard, const Command& command, Tag tag) {
-    const Checkpoint before{shard.log.seq(), shard.log.hash()};
+Outcome apply_one(Shard& shard, const Command& command, const Hint& hint) {
+    if (std::holds_alternative<Checkpoint>(command.action)) [[unlikely]]
+        shard.before_checkpoint = shard.standing();
     shard.log.start(command.seq);
     shard.now = std::max(shard.now, command.time);
 
@@ -61,7 +61,7 @@ Outcome apply_one(Shard& shard, const Command& command, Tag tag) {
     if (shard.expiries.due(shard.now) != OrderRef::none) [[unlikely]]
         expire_orders(shard);
     if (outcome.reason == Reason::none) {
-        outcome = dispatch(shard, command.action, tag, session, before);
+        outcome = dispatch(shard, command.action, hint, session);
         // The command may have closed its own session.
         if (session != nullptr && (session = shard.sessions.find(session_id)) != nullptr) session->remember(outcome);
     }
@@ -79,7 +79,7 @@ Outcome apply_one(Shard& shard, const Command& command, Tag tag) {
         commands = commands.subspan(run.size());
         const core::Lookahead ahead{shard, run};
         for (std::size_t index = 0; index < run.size(); ++index) {
-            const Outcome outcome = core::apply_one(shard, run[index], ahead.tag(index));
+            const Outcome outcome = core::apply_one(shard, run[index], ahead.hint(index));
             observer(run[index], outcome, shard.log.events());
         }
     }

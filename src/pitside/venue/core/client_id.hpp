@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "pitside/base/bytes.hpp"
 #include "pitside/model/ids.hpp"
@@ -16,6 +17,17 @@ using IdWords = std::array<std::uint64_t, 5>;
     const char* const text = id.view().data();
     return {load<std::uint64_t>(text), load<std::uint64_t>(text + 8), load<std::uint64_t>(text + 16),
             load<std::uint64_t>(text + 24), load<std::uint32_t>(text + 32) | std::uint64_t{id.size()} << 32};
+}
+
+/// An assignment copies the tail with an overlapping store, and a load that spans two pending stores stalls until both
+/// have landed. These parts are the ones that ids are read in.
+inline void copy_id(ClientId& to, const ClientId& from) noexcept {
+    auto* const target = reinterpret_cast<char*>(&to);
+    const auto* const source = reinterpret_cast<const char*>(&from);
+    static_assert(sizeof to == 37);
+    std::memcpy(target, source, 32);
+    std::memcpy(target + 32, source + 32, 4);
+    target[36] = source[36];
 }
 
 [[nodiscard]] inline bool same_id(const ClientId& a, const ClientId& b) noexcept {

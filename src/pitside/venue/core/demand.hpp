@@ -16,7 +16,7 @@ public:
         if (const Units amount = shard.rare_of(order).quote_qty) {
             by_quote_ = true;
             lots_ = market.qty_limits.most;
-            budget_ = amount.count / market.scale.tick_lot.count;
+            budget_ = amount.count / market.scale.tick_lot().count;
         }
     }
 

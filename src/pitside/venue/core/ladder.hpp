@@ -10,6 +10,7 @@
 #include "pitside/model/amounts.hpp"
 #include "pitside/model/terms.hpp"
 #include "pitside/venue/core/order_list.hpp"
+#include "pitside/venue/core/prefetch.hpp"
 
 namespace pitside::venue::core {
 
@@ -80,9 +81,11 @@ public:
         }
     }
 
-    /// The queue at this rank if it is quick to find, and else some other: for prefetching.
-    [[nodiscard]] const Queue& guess(Rank rank) const noexcept {
-        return index_[slot(rank >> page_bits)]->queues[rank & in_page];
+    /// Prefetches and returns the queue at this rank if it is quick to find, and else some other.
+    [[nodiscard]] const Queue& fetch(Rank rank) const noexcept {
+        const Page& page = *index_[slot(rank >> page_bits)];
+        prefetch(page, page.queues[rank & in_page]);
+        return page.queues[rank & in_page];
     }
 
 private:

@@ -20,11 +20,27 @@ struct alignas(64) Holding {
     Units max_open_notional;
 };
 
-struct AccountRecord {
+/// All that an order reads or writes is in the first cache line.
+struct alignas(64) AccountRecord {
+    explicit AccountRecord(const Account& account) noexcept { configure(account); }
+
+    void configure(const Account& account) noexcept {
+        settings = account;
+        max_open_orders = account.max_open_orders;
+        maker_fee = account.maker_fee;
+        taker_fee = account.taker_fee;
+        may_trade = !account.frozen && account.id != AccountId::fees;
+    }
+
     /// Counts the account's private events.
     std::uint64_t last_event = 0;
     OrderList orders;
     std::uint32_t open_orders = 0;
+    std::uint32_t max_open_orders = 0;
+    std::optional<Rate> maker_fee;
+    std::optional<Rate> taker_fee;
+    bool may_trade = false;
+
     Account settings;
     /// None is ever removed, so pointers to them last.
     std::map<AssetId, Holding> holdings;

@@ -7,36 +7,124 @@
 
 namespace pitside::venue::core {
 
-/// Hashes the ids of a run of commands, and fetches the memory that they will need. Each pass starts one step of every
-/// command's chain of cache misses, so that the misses overlap.
+/// Hashes the ids of a run of commands, and fetches the memory that they will need. A command's cache misses form a
+/// chain, each naming the next, so every pass starts one link of all the chains and the misses overlap. The commands
+/// are first sorted by kind, which leaves the passes with no branch to mispredict.
 class Lookahead {
 public:
     static constexpr std::size_t length = 32;
 
-    Lookahead(const Shard& shard, std::span<const Command> commands) noexcept {
-        for (std::size_t index = 0; index < commands.size(); ++index) {
-            tags_[index] = tag_in(shard, commands[index].action);
-            shard.order_ids.prefetch(tags_[index]);
+    Lookahead(const Shard& shard, std::span<const Command> commands) noexcept : shard_{shard}, commands_{commands} {
+        for (std::uint8_t index = 0; index < commands.size(); ++index) {
+            const Action& action = commands[index].action;
+            places_.add_if(std::holds_alternative<PlaceOrder>(action), index);
+            cancels_.add_if(std::holds_alternative<CancelOrder>(action), index);
+            amends_.add_if(std::holds_alternative<AmendOrder>(action), index);
         }
-        for (std::size_t index = 0; index < commands.size(); ++index) {
-            const OrderRecord& order = shard.orders[shard.order_ids.guess(tags_[index])];
-            __builtin_prefetch(&order.in_queue);
-            __builtin_prefetch(&order.price);
-        }
+        hash_ids<PlaceOrder>(places_);
+        hash_ids<CancelOrder>(cancels_);
+        hash_ids<AmendOrder>(amends_);
+        for (const std::uint8_t index : amends_) cancels_.add_if(true, index);
+        fetch_records();
+        fetch_neighbours();
+        fetch_owners();
     }
 
-    /// Of the id of the order that the command places, cancels or amends.
-    [[nodiscard]] Tag tag(std::size_t index) const noexcept { return tags_[index]; }
+    /// For a command that places, cancels or amends one order.
+    [[nodiscard]] const Hint& hint(std::size_t index) const noexcept { return hints_[index]; }
 
 private:
-    static Tag tag_in(const Shard& shard, const Action& action) noexcept {
-        if (const auto* place = std::get_if<PlaceOrder>(&action)) return shard.hasher(place->account, place->id);
-        if (const auto* cancel = std::get_if<CancelOrder>(&action)) return shard.hasher(cancel->account, cancel->id);
-        if (const auto* amend = std::get_if<AmendOrder>(&action)) return shard.hasher(amend->account, amend->id);
-        return tag_of(0);
+    class Indexes {
+    public:
+        void add_if(bool wanted, std::uint8_t index) noexcept {
+            indexes_[count_] = index;
+            count_ += static_cast<std::size_t>(wanted);
+        }
+
+        [[nodiscard]] const std::uint8_t* begin() const noexcept { return indexes_.data(); }
+        [[nodiscard]] const std::uint8_t* end() const noexcept { return indexes_.data() + count_; }
+
+    private:
+        std::array<std::uint8_t, length + 1> indexes_;
+        std::size_t count_ = 0;
+    };
+
+    template <class Kind>
+    [[nodiscard]] const Kind& action(std::size_t index) const noexcept {
+        return *std::get_if<Kind>(&commands_[index].action);
     }
 
-    std::array<Tag, length> tags_;
+    template <class Kind>
+    void hash_ids(const Indexes& indexes) noexcept {
+        for (const std::uint8_t index : indexes) {
+            const Kind& command = action<Kind>(index);
+            hints_[index] = {.tag = shard_.hasher(command.account, command.id)};
+            shard_.order_ids.fetch(hints_[index].tag);
+            if constexpr (std::same_as<Kind, PlaceOrder>) {
+                position_tags_[index] = shard_.position_tag(command.account, command.market);
+                shard_.position_ids.fetch(position_tags_[index]);
+            }
+        }
+    }
+
+    void fetch_records() noexcept {
+        for (const std::uint8_t index : places_) {
+            hints_[index].position = shard_.position_ids.guess(position_tags_[index]);
+            prefetch(shard_.positions[hints_[index].position]);
+        }
+        for (const std::uint8_t index : cancels_) {
+            hints_[index].order = shard_.order_ids.guess(hints_[index].tag);
+            const OrderRecord& order = shard_.orders[hints_[index].order];
+            prefetch(order.in_queue, order.price);
+        }
+    }
+
+    void fetch_neighbours() noexcept {
+        for (const std::uint8_t index : places_) {
+            const PlaceOrder& order = action<PlaceOrder>(index);
+            const Side side = static_cast<Side>(static_cast<unsigned>(order.side) & 1);
+            queues_[index] =
+                fetch_owner(shard_.positions[hints_[index].position], side, {order.price.count & INT64_MAX});
+        }
+        for (const std::uint8_t index : cancels_) {
+            const OrderRecord& order = shard_.orders[hints_[index].order];
+            prefetch(shard_.position_of(order));
+            fetch(order.in_queue.previous, order.in_queue.next, order.in_account.previous, order.in_account.next);
+        }
+    }
+
+    void fetch_owners() noexcept {
+        for (const std::uint8_t index : places_) {
+            if (queues_[index] == nullptr) continue;
+            fetch(queues_[index]->orders.last, shard_.positions[hints_[index].position].account->orders.last);
+        }
+        for (const std::uint8_t index : cancels_) {
+            const OrderRecord& order = shard_.orders[hints_[index].order];
+            fetch_owner(shard_.position_of(order), order.side, order.price);
+        }
+    }
+
+    /// Null if there was no position to guess.
+    static const Queue* fetch_owner(const Position& position, Side side, Ticks price) noexcept {
+        if (position.market == nullptr) [[unlikely]]
+            return nullptr;
+        const MarketRecord& market = *position.market;
+        prefetch(*position.account, *position.funds[side], position.quote());
+        prefetch(market.scale, market.value_limits, market.last_book_update, market.settings.state);
+        return &market.book.side(side).fetch(rank_of(side, price));
+    }
+
+    void fetch(auto... refs) const noexcept { prefetch(shard_.orders[refs]...); }
+
+    const Shard& shard_;
+    std::span<const Command> commands_;
+    Indexes places_;
+    /// Once their ids are hashed, the amends too.
+    Indexes cancels_;
+    Indexes amends_;
+    std::array<Hint, length> hints_;
+    std::array<Tag, length> position_tags_;
+    std::array<const Queue*, length> queues_;
 };
 
 }  // namespace pitside::venue::core

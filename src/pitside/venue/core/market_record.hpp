@@ -34,22 +34,21 @@ struct Range {
 
 /// How a market's ticks and lots turn into money.
 struct Scale {
-    /// One lot, in the base asset.
-    Units lot;
-    /// One tick times one lot, in the quote asset.
-    Units tick_lot;
+    /// In the asset that each side pays with: for a buy one tick times one lot, and for a sell one lot.
+    BySide<Units> units;
     // The most that can be turned into units.
     Lots max_qty;
     TickLots max_value = 0;
 
-    [[nodiscard]] Units base(Lots qty) const noexcept { return {lot.count * qty.count}; }
-    [[nodiscard]] Units quote(TickLots value) const noexcept { return {tick_lot.count * value}; }
+    [[nodiscard]] Units tick_lot() const noexcept { return units[Side::buy]; }
+    [[nodiscard]] Units base(Lots qty) const noexcept { return {units[Side::sell].count * qty.count}; }
+    [[nodiscard]] Units quote(TickLots value) const noexcept { return {tick_lot().count * value}; }
     [[nodiscard]] bool fits(Ticks price, Lots qty) const noexcept {
         return price <= max_ticks && qty <= max_qty && price * qty <= max_value;
     }
 };
 
-struct MarketRecord {
+struct alignas(64) MarketRecord {
     MarketRecord(const Market& market, const Scale& market_scale, std::pmr::memory_resource& memory)
         : book{memory},
           scale{market_scale},
@@ -60,7 +59,7 @@ struct MarketRecord {
 
     void configure(const Market& market) noexcept {
         settings = market;
-        const Int128 unit = scale.tick_lot.count;
+        const Int128 unit = scale.tick_lot().count;
         qty_limits = {market.min_qty, market.max_qty ? market.max_qty : max_lots};
         value_limits = {(market.min_notional.count + unit - 1) / unit,
                         market.max_notional ? market.max_notional.count / unit : max_ticks * max_lots};

@@ -64,6 +64,11 @@ private:
 
     void trade(OrderRef ref, Lots wanted) {
         OrderRecord& maker = shard_.orders[ref];
+        const Tag tag = id_tag(shard_, maker);
+        shard_.order_ids.fetch(tag);
+        const OrderRecord& next = shard_.orders[maker.in_queue.next];
+        prefetch(next.in_queue, next.price, shard_.orders[maker.in_account.previous],
+                 shard_.orders[maker.in_account.next]);
         if (is_paired(shard_, maker)) [[unlikely]]
             expire_other_leg(shard_, maker);
         const Ticks price = maker.price;
@@ -80,7 +85,7 @@ private:
 
         if (!maker.left) {
             shown_ = market_.book.remove(shard_.orders, ref, slice);
-            retire(shard_, ref, id_tag(shard_, maker), CloseReason::filled);
+            retire(shard_, ref, tag, CloseReason::filled);
         } else {
             shown_ = market_.book.reduce(shard_.orders, ref, {.shown = qty});
             if (qty == slice.shown) show_next_slice(ref);
@@ -99,9 +104,8 @@ private:
         const Market& settings = market_.settings;
         const BySide<Units> gets{{market_.scale.base(qty), market_.scale.quote(maker.price * qty)}};
         const BySide<AssetId> asset_got{{settings.base, settings.quote}};
-        const Fees fees =
-            fees_on(gets[maker.side], maker_position.account->settings.maker_fee.value_or(settings.maker_fee),
-                    gets[taker_.side], position_.account->settings.taker_fee.value_or(settings.taker_fee));
+        const Fees fees = fees_on(gets[maker.side], maker_position.account->maker_fee.value_or(settings.maker_fee),
+                                  gets[taker_.side], position_.account->taker_fee.value_or(settings.taker_fee));
 
         // The fee is in the asset that `fee_side` receives.
         const auto fill = [&](OrderRecord& order, const Position& position, Units fee, Side fee_side) {

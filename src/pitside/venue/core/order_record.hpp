@@ -84,9 +84,9 @@ static_assert(sizeof(OrderRecord) == 128);
 
 /// What `qty` of an order ties up at this price.
 [[nodiscard]] inline Hold hold_of(const Scale& scale, Side side, Ticks price, Lots qty) noexcept {
-    // Both are worked out, and one is looked up, because the side is a coin toss to the branch predictor.
-    const BySide<Units> locked{{scale.quote(price * qty), scale.base(qty)}};
-    return {locked[side], locked[Side::buy]};
+    // A sell locks as if its price were one, in units of a lot. No branch: the side is a coin toss to the predictor.
+    const Ticks each{1 + ((price.count - 1) & (static_cast<std::int64_t>(side) - 1))};
+    return {{scale.units[side].count * (each * qty)}, scale.quote(price * qty)};
 }
 
 inline void lock(const Position& position, Side side, Hold hold) noexcept {

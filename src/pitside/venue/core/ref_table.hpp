@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "pitside/venue/core/mapping.hpp"
+#include "pitside/venue/core/prefetch.hpp"
 
 namespace pitside::venue::core {
 
@@ -62,7 +63,7 @@ public:
         }
     }
 
-    void prefetch(Tag tag) const noexcept { __builtin_prefetch(&buckets()[home(tag)]); }
+    void fetch(Tag tag) const noexcept { prefetch(buckets()[home(tag)]); }
 
     /// What `find` will most likely return, without a branch and without touching a record: for prefetching.
     [[nodiscard]] Ref guess(Tag tag) const noexcept {

@@ -114,7 +114,8 @@ private:
         const Account& account = entry.account;
         if (check_settings(account) != Reason::none) return false;
         if (account.id == AccountId::fees && account.name == shard_.find(AccountId::fees)->settings.name) {
-            shard_.catalog.put(shard_.find(AccountId::fees)->settings = account);
+            shard_.find(AccountId::fees)->configure(account);
+            shard_.catalog.put(account);
         } else if (is_next(account, shard_.accounts.size()) && shard_.catalog.account(account.name.view()) == nullptr) {
             shard_.add_account(account);
         } else {

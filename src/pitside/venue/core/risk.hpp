@@ -33,8 +33,9 @@ struct Claim {
 
 [[nodiscard]] inline Reason check_limits(const Shard& shard, const OrderRecord& order) noexcept {
     const Position& position = shard.position_of(order);
-    if (position.account_id == AccountId::fees) return Reason::cannot_trade;
-    if (position.account->settings.frozen) return Reason::account_frozen;
+    if (!position.account->may_trade) [[unlikely]] {
+        return position.account_id == AccountId::fees ? Reason::cannot_trade : Reason::account_frozen;
+    }
     if (const Reason reason = check_size(shard, order); reason != Reason::none) return reason;
     if (order.is_market() || order.is_waiting()) return Reason::none;
     const MarketRecord& market = *position.market;
@@ -50,7 +51,7 @@ struct Claim {
             return cap != 0 && open + claim.orders > cap;
         };
         if (is_over(position.open_order_count(), position.market->settings.max_open_orders) ||
-            is_over(position.account->open_orders, position.account->settings.max_open_orders)) {
+            is_over(position.account->open_orders, position.account->max_open_orders)) {
             return Reason::too_many_orders;
         }
         if (shard.open_orders + claim.orders > shard.capacity.orders) return Reason::at_capacity;

@@ -106,7 +106,8 @@ Result<Scale, Reason> scale_of(Decimal tick, Decimal lot, const Asset& base, con
     const auto tick_lot = whole_product(tick, lot.mantissa, lot.scale - quote.decimals);
     if (!tick_lot) return tick_lot.error();
     const Int128 max_qty = std::min<Int128>(max_lots.count, max_units.count / lot_units->count);
-    return Scale{*lot_units, Units{*tick_lot}, Lots{static_cast<std::int64_t>(max_qty)}, max_units.count / *tick_lot};
+    return Scale{
+        {{Units{*tick_lot}, *lot_units}}, Lots{static_cast<std::int64_t>(max_qty)}, max_units.count / *tick_lot};
 }
 
 Reason change(Market& market, const MarketSettings& settings, const Asset& quote) noexcept {

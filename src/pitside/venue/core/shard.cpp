@@ -11,7 +11,7 @@ Shard::Shard(std::uint8_t shard_number, std::uint64_t table_seed)
 
 AccountRecord& Shard::add_account(const Account& settings) {
     catalog.put(settings);
-    return *accounts.emplace_back(std::make_unique<AccountRecord>(AccountRecord{.settings = settings}));
+    return *accounts.emplace_back(std::make_unique<AccountRecord>(settings));
 }
 
 MarketRecord& Shard::add_market(const Market& settings, const Scale& scale) {
@@ -22,13 +22,16 @@ MarketRecord& Shard::add_market(const Market& settings, const Scale& scale) {
     return market;
 }
 
-PositionRef Shard::add_position(AccountId account, MarketId market) {
+PositionRef Shard::find_or_add_position(AccountId account, MarketId market) {
     AccountRecord* owner = find(account);
     if (owner == nullptr) {
         account = AccountId::none;
         owner = &nobody;
-        if (const PositionRef known = find_position(account, market); known != PositionRef::none) return known;
     }
+    const Tag tag = position_tag(account, market);
+    const PositionRef known = position_ids.find(tag, [&](PositionRef ref) { return is_of(ref, account, market); });
+    if (known != PositionRef::none) return known;
+
     MarketRecord* const record = find(market);
     const PositionRef ref = positions.acquire();
     positions[ref] = {.account_id = account,
@@ -36,7 +39,7 @@ PositionRef Shard::add_position(AccountId account, MarketId market) {
                       .account = owner,
                       .market = record,
                       .funds = {{&owner->holdings[record->settings.quote], &owner->holdings[record->settings.base]}}};
-    position_ids.insert(position_tag(account, market), ref);
+    position_ids.insert(tag, ref);
     return ref;
 }
 

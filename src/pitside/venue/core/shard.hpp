@@ -16,6 +16,15 @@
 
 namespace pitside::venue::core {
 
+/// What was found out about a command ahead of its turn.
+struct Hint {
+    /// Of the id of the order that it names.
+    Tag tag{};
+    // Guesses, which earlier commands may have made wrong.
+    OrderRef order{};
+    PositionRef position{};
+};
+
 /// All that a core knows. The rules are the functions that take one.
 struct Shard {
     Shard(std::uint8_t shard_number, std::uint64_t table_seed);
@@ -25,9 +34,14 @@ struct Shard {
     [[nodiscard]] AccountRecord* find(AccountId id) const noexcept { return entry(accounts, id); }
 
     [[nodiscard]] OrderRef find_order(Tag tag, AccountId account, const ClientId& id) const noexcept {
-        return order_ids.find(tag, [&](OrderRef ref) {
-            return same_id(orders[ref].id, id) && position_of(orders[ref]).account_id == account;
-        });
+        return order_ids.find(tag, [&](OrderRef ref) { return is_named(orders[ref], account, id); });
+    }
+
+    [[nodiscard]] OrderRef find_order(const Hint& hint, AccountId account, const ClientId& id) const noexcept {
+        const OrderRecord& guess = orders[hint.order];
+        if (guess.stage != Stage::entering && is_named(guess, account, id)) [[likely]]
+            return hint.order;
+        return find_order(hint.tag, account, id);
     }
 
     [[nodiscard]] Tag position_tag(AccountId account, MarketId market) const noexcept {
@@ -36,9 +50,8 @@ struct Shard {
 
     /// Made on first use, which may move the others. The market must exist. An account that does not is given
     /// `nobody`'s position, so that its order meets the checks in their usual order.
-    [[nodiscard]] PositionRef position_for(AccountId account, MarketId market) {
-        const PositionRef known = find_position(account, market);
-        return known != PositionRef::none ? known : add_position(account, market);
+    [[nodiscard]] PositionRef position_for(AccountId account, MarketId market, PositionRef guess) {
+        return is_of(guess, account, market) ? guess : find_or_add_position(account, market);
     }
 
     [[nodiscard]] Position& position_of(const OrderRecord& order) noexcept { return positions[order.position]; }
@@ -53,6 +66,8 @@ struct Shard {
         if (order.rare == RareRef::none) rare_terms[order.rare = rare_terms.acquire()] = {};
         return rare_terms[order.rare];
     }
+
+    [[nodiscard]] Checkpoint standing() const noexcept { return {log.seq(), log.hash()}; }
 
     // Each takes the next id, which `settings` must carry.
     AccountRecord& add_account(const Account& settings);
@@ -88,9 +103,11 @@ struct Shard {
     std::map<AssetId, Units> supply;
     std::map<KeyId, Key> keys;
     References references;
-    Checkpoint last_checkpoint{.seq = 0, .hash = log.hash()};
+    Checkpoint last_checkpoint = standing();
+    /// Where the core stood when the `Checkpoint` being applied arrived.
+    Checkpoint before_checkpoint;
     std::uint32_t rules_version = 1;
-    AccountRecord nobody;
+    AccountRecord nobody{Account{}};
 
 private:
     template <class Record>
@@ -99,43 +116,47 @@ private:
         return index < records.size() ? records[index].get() : nullptr;
     }
 
-    [[nodiscard]] PositionRef find_position(AccountId account, MarketId market) const noexcept {
-        return position_ids.find(position_tag(account, market), [&](PositionRef ref) {
-            return positions[ref].account_id == account && positions[ref].market_id == market;
-        });
+    [[nodiscard]] bool is_named(const OrderRecord& order, AccountId account, const ClientId& id) const noexcept {
+        return same_id(order.id, id) && position_of(order).account_id == account;
     }
 
-    PositionRef add_position(AccountId account, MarketId market);
+    [[nodiscard]] bool is_of(PositionRef ref, AccountId account, MarketId market) const noexcept {
+        return positions[ref].account_id == account && positions[ref].market_id == market;
+    }
+
+    PositionRef find_or_add_position(AccountId account, MarketId market);
 };
 
 /// An open order as events and queries show it.
 [[nodiscard]] inline Order describe(const Shard& shard, const OrderRecord& order) noexcept {
     const Position& position = shard.position_of(order);
     const RareTerms& rare = shard.rare_of(order);
-    return {.account = position.account_id,
-            .market = position.market_id,
-            .number = order.number,
-            .id = order.id,
-            .side = order.side,
-            .type = order.type,
-            .tif = order.tif,
-            .stp = order.stp,
-            .post_only = order.post_only,
-            .waiting = order.is_waiting(),
-            .trigger = rare.trigger,
-            .price = order.is_market() ? Ticks{} : order.price,
-            .qty = rare.quote_qty ? Lots{} : order.qty,
-            .left = order.left,
-            .created = order.created,
-            .updated = order.updated,
-            .filled = order.qty - order.left - rare.decremented,
-            .quote_filled = order.quote_filled,
-            .quote_qty = rare.quote_qty,
-            .display_qty = rare.display_qty,
-            .stop_price = rare.stop_price,
-            .trailing_delta = rare.trailing_delta,
-            .expires_at = rare.expires_at,
-            .other_leg = rare.other_leg};
+    Order view{.account = position.account_id,
+               .market = position.market_id,
+               .number = order.number,
+               .id = {},
+               .side = order.side,
+               .type = order.type,
+               .tif = order.tif,
+               .stp = order.stp,
+               .post_only = order.post_only,
+               .waiting = order.is_waiting(),
+               .trigger = rare.trigger,
+               .price = order.is_market() ? Ticks{} : order.price,
+               .qty = rare.quote_qty ? Lots{} : order.qty,
+               .left = order.left,
+               .created = order.created,
+               .updated = order.updated,
+               .filled = order.qty - order.left - rare.decremented,
+               .quote_filled = order.quote_filled,
+               .quote_qty = rare.quote_qty,
+               .display_qty = rare.display_qty,
+               .stop_price = rare.stop_price,
+               .trailing_delta = rare.trailing_delta,
+               .expires_at = rare.expires_at,
+               .other_leg = rare.other_leg};
+    copy_id(view.id, order.id);
+    return view;
 }
 
 [[nodiscard]] inline Balance describe(AccountId account, AssetId asset, const Holding& holding) noexcept {

@@ -27,15 +27,18 @@ void reduce(Shard& shard, OrderRef ref, Lots by) {
     const Position& position = shard.position_of(order);
     const MarketRecord& market = *position.market;
     const OrderRef other = shard.rare_of(order).partner;
-    const Ticks lowest = other == OrderRef::none ? order.price : std::min(order.price, shard.orders[other].price);
+
     if (qty < market.qty_limits.least) return Reason::qty_limit;
-    if (lowest && lowest * qty < market.value_limits.least) return Reason::notional_limit;
+    for (const Ticks price : {order.price, shard.orders[other].price}) {
+        if (price && price * qty < market.value_limits.least) return Reason::notional_limit;
+    }
 
     const Lots by = order.qty - qty;
     reduce(shard, ref, by);
     if (other != OrderRef::none) {
         reduce(shard, other, by);
-        lock(position, order.side, hold_of(market.scale, order.side, lowest, by));
+        lock(position, order.side,
+             hold_of(market.scale, order.side, std::min(order.price, shard.orders[other].price), by));
     }
     return Reason::none;
 }
@@ -86,8 +89,8 @@ Reason admit_pair(const Shard& shard, const OrderRecord& first, const OrderRecor
 
 }  // namespace
 
-[[gnu::flatten]] Outcome amend(Shard& shard, const AmendOrder& command, Tag tag) {
-    const OrderRef ref = shard.find_order(tag, command.account, command.id);
+[[gnu::flatten]] Outcome amend(Shard& shard, const AmendOrder& command, const Hint& hint) {
+    const OrderRef ref = shard.find_order(hint, command.account, command.id);
     const OrderRecord& order = shard.orders[ref];
     if (ref != OrderRef::none) {
         if (const Reason reason = check_market(shard.position_of(order).market); reason != Reason::none)

@@ -4,7 +4,7 @@
 #include "pitside/venue/core/risk.hpp"
 #include "pitside/venue/core/validity.hpp"
 
-// The commands that place, change and cancel orders. Where one takes a `Tag`, it is that of the order's id.
+// The commands that place, change and cancel orders.
 namespace pitside::venue::core {
 
 [[gnu::noinline]] inline void draft_rare_terms(Shard& shard, OrderRecord& order, const PlaceOrder& terms) {
@@ -21,20 +21,28 @@ namespace pitside::venue::core {
 }
 
 /// A record of a sound order, which nothing refers to yet. It ends in `open` or `discard`.
-[[nodiscard]] inline OrderRef draft(Shard& shard, const PlaceOrder& terms, const SessionRecord* session) {
-    const PositionRef position = shard.position_for(terms.account, terms.market);
+[[nodiscard]] inline OrderRef draft(Shard& shard, const PlaceOrder& terms, const SessionRecord* session,
+                                    PositionRef guess = {}) {
+    const PositionRef position = shard.position_for(terms.account, terms.market, guess);
     const OrderRef ref = shard.orders.acquire();
+    const bool cancels = session != nullptr && session->session.cancel_on_disconnect;
+    const TimeInForce tif =
+        terms.type == OrderType::market && terms.tif == TimeInForce::gtc ? TimeInForce::ioc : terms.tif;
+    const SelfTradeMode stp = terms.stp;
+    const bool post_only = terms.post_only;
+
+    // Having been read first, the terms that share a byte are stored together.
     OrderRecord& order = shard.orders[ref];
+    order.type = terms.type;
+    order.tif = tif;
+    order.stp = stp;
+    order.post_only = post_only;
+    order.cancel_on_disconnect = cancels;
+    order.stage = Stage::entering;
+    order.side = terms.side;
     order.position = position;
     order.rare = RareRef::none;
-    order.id = terms.id;
-    order.side = terms.side;
-    order.stage = Stage::entering;
-    order.type = terms.type;
-    order.tif = terms.type == OrderType::market && terms.tif == TimeInForce::gtc ? TimeInForce::ioc : terms.tif;
-    order.stp = terms.stp;
-    order.post_only = terms.post_only;
-    order.cancel_on_disconnect = session != nullptr && session->session.cancel_on_disconnect;
+    copy_id(order.id, terms.id);
     order.price = terms.price;
     order.qty = order.left = terms.qty;
     order.created = shard.now;
@@ -72,16 +80,16 @@ inline OrderNumber open(Shard& shard, OrderRef ref, Tag tag, Hold hold, SessionR
     return check_fields(terms, market->scale, shard.now);
 }
 
-inline Outcome place(Shard& shard, const PlaceOrder& terms, Tag tag, SessionRecord* session) {
+inline Outcome place(Shard& shard, const PlaceOrder& terms, const Hint& hint, SessionRecord* session) {
     if (const Reason reason = check_order(shard, terms); reason != Reason::none) return {reason};
-    if (shard.find_order(tag, terms.account, terms.id) != OrderRef::none) return {Reason::duplicate_id};
-    const OrderRef ref = draft(shard, terms, session);
+    if (shard.find_order(hint.tag, terms.account, terms.id) != OrderRef::none) return {Reason::duplicate_id};
+    const OrderRef ref = draft(shard, terms, session, hint.position);
     const OrderRecord& order = shard.orders[ref];
     Hold hold;
     const Reason reason = first_of([&] { return check_draft(shard, order); },
                                    [&] { return admit(shard, order, {hold = hold_of(shard, order), 1}); });
     if (reason == Reason::none) [[likely]]
-        return {.order = open(shard, ref, tag, hold, session)};
+        return {.order = open(shard, ref, hint.tag, hold, session)};
     discard(shard, ref);
     return {reason};
 }
@@ -90,8 +98,8 @@ inline Outcome place(Shard& shard, const PlaceOrder& terms, Tag tag, SessionReco
     return is_valid(id) ? Reason::unknown_order : Reason::bad_id;
 }
 
-inline Outcome cancel(Shard& shard, const CancelOrder& command, Tag tag) {
-    const OrderRef ref = shard.find_order(tag, command.account, command.id);
+inline Outcome cancel(Shard& shard, const CancelOrder& command, const Hint& hint) {
+    const OrderRef ref = shard.find_order(hint, command.account, command.id);
     if (ref == OrderRef::none) return {why_not_found(command.id)};
     const OrderRecord& order = shard.orders[ref];
     if (shard.position_of(order).market->settings.state == MarketState::halted) return {Reason::halted};
@@ -100,12 +108,12 @@ inline Outcome cancel(Shard& shard, const CancelOrder& command, Tag tag) {
         close(shard, ref, CloseReason::canceled);
     } else {
         withdraw(shard, ref);
-        retire(shard, ref, tag, CloseReason::canceled);
+        retire(shard, ref, hint.tag, CloseReason::canceled);
     }
     return {.order = number};
 }
 
-Outcome amend(Shard& shard, const AmendOrder& command, Tag tag);
+Outcome amend(Shard& shard, const AmendOrder& command, const Hint& hint);
 Outcome cancel_all(Shard& shard, const CancelAll& command);
 Outcome replace(Shard& shard, const ReplaceOrder& command, SessionRecord* session);
 Outcome place_pair(Shard& shard, const PlacePair& command, SessionRecord* session);

@@ -1,0 +1,109 @@
+#include "bench/core/whole_core.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+
+namespace pitside::bench {
+namespace {
+
+constexpr std::string_view id_prefix = "order-";
+constexpr Symbol base{"BASE"};
+constexpr Symbol quote{"QUOTE"};
+constexpr Decimal plenty{Int128{1} << 70};
+
+std::uint64_t number_in(const ClientId& id) noexcept {
+    std::uint64_t number = 0;
+    std::from_chars(id.view().begin() + id_prefix.size(), id.view().end(), number);
+    return number;
+}
+
+}  // namespace
+
+WholeCore::WholeCore(std::size_t markets) {
+    apply(OpenSession{.rights = Rights::admin});
+    origin_.session = static_cast<SessionId>(core_.seq());
+    apply(AddAsset{base, 4});
+    apply(AddAsset{quote, 4});
+    add_markets(markets);
+    for (std::uint32_t number = 0; number < account_count; ++number) {
+        const Name name{std::to_string(number)};
+        apply(Deposit{name, base, plenty});
+        apply(Deposit{name, quote, plenty});
+        apply(SetAccount{.account = name, .max_open_orders = 5'000'000, .asset = quote, .max_open_notional = plenty});
+    }
+}
+
+ClientId WholeCore::client_id(std::uint64_t id) noexcept {
+    std::array<char, ClientId::capacity> text;
+    char* const digits = std::ranges::copy(id_prefix, text.data()).out;
+    return ClientId{{text.data(), std::to_chars(digits, text.end(), id).ptr}};
+}
+
+PlaceOrder WholeCore::order_of(const Step& step) noexcept {
+    return {.account = account(step.account),
+            .market = MarketId{step.market + 1U},
+            .id = client_id(step.id),
+            .side = step.side,
+            .tif = step.op == Op::ioc ? TimeInForce::ioc : TimeInForce::gtc,
+            .price = {step.price},
+            .qty = {step.qty}};
+}
+
+void WholeCore::add_markets(std::size_t count) {
+    const MarketSettings settings{.maker_fee = Decimal{2, 4},
+                                  .taker_fee = Decimal{7, 4},
+                                  .min_qty = Decimal{1},
+                                  .max_qty = Decimal{1'000'000'000},
+                                  .min_notional = Decimal{1, 2},
+                                  .max_notional = plenty,
+                                  .price_band = Decimal{9, 1},
+                                  .max_open_orders = 5'000'000};
+    while (count-- > 0) {
+        apply(AddMarket{Symbol{std::to_string(core_.catalog().markets().size())}, base, quote, {1, 2}, {1}, settings});
+    }
+}
+
+void WholeCore::apply(const Action& action) {
+    run(1, [&](std::size_t) { return action; });
+}
+
+Duration WholeCore::run(std::span<const Step> batch, std::vector<Execution>& executions) {
+    const Duration time = run(batch.size(), [&](std::size_t index) -> Action {
+        const Step& step = batch[index];
+        if (step.op == Op::cancel) return CancelOrder{account(step.account), client_id(step.id)};
+        if (step.op == Op::amend)
+            return AmendOrder{account(step.account), client_id(step.id), {step.qty}, {step.price}};
+        return order_of(step);
+    });
+    for (const Seen& trade : trades_) {
+        executions.push_back({number_in(trade.maker), number_in(trade.taker), trade.price.count, trade.qty.count});
+    }
+    return time;
+}
+
+Duration WholeCore::run(std::size_t count, FunctionRef<Action(std::size_t)> action_at) {
+    const auto observe = [&](const Command&, Outcome outcome, std::span<const Event> events) {
+        PITSIDE_INVARIANT(outcome.reason == Reason::none || outcome.reason == Reason::unknown_order);
+        if (events.size() < 3) return;  // a trade comes with its order's event and a book update
+        for (const Event& event : events) {
+            if (const auto* trade = std::get_if<Trade>(&event)) {
+                trades_.push_back({trade->maker.id, trade->taker.id, trade->price, trade->qty});
+            }
+        }
+    };
+    trades_.clear();
+    Duration time{};
+    for (std::size_t first = 0; first < count; first += batch_size) {
+        const auto batch = std::span{commands_}.first(std::min(batch_size, count - first));
+        for (std::size_t index = 0; index < batch.size(); ++index) {
+            if (origin_.session != SessionId::none) ++origin_.request;
+            const Sequence seq = core_.seq() + index + 1;
+            batch[index] = {seq, Timestamp{Duration{seq}}, origin_, action_at(first + index)};
+        }
+        time += time_of([&] { core_.apply(batch, observe); });
+    }
+    return time;
+}
+
+}  // namespace pitside::bench

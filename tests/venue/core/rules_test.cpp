@@ -1,0 +1,438 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "tests/venue/core/inspection.hpp"
+
+namespace pitside::test {
+namespace {
+
+using venue::Core;
+
+constexpr Symbol x{"X"};
+constexpr Symbol usd{"USD"};
+constexpr Symbol xusd{"XUSD"};
+constexpr MarketId market{1};
+constexpr AccountId ann{2};
+constexpr AccountId ben{3};
+constexpr AccountId cat{4};
+constexpr AccountId stranger{99};
+
+Timestamp at(std::int64_t nanoseconds) { return Timestamp{Duration{nanoseconds}}; }
+
+/// With a price of zero, a market order. `terms` gives the rest.
+PlaceOrder order(Side side, AccountId account, std::string_view id, std::int64_t qty, std::int64_t price,
+                 PlaceOrder terms) {
+    terms.account = account;
+    terms.market = market;
+    terms.id = ClientId{id};
+    terms.side = side;
+    terms.type = price == 0 ? OrderType::market : OrderType::limit;
+    terms.price = {price};
+    terms.qty = {qty};
+    return terms;
+}
+
+PlaceOrder buy(AccountId account, std::string_view id, std::int64_t qty, std::int64_t price,
+               const PlaceOrder& terms = {}) {
+    return order(Side::buy, account, id, qty, price, terms);
+}
+
+PlaceOrder sell(AccountId account, std::string_view id, std::int64_t qty, std::int64_t price,
+                const PlaceOrder& terms = {}) {
+    return order(Side::sell, account, id, qty, price, terms);
+}
+
+AmendOrder amend(AccountId account, std::string_view id, std::int64_t qty, std::int64_t price = 0) {
+    return {account, ClientId{id}, {qty}, {price}};
+}
+
+/// One market in which a tick and a lot are one unit, and three accounts with 1,000 X and 10,000 USD.
+class Venue : public testing::Test {
+protected:
+    Venue() {
+        given({AddAsset{x, 0}, AddAsset{usd, 0}, AddMarket{xusd, x, usd, {1}, {1}}});
+        for (const Name& name : {Name{"ann"}, Name{"ben"}, Name{"cat"}}) {
+            given({Deposit{name, x, {1000}}, Deposit{name, usd, {10'000}}});
+        }
+    }
+
+    /// The brief of its events.
+    std::string run(const Action& action, Origin origin = {}) {
+        const Command command{core.seq() + 1, now, origin, action};
+        core.apply({&command, 1}, [&](const Command&, Outcome result, std::span<const Event> caused) {
+            outcome = result;
+            events.assign(caused.begin(), caused.end());
+        });
+        return brief(events);
+    }
+
+    void given(std::initializer_list<Action> actions) {
+        for (const Action& action : actions) {
+            run(action);
+            ASSERT_EQ(to_string(outcome.reason), "none");
+        }
+    }
+
+    void trade_at(std::int64_t price) {
+        given({sell(cat, "m", 1, price), buy(cat, "t", 1, price, {.stp = SelfTradeMode::none})});
+    }
+
+    /// Free and locked.
+    using Funds = std::pair<std::int64_t, std::int64_t>;
+
+    Funds funds(AccountId account, const Symbol& asset) {
+        for (const Balance& balance : balances_of(core, account)) {
+            if (balance.asset == core.catalog().asset(asset.view())->id)
+                return {balance.free.count, balance.locked.count};
+        }
+        return {};
+    }
+
+    SessionId open_session(bool cancel_on_disconnect = false) {
+        given({OpenSession{ann, Rights::trade, cancel_on_disconnect}});
+        return static_cast<SessionId>(core.seq());
+    }
+
+    Core core{{}};
+    Timestamp now{};
+    Outcome outcome;
+    std::vector<Event> events;
+};
+
+using Validity = Venue;
+
+TEST_F(Validity, ReasonsComeInTheOrderMarketFieldsIdBookFunds) {
+    given({sell(ann, "s", 1, 100), buy(ben, "taken", 1, 1)});
+    PlaceOrder wrong = buy(ben, "taken", -1, -1, {.post_only = true});
+    wrong.market = MarketId::none;
+    EXPECT_EQ(run(wrong), "unknown_market");
+    wrong.market = market;
+    EXPECT_EQ(run(wrong), "bad_price");
+    wrong.price = {100};
+    EXPECT_EQ(run(wrong), "bad_qty");
+    wrong.qty = {1000};
+    EXPECT_EQ(run(wrong), "duplicate_id");
+    wrong.id = ClientId{"new"};
+    EXPECT_EQ(run(wrong), "would_take");
+    wrong.price = {99};
+    EXPECT_EQ(run(wrong), "insufficient_funds");
+}
+
+TEST_F(Validity, ContradictoryTermsAreRejected) {
+    for (const PlaceOrder& wrong : {
+             buy(ann, "o", 1, 5, {.tif = TimeInForce::ioc, .post_only = true}),
+             buy(ann, "o", 1, 0, {.post_only = true}),
+             buy(ann, "o", 1, 5, {.tif = TimeInForce::fok, .display_qty = {1}}),
+             buy(ann, "o", 1, 5, {.expires_at = at(9)}),
+             buy(ann, "o", 1, 0, {.tif = TimeInForce::gtd, .expires_at = at(9)}),
+             buy(ann, "o", 1, 5, {.trigger = Trigger::at_or_above}),
+             buy(ann, "o", 1, 5, {.trailing_delta = {1'000'000}}),
+             buy(ann, "o", 1, 0, {.quote_qty = {5}}),
+             buy(ann, "o", 0, 5, {.quote_qty = {5}}),
+             buy(ann, "o", 0, 0, {.quote_qty = {5}, .stop_price = {5}}),
+             buy(ann, "o", 0, 0, {.stp = SelfTradeMode::decrement, .quote_qty = {5}}),
+             buy(ann, "o", 1, 5, {.stp = static_cast<SelfTradeMode>(5)}),
+         }) {
+        EXPECT_EQ(run(wrong), "bad_terms");
+    }
+}
+
+TEST_F(Validity, AnIdHasOnlyTheAllowedCharactersAtEveryPlace) {
+    constexpr std::string_view allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._:/-";
+    for (const std::size_t size : {1, 16, 17, 21, 33, 36}) {
+        for (int byte = 0; byte < 256; ++byte) {
+            const std::string id = std::string(size - 1, 'a') + static_cast<char>(byte);
+            run(buy(ann, id, 1, 1, {.tif = TimeInForce::ioc}));
+            EXPECT_EQ(outcome.reason == Reason::bad_id, allowed.find(id.back()) == std::string_view::npos) << byte;
+        }
+    }
+    EXPECT_EQ(run(buy(ann, "", 1, 1)), "bad_id");
+}
+
+TEST_F(Validity, WhatWouldOverflowIsTooLarge) {
+    EXPECT_EQ(run(sell(ann, "o", 1, INT64_MAX)), "too_large");
+    EXPECT_EQ(run(sell(ann, "o", INT64_MAX, 1)), "too_large");
+    EXPECT_EQ(run(sell(ann, "o", 1LL << 50, 1LL << 50)), "too_large");
+    EXPECT_EQ(run(Deposit{Name{"ann"}, x, {(Int128{1} << 100) - 3000}}), "too_large");
+    given({Deposit{Name{"ann"}, x, {(Int128{1} << 100) - 3001}}, sell(ann, "most", INT64_MAX - 1, 5)});
+    EXPECT_EQ(run(sell(ann, "same-price", 1, 5)), "too_large");
+    EXPECT_EQ(run(sell(ann, "dearest", 1, INT64_MAX - 1)), "accepted dearest");
+}
+
+TEST_F(Validity, AMarketNeedsWholeUnitsOfTwoAssets) {
+    const auto add = [&](Decimal tick, Decimal lot) { return run(AddMarket{Symbol{"M"}, x, usd, tick, lot}); };
+    EXPECT_EQ(run(AddMarket{Symbol{"M"}, x, x, {1}, {1}}), "bad_market");
+    EXPECT_EQ(add({10}, {5, 1}), "bad_market");
+    EXPECT_EQ(add({25, 2}, {2}), "bad_market");
+    EXPECT_EQ(add({0}, {1}), "bad_market");
+    EXPECT_EQ(add({Int128{1} << 90}, {Int128{1} << 90}), "too_large");
+    EXPECT_EQ(add({25, 2}, {4}), "");
+    EXPECT_EQ(add({25, 2}, {4}), "duplicate_name");
+}
+
+TEST_F(Validity, NamesArePrintableUtf8) {
+    for (const char* name : {"", "a b", "a\n", "\x7f", "\xc2\x85", "\xc0\xaf", "\xe2\x82", "\xed\xa0\x80", "\xff"}) {
+        EXPECT_EQ(run(AddAsset{Symbol{name}}), "bad_name");
+    }
+    EXPECT_EQ(run(AddAsset{Symbol{"币€🪙"}, 19}), "bad_decimals");
+    given({AddAsset{Symbol{"币€🪙"}, 18}, Deposit{Name{"Zoë's desk"}, x, {1}}});
+}
+
+TEST_F(Validity, RatesAndLimitsAreInRange) {
+    EXPECT_EQ(run(SetMarket{xusd, {.taker_fee = Decimal{1}}}), "bad_fee");
+    EXPECT_EQ(run(SetMarket{xusd, {.taker_fee = Decimal{1, 7}}}), "bad_fee");
+    EXPECT_EQ(run(SetMarket{xusd, {.maker_fee = Decimal{-2, 3}, .taker_fee = Decimal{1, 3}}}), "bad_fee");
+    EXPECT_EQ(run(SetMarket{xusd, {.min_qty = Decimal{5}, .max_qty = Decimal{4}}}), "bad_limit");
+    EXPECT_EQ(run(SetMarket{xusd, {.price_band = Decimal{1}}}), "bad_limit");
+    EXPECT_EQ(run(SetAccount{.account = Name{"ann"}, .taker_fee = Decimal{-1, 3}}), "bad_fee");
+    EXPECT_EQ(run(SetAccount{.account = Name{"dan"}}), "unknown_account");
+}
+
+using Accounts = Venue;
+
+TEST_F(Accounts, OneThatDoesNotExistHasNoFundsAndNoOrders) {
+    given({sell(ann, "s", 1, 100)});
+    EXPECT_EQ(run(buy(stranger, "o", 1, 5)), "insufficient_funds");
+    EXPECT_EQ(run(sell(AccountId::none, "o", 0, 0, {.quote_qty = {5}})), "insufficient_funds");
+    EXPECT_EQ(run(Withdraw{Name{"dan"}, x, {1}}), "insufficient_funds");
+    EXPECT_EQ(run(CancelOrder{stranger, ClientId{"s"}}), "unknown_order");
+    EXPECT_EQ(run(amend(ben, "s", INT64_MAX)), "unknown_order");
+    EXPECT_EQ(core.catalog().account("dan"), nullptr);
+}
+
+TEST_F(Accounts, FeesCannotTrade) {
+    given({Deposit{Name{"fees"}, x, {5}}});
+    EXPECT_EQ(run(sell(AccountId::fees, "o", 1, 5)), "cannot_trade");
+}
+
+TEST_F(Accounts, AReferenceMovesFundsOnce) {
+    const Deposit wire{Name{"ann"}, x, {5}, Name{"wire"}};
+    given({wire, wire});
+    EXPECT_TRUE(events.empty());
+    EXPECT_EQ(run(Deposit{Name{"ben"}, x, {5}, Name{"wire"}}), "duplicate_reference");
+    EXPECT_EQ(run(Withdraw{Name{"ann"}, x, {5}, Name{"wire"}}), "duplicate_reference");
+    const Withdraw all{Name{"ann"}, x, {1010}, Name{"out"}};
+    EXPECT_EQ(run(all), "insufficient_funds");
+    given({Deposit{Name{"ann"}, x, {5}}, all, all});
+    EXPECT_EQ(funds(ann, x), Funds(0, 0));
+}
+
+TEST_F(Accounts, ARebateNeverExceedsTheTakersFee) {
+    given({SetMarket{xusd, {.maker_fee = Decimal{-1, 1}, .taker_fee = Decimal{2, 1}}},
+           SetAccount{.account = Name{"ben"}, .taker_fee = Decimal{3, 2}}, sell(ann, "s", 100, 10),
+           buy(ben, "b", 100, 10)});
+    EXPECT_EQ(funds(ann, x), Funds(903, 0));
+    EXPECT_EQ(funds(ben, x), Funds(1097, 0));
+    EXPECT_EQ(funds(AccountId::fees, x), Funds(0, 0));
+}
+
+TEST_F(Accounts, CapacityGivesARejection) {
+    given({SetCapacity{.orders = 1, .accounts = 3, .markets = 1, .sessions = 0}, sell(ann, "s", 2, 100)});
+    EXPECT_EQ(run(sell(ann, "more", 1, 100)), "at_capacity");
+    EXPECT_EQ(run(Deposit{Name{"dan"}, x, {1}}), "at_capacity");
+    EXPECT_EQ(run(AddMarket{Symbol{"M"}, x, usd, {1}, {1}}), "at_capacity");
+    EXPECT_EQ(run(OpenSession{}), "at_capacity");
+    EXPECT_EQ(run(buy(ben, "b", 1, 0)), "accepted b; trade s b 1@100; filled b");
+}
+
+using Matching = Venue;
+
+TEST_F(Matching, ABetterPriceFreesTheDifference) {
+    given({sell(ann, "s", 2, 90), buy(ben, "b", 5, 100)});
+    EXPECT_EQ(funds(ben, usd), Funds(9520, 300));
+}
+
+TEST_F(Matching, AMarketBuyCannotSpendWhatItWouldBringIn) {
+    given({sell(ben, "own", 1, 6000), sell(ann, "s", 1, 6000)});
+    EXPECT_EQ(run(buy(ben, "b", 2, 0, {.stp = SelfTradeMode::none})), "insufficient_funds");
+    EXPECT_EQ(run(buy(ben, "b", 2, 0)), "accepted b; self_trade own; trade s b 1@6000; filled s; expired b");
+}
+
+TEST_F(Matching, FillOrKillCountsOnlyTheSliceAheadOfAnOwnOrder) {
+    given({sell(ann, "ice", 9, 100, {.display_qty = {2}}), sell(ben, "own", 1, 100)});
+    EXPECT_EQ(run(buy(ben, "f", 3, 100, {.tif = TimeInForce::fok, .stp = SelfTradeMode::expire_taker})),
+              "accepted f; expired f");
+    EXPECT_EQ(run(buy(ben, "f", 3, 100, {.tif = TimeInForce::fok})),
+              "accepted f; trade ice f 2@100; self_trade own; trade ice f 1@100; filled f");
+}
+
+TEST_F(Matching, AnAmountThatOutlastsTheBookExpires) {
+    given({sell(ann, "s", 2, 100)});
+    EXPECT_EQ(run(buy(ben, "b", 0, 0, {.quote_qty = {99}})), "accepted b; expired b");
+    EXPECT_EQ(run(buy(ben, "b", 0, 0, {.quote_qty = {250}})), "accepted b; trade s b 2@100; filled s; expired b");
+    given({sell(ann, "s", 2, 100)});
+    EXPECT_EQ(run(buy(ben, "b", 0, 0, {.quote_qty = {200}})), "accepted b; trade s b 2@100; filled s; filled b");
+}
+
+TEST_F(Matching, OrdersExpireByTimeThenAgeBeforeTheCommand) {
+    const auto until = [](std::int64_t time) { return PlaceOrder{.tif = TimeInForce::gtd, .expires_at = at(time)}; };
+    given({sell(ann, "late", 1, 100, until(9)), sell(ann, "a", 1, 100, until(5)), sell(ann, "b", 1, 100, until(5)),
+           amend(ann, "a", 2)});
+    EXPECT_EQ(core.next_expiry(), at(5));
+    now = at(9);
+    EXPECT_EQ(run(buy(ben, "o", 1, 0)), "expired b; expired a; expired late; accepted o; expired o");
+    now = at(1);
+    EXPECT_EQ(run(sell(ann, "o", 1, 100, until(9))), "bad_expiry");
+}
+
+TEST_F(Matching, StopsEnterByTriggeringTradeThenAge) {
+    given({sell(ann, "s1", 1, 100), sell(ann, "s2", 1, 101), buy(cat, "far", 1, 5, {.stop_price = {101}}),
+           buy(cat, "old", 1, 5, {.stop_price = {100}}), buy(cat, "young", 1, 5, {.stop_price = {99}})});
+    EXPECT_EQ(run(buy(ben, "b", 2, 101)),
+              "accepted b; trade s1 b 1@100; filled s1; trade s2 b 1@101; filled s2; filled b; "
+              "triggered old; triggered young; triggered far");
+    EXPECT_EQ(run(buy(cat, "late", 1, 5, {.stop_price = {101}})), "would_trigger");
+}
+
+TEST_F(Matching, AStopThatCannotPayOnEnteringExpires) {
+    given({sell(ann, "dear", 99, 200), buy(ben, "stop", 99, 0, {.stop_price = {100}})});
+    EXPECT_EQ(funds(ben, usd), Funds(100, 9900));
+    trade_at(100);
+    EXPECT_TRUE(brief(events).ends_with("triggered stop; expired stop"));
+    EXPECT_EQ(funds(ben, usd), Funds(10'000, 0));
+}
+
+TEST_F(Matching, ATrailingStopWithAStopPriceTracksOnlyOnceThatIsMet) {
+    trade_at(400);
+    given({buy(ben, "trail", 1, 5, {.stop_price = {440}, .trailing_delta = {50'000}})});
+    for (const int price : {370, 440, 460, 420, 440}) trade_at(price);
+    EXPECT_TRUE(core.order(ben, ClientId{"trail"})->waiting);
+    trade_at(441);
+    EXPECT_TRUE(brief(events).ends_with("triggered trail"));
+}
+
+TEST_F(Matching, APairLocksOnlyItsLargerLegAndIsCanceledWhole) {
+    given({PlacePair{buy(ben, "dip", 90, 90), buy(ben, "breakout", 90, 111, {.stop_price = {110}})}});
+    EXPECT_EQ(funds(ben, usd), Funds(10, 9990));
+    EXPECT_EQ(run(amend(ben, "dip", 0, 91)), "bad_terms");
+    EXPECT_EQ(run(amend(ben, "dip", 10)), "amended dip; amended breakout");
+    EXPECT_EQ(funds(ben, usd), Funds(8890, 1110));
+    EXPECT_EQ(run(CancelOrder{ben, ClientId{"breakout"}}), "canceled breakout; canceled dip");
+    EXPECT_EQ(funds(ben, usd), Funds(10'000, 0));
+}
+
+TEST_F(Matching, APairNeedsOneStopLossAndLegsThatMatch) {
+    const PlaceOrder loss = sell(ann, "loss", 1, 0, {.stop_price = {90}});
+    for (const PlaceOrder& other : {sell(ann, "o", 2, 110), sell(ben, "o", 1, 110), buy(ann, "o", 1, 110),
+                                    sell(ann, "o", 1, 0, {.stop_price = {95}}), sell(ann, "o", 1, 0)}) {
+        EXPECT_EQ(run(PlacePair{loss, other}), "bad_terms");
+    }
+    EXPECT_EQ(run(PlacePair{sell(ann, "a", 1, 110), sell(ann, "b", 1, 120)}), "bad_terms");
+    EXPECT_EQ(run(PlacePair{loss, sell(ann, "o", 1, 90)}), "bad_price");
+    EXPECT_EQ(run(PlacePair{loss, sell(ann, "loss", 1, 110)}), "duplicate_id");
+}
+
+TEST_F(Matching, AnAmendCountsWhatIsFilledAndItsOldLock) {
+    given({buy(ben, "b", 100, 100), sell(ann, "s", 10, 100)});
+    EXPECT_EQ(run(amend(ben, "b", 0, 101)), "insufficient_funds");
+    EXPECT_EQ(run(amend(ben, "b", 190, 50)), "amended b");
+    EXPECT_EQ(funds(ben, usd), Funds(0, 9000));
+    EXPECT_EQ(run(amend(ben, "b", -1)), "bad_qty");
+    EXPECT_EQ(run(amend(ben, "b", 10)), "canceled b");
+}
+
+TEST_F(Matching, ManyOrdersAtFarApartPricesStayInOrder) {
+    constexpr std::int64_t count = 30'000;
+    const auto price_of = [](std::int64_t index) { return 1 + index * index * 1'000'000; };
+    given({Deposit{Name{"ann"}, x, {count}}});
+    for (std::int64_t step = 0; step < count; ++step) {
+        const std::int64_t index = step * 7919 % count;
+        given({sell(ann, std::to_string(index), 1, price_of(index))});
+    }
+    for (std::int64_t index = 1; index < count; index += 2) given({CancelOrder{ann, ClientId{std::to_string(index)}}});
+    std::int64_t next = 0;
+    core.visit_orders(market,
+                      [&](const Order& left) { EXPECT_EQ(left.price.count, price_of(std::exchange(next, next + 2))); });
+    EXPECT_EQ(next, count);
+}
+
+TEST(OrderNumbers, NameTheirShardAndFitAJavaScriptNumber) {
+    Core core{{.shard = 255}};
+    std::vector<Command> script;
+    for (const Action& action :
+         std::initializer_list<Action>{AddAsset{x}, AddAsset{usd}, AddMarket{xusd, x, usd, {1}, {1}},
+                                       Deposit{Name{"ann"}, x, {1}}, sell(ann, "s", 1, 1)}) {
+        script.push_back({script.size() + 1, {}, {}, action});
+    }
+    EXPECT_EQ(brief(events_of(core, script)), "accepted s");
+    EXPECT_EQ(core.order(ann, ClientId{"s"})->number, OrderNumber{(1ULL << 53) - (1ULL << 45) + 1});
+}
+
+using Sessions = Venue;
+
+TEST_F(Sessions, ApplyEachRequestOnceAndInTurn) {
+    const SessionId session = open_session();
+    EXPECT_EQ(run(sell(ann, "s", 1, 100), {.session = session, .request = 2}), "request_gap");
+    EXPECT_EQ(run(sell(ann, "s", 1, 100), {.session = session, .request = 1}), "accepted s");
+    EXPECT_EQ(run(sell(ann, "s", 1, 100), {.session = session, .request = 2}), "duplicate_id");
+    const std::uint64_t hash = core.hash();
+
+    run(sell(ann, "other", 1, 100), {.session = session, .request = 1});
+    EXPECT_TRUE(outcome.repeated && outcome.reason == Reason::none && outcome.order == OrderNumber{1} &&
+                events.empty());
+    run(Tick{}, {.session = session, .request = 2});
+    EXPECT_TRUE(outcome.repeated && outcome.reason == Reason::duplicate_id && events.empty());
+    EXPECT_EQ(core.hash(), hash);
+
+    EXPECT_EQ(run(CloseSession{session}, {.session = session, .request = 3}), "");
+    EXPECT_EQ(run(Tick{}, {.session = session, .request = 4}), "unknown_session");
+}
+
+TEST_F(Sessions, RememberTheLatest4096OutcomesAlsoAcrossARestore) {
+    const SessionId session = open_session();
+    for (std::uint64_t request = 1; request <= 5000; ++request) {
+        run(buy(ann, "o", 1, 0), {.session = session, .request = request});
+    }
+    for (int pass = 0; pass < 2; ++pass) {
+        for (const std::uint64_t request : {905, 4096, 4097, 5000}) {
+            run(Tick{}, {.session = session, .request = request});
+            EXPECT_EQ(outcome.order, OrderNumber{request});
+        }
+        run(Tick{}, {.session = session, .request = 904});
+        EXPECT_TRUE(outcome.repeated && outcome.reason == Reason::already_applied);
+        core = Core::restore({}, as_bytes(saved(core))).or_throw();
+    }
+}
+
+TEST_F(Sessions, CancelOnDisconnectTakesOnlyTheirOwnOrders) {
+    const SessionId careful = open_session(true);
+    const SessionId careless = open_session();
+    run(sell(ann, "mine", 1, 100), {.session = careful, .request = 1});
+    run(sell(ann, "other", 1, 100), {.session = careless, .request = 1});
+    EXPECT_EQ(run(DisconnectSession{careless}), "");
+    EXPECT_EQ(run(DisconnectSession{careful}), "canceled mine");
+    EXPECT_EQ(run(sell(ann, "again", 1, 100), {.session = careful, .request = 2}), "accepted again");
+    EXPECT_EQ(run(CloseSession{careful}), "canceled again");
+}
+
+using Checkpoints = Venue;
+
+TEST_F(Checkpoints, HoldWhateverIsAppliedBetween) {
+    for (int round = 0; round < 3; ++round) {
+        const Checkpoint next = core.next_checkpoint();
+        given({buy(ann, "o", 1, 0), next});
+    }
+    given({Checkpoint{core.seq(), core.hash()}});
+    EXPECT_EQ(run(Checkpoint{core.seq(), core.hash() ^ 1}), "hash_mismatch");
+    EXPECT_EQ(run(Checkpoint{2, 0}), "unknown_checkpoint");
+}
+
+TEST_F(Checkpoints, TheRulesCannotBeRaisedPastThisRelease) {
+    given({RaiseRules{Core::newest_rules}});
+    EXPECT_EQ(run(RaiseRules{Core::newest_rules + 1}), "unsupported_rules");
+    EXPECT_EQ(run(RaiseRules{0}), "bad_terms");
+    EXPECT_EQ(core.rules_version(), 1U);
+}
+
+TEST(Manual, NamesEveryReason) {
+    std::ostringstream manual;
+    manual << std::ifstream{"docs/matching.md"}.rdbuf();
+    for (const std::string_view word : words_of(Reason{})) {
+        EXPECT_NE(manual.view().find('`' + std::string{word} + '`'), std::string_view::npos) << word;
+    }
+}
+
+}  // namespace
+}  // namespace pitside::test
