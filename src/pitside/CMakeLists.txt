@@ -17,6 +17,10 @@ pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE f
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 # Joining two loads of words that were just stored one by one stalls the load until both stores have landed.
 target_compile_options(pitside_core PRIVATE -fno-tree-slp-vectorize)
+# The cold files compile as one. The hot ones stay apart, as they inline all that they can see.
+set_target_properties(pitside_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(venue/core/apply.cpp venue/core/matching.cpp venue/core/trading.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)
 pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)

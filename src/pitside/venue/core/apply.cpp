@@ -63,7 +63,7 @@ Outcome apply_one(Shard& shard, const Command& command, const Hint& hint) {
     if (outcome.reason == Reason::none) {
         outcome = dispatch(shard, command.action, hint, session);
         // The command may have closed its own session.
-        if (session != nullptr && (session = shard.sessions.find(session_id)) != nullptr) session->remember(outcome);
+        if (session != nullptr && shard.sessions.find(session_id) != nullptr) session->remember(outcome);
     }
     if (outcome.reason != Reason::none) shard.log.emit([&] { return Rejected{outcome.reason}; });
     return outcome;

@@ -30,6 +30,12 @@ inline void copy_id(ClientId& to, const ClientId& from) noexcept {
     target[36] = source[36];
 }
 
+[[nodiscard]] inline ClientId copy_of(const ClientId& id) noexcept {
+    ClientId copy;
+    copy_id(copy, id);
+    return copy;
+}
+
 [[nodiscard]] inline bool same_id(const ClientId& a, const ClientId& b) noexcept {
     const IdWords x = words_of(a);
     const IdWords y = words_of(b);

@@ -73,6 +73,7 @@ inline void enrol(Shard& shard, OrderRef ref, Tag tag, Hold hold) {
 
 /// Gives back the memory of a draft, or of an order that has closed.
 inline void discard(Shard& shard, OrderRef ref) noexcept {
+    shard.orders[ref].stage = Stage::entering;  // a hint or the queue of triggered stops may still lead here
     if (const RareRef rare = shard.orders[ref].rare; rare != RareRef::none) shard.rare_terms.release(rare);
     shard.orders.release(ref);
 }
@@ -127,7 +128,6 @@ inline void retire(Shard& shard, OrderRef ref, Tag tag, CloseReason reason) {
     end_age(shard, ref);
     order.updated = shard.now;
     shard.log.emit([&] { return Closed{++position.account->last_event, reason, describe(shard, order)}; });
-    order.stage = Stage::entering;  // so that the queue of triggered stops passes over it
     discard(shard, ref);
 }
 

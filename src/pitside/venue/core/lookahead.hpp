@@ -15,7 +15,7 @@ public:
     static constexpr std::size_t length = 32;
 
     Lookahead(const Shard& shard, std::span<const Command> commands) noexcept : shard_{shard}, commands_{commands} {
-        for (std::uint8_t index = 0; index < commands.size(); ++index) {
+        for (std::size_t index = 0; index < commands.size(); ++index) {
             const Action& action = commands[index].action;
             places_.add_if(std::holds_alternative<PlaceOrder>(action), index);
             cancels_.add_if(std::holds_alternative<CancelOrder>(action), index);
@@ -36,8 +36,8 @@ public:
 private:
     class Indexes {
     public:
-        void add_if(bool wanted, std::uint8_t index) noexcept {
-            indexes_[count_] = index;
+        void add_if(bool wanted, std::size_t index) noexcept {
+            indexes_[count_] = static_cast<std::uint8_t>(index);
             count_ += static_cast<std::size_t>(wanted);
         }
 

@@ -131,32 +131,30 @@ private:
 [[nodiscard]] inline Order describe(const Shard& shard, const OrderRecord& order) noexcept {
     const Position& position = shard.position_of(order);
     const RareTerms& rare = shard.rare_of(order);
-    Order view{.account = position.account_id,
-               .market = position.market_id,
-               .number = order.number,
-               .id = {},
-               .side = order.side,
-               .type = order.type,
-               .tif = order.tif,
-               .stp = order.stp,
-               .post_only = order.post_only,
-               .waiting = order.is_waiting(),
-               .trigger = rare.trigger,
-               .price = order.is_market() ? Ticks{} : order.price,
-               .qty = rare.quote_qty ? Lots{} : order.qty,
-               .left = order.left,
-               .created = order.created,
-               .updated = order.updated,
-               .filled = order.qty - order.left - rare.decremented,
-               .quote_filled = order.quote_filled,
-               .quote_qty = rare.quote_qty,
-               .display_qty = rare.display_qty,
-               .stop_price = rare.stop_price,
-               .trailing_delta = rare.trailing_delta,
-               .expires_at = rare.expires_at,
-               .other_leg = rare.other_leg};
-    copy_id(view.id, order.id);
-    return view;
+    return {.account = position.account_id,
+            .market = position.market_id,
+            .number = order.number,
+            .id = copy_of(order.id),
+            .side = order.side,
+            .type = order.type,
+            .tif = order.tif,
+            .stp = order.stp,
+            .post_only = order.post_only,
+            .waiting = order.is_waiting(),
+            .trigger = rare.trigger,
+            .price = order.is_market() ? Ticks{} : order.price,
+            .qty = rare.quote_qty ? Lots{} : order.qty,
+            .left = order.left,
+            .created = order.created,
+            .updated = order.updated,
+            .filled = order.qty - order.left - rare.decremented,
+            .quote_filled = order.quote_filled,
+            .quote_qty = rare.quote_qty,
+            .display_qty = rare.display_qty,
+            .stop_price = rare.stop_price,
+            .trailing_delta = rare.trailing_delta,
+            .expires_at = rare.expires_at,
+            .other_leg = rare.other_leg};
 }
 
 [[nodiscard]] inline Balance describe(AccountId account, AssetId asset, const Holding& holding) noexcept {
