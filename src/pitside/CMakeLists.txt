@@ -25,8 +25,9 @@ pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fm
 pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
 pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal PRIVATE fmt::fmt)
+pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
 
-pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::cluster pitside::native pitside::script
+pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
                 pitside::transport PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)

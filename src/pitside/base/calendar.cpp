@@ -98,4 +98,15 @@ Result<Timestamp> parse_time(std::string_view text) {
     return Error{fmt::format("{} is not a time such as 2031-04-09T14:30:00Z, or nanoseconds since 1970", quote(text))};
 }
 
+std::string format_time(Timestamp time) {
+    const auto whole = floor<seconds>(time);
+    const sys_days day = floor<days>(whole);
+    const year_month_day date{day};
+    const hh_mm_ss clock{whole - day};
+    constexpr Duration second = seconds{1};
+    return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:09}Z", int{date.year()}, unsigned{date.month()},
+                       unsigned{date.day()}, clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+                       ((time.time_since_epoch() % second + second) % second).count());
+}
+
 }  // namespace pitside

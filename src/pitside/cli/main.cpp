@@ -15,5 +15,8 @@ int main(int argc, char** argv) {
         declare_journal(root);
         declare_replay(root);
         declare_ws(root);
+        declare_export(root);
+        declare_reconcile(root);
+        declare_history(root);
     });
 }

@@ -7,10 +7,13 @@ namespace pitside::cli {
 
 void declare_admin(CommandLine root);
 void declare_backup(CommandLine root);
+void declare_export(CommandLine root);
+void declare_history(CommandLine root);
 void declare_journal(CommandLine root);
 void declare_key(CommandLine root);
 void declare_load(CommandLine root);
 void declare_match(CommandLine root);
+void declare_reconcile(CommandLine root);
 void declare_replay(CommandLine root);
 void declare_send(CommandLine root);
 void declare_serve(CommandLine root);

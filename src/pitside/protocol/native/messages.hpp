@@ -6,6 +6,7 @@
 
 #include "pitside/model/command.hpp"
 #include "pitside/model/event.hpp"
+#include "pitside/model/past.hpp"
 
 // What the native door and its clients say to each other, besides actions and events. docs/protocol.md has the rules.
 namespace pitside::native {
@@ -94,8 +95,39 @@ struct Subscribe {
     PITSIDE_FIELDS(market, trades, depth)
 };
 
+/// By `order`, or if that is `none` by `id`. Answered with the `Order` if it is open, and else with the newest
+/// `PastOrder` that fits, if there is one.
+struct FindOrder {
+    AccountId account{};
+    ClientId id;
+    OrderNumber order{};
+
+    PITSIDE_FIELDS(account, id, order)
+};
+
+/// One page of an account's closed orders.
+struct GetPastOrders {
+    AccountId account{};
+    /// `none` is every market.
+    MarketId market{};
+    Paging paging;
+
+    PITSIDE_FIELDS(account, market, paging)
+};
+
+/// One page of an account's trades, with the other side left blank.
+struct GetPastTrades {
+    AccountId account{};
+    /// `none` is every market.
+    MarketId market{};
+    Paging paging;
+
+    PITSIDE_FIELDS(account, market, paging)
+};
+
 /// What a client sends besides actions. The place in this list gives the type: add new ones at the end.
-using Query = std::variant<Login, Logout, GetMarkets, GetAccounts, GetBalances, GetOrders, GetOrder, Subscribe>;
+using Query = std::variant<Login, Logout, GetMarkets, GetAccounts, GetBalances, GetOrders, GetOrder, Subscribe,
+                           FindOrder, GetPastOrders, GetPastTrades>;
 
 struct Welcome {
     std::uint16_t version = 0;
@@ -181,6 +213,6 @@ struct PublicTrade {
 
 /// What the door sends besides events. The place in this list gives the type: add new ones at the end.
 using Reply = std::variant<Welcome, Answer, Refusal, End, Asset, Market, Account, Balance, Order, BookSnapshot, Level,
-                           PublicTrade>;
+                           PublicTrade, PastOrder, PastTrade>;
 
 }  // namespace pitside::native

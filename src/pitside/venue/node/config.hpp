@@ -7,6 +7,7 @@
 #include "pitside/transport/io/loop_settings.hpp"
 #include "pitside/transport/io/socket.hpp"
 #include "pitside/venue/gateway/native/options.hpp"
+#include "pitside/venue/history/options.hpp"
 #include "pitside/venue/journal/options.hpp"
 
 namespace pitside::venue {
@@ -28,6 +29,7 @@ struct Config {
 
     JournalOptions journal;
     RetentionOptions retention;
+    HistoryOptions history;
     NativeDoorOptions native;
     transport::LoopSettings loop;
     transport::SocketOptions socket;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/history/history.hpp"
+#include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/node/credentials.hpp"
 #include "pitside/venue/node/setup.hpp"
 
@@ -15,6 +17,16 @@ using transport::ServerRequest;
 
 /// How long a stopping node waits for its last answers and goodbyes to get out.
 constexpr Duration goodbye_time = 200ms;
+
+/// And for history to store the last commands. What it does not manage is stored after the next start.
+constexpr Duration history_time = 1s;
+
+std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequencer, const DataDirectory& data,
+                                      const HistoryOptions& options) {
+    if (options.store == HistoryStore::off) return nullptr;
+    namespace sqlite = history::sqlite;
+    return std::make_unique<History>(loop, sequencer, sqlite::store_at(data.path(sqlite::file_name)), options);
+}
 
 std::optional<transport::TlsServerContext> load_tls(const Config& config) {
     if (config.tls_cert.empty()) return std::nullopt;
@@ -49,7 +61,8 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
                   .reader_threads = !hooks_.take_readers,
                   .setup = [this] { return translate_setup(hooks_.setup(), loop_.wall_time()); }}},
       master_{read_or_make_secret(data_, loop).or_throw()},
-      native_{loop, sequencer_, master_, config.native},
+      history_{make_history(loop, sequencer_, data_, config.history)},
+      native_{loop, sequencer_, history_.get(), master_, config.native},
       trading_port_{listen(config.listen, config)},
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
       admin_{loop, sequencer_, master_, admin_server()},
@@ -88,20 +101,23 @@ void Node::stop() {
         for (auto* const server : {trading_port_.get(), admin_port_.get()}) {
             if (server != nullptr) server->shut_down(transport::CloseCode::going_away, "the venue is stopping");
         }
-        leave_by_ = loop_.now() + goodbye_time;
+        stopped_at_ = loop_.now();
         end_once_clients_left();
     });
 }
 
 void Node::end_once_clients_left() {
     const bool all_left = trading_port_->connection_count() == 0 && admin_server().connection_count() == 0;
-    if (all_left || loop_.now() >= leave_by_) return hooks_.on_ended({});
+    const bool all_stored = !history_ || history_->wind_up();
+    const Duration waited = loop_.now() - stopped_at_;
+    if ((all_left || waited >= goodbye_time) && (all_stored || waited >= history_time)) return hooks_.on_ended({});
     stop_timer_.start_after(1ms);
 }
 
 void Node::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
     native_.on_applied(command, outcome, events);
     admin_.on_applied(command, outcome, events);
+    if (history_) history_->on_applied(command.seq, events);
     trading_metrics_.count(outcome, events);
 }
 
@@ -136,6 +152,7 @@ std::string Node::metrics() const {
     MetricsPage page;
     trading_metrics_.report(page, sequencer_.core());
     sequencer_.report(page);
+    if (history_) history_->report(page);
     native_.report(page);
     trading_port_->report(page);
     loop_.report(page);

@@ -60,6 +60,7 @@ private:
     DataDirectory data_;
     Sequencer sequencer_;
     auth::MasterSecret master_;
+    std::unique_ptr<History> history_;  // null if it is off
     NativeDoor native_;
     std::unique_ptr<transport::Server> trading_port_;
     std::unique_ptr<transport::Server> admin_port_;
@@ -67,7 +68,7 @@ private:
     TradingMetrics trading_metrics_;
 
     bool stopping_ = false;
-    Instant leave_by_;
+    Instant stopped_at_;
     transport::Timer stop_timer_;
 };
 

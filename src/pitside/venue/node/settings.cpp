@@ -75,6 +75,7 @@ auto into(auto parse, auto... members) {
 std::vector<Setting> make_settings() {
     const auto journal = [](auto parse, auto member) { return into(parse, &Config::journal, member); };
     const auto retention = [](auto parse, auto member) { return into(parse, &Config::retention, member); };
+    const auto history = [](auto parse, auto member) { return into(parse, &Config::history, member); };
     const auto native = [](auto parse, auto member) { return into(parse, &Config::native, member); };
     const auto loop = [](auto parse, auto member) { return into(parse, &Config::loop, member); };
     const auto socket = [](auto parse, auto member) { return into(parse, &Config::socket, member); };
@@ -107,6 +108,12 @@ std::vector<Setting> make_settings() {
         {"journal.old_segments",
          retention(one_of<OldSegments>({"archive", "delete"}), &RetentionOptions::old_segments)},
         {"journal.max_live_bytes", retention(size("0", "1024TiB"), &RetentionOptions::max_live_bytes)},
+
+        {"history.store",
+         history(one_of<HistoryStore>({"sqlite", "off"}), &HistoryOptions::store),
+         {"--history", "sqlite|off", "Where closed orders and trades are kept (default: sqlite)"}},
+        {"history.tail_rows", history(count("16", "100000000"), &HistoryOptions::tail_rows)},
+        {"history.query_timeout", history(duration("10ms", "1m"), &HistoryOptions::query_timeout)},
 
         {"native.connection_rate", native(count("0", "100000000"), &NativeDoorOptions::connection_rate)},
         {"native.account_rate", native(count("0", "100000000"), &NativeDoorOptions::account_rate)},

@@ -8,6 +8,10 @@
 
 namespace pitside::venue {
 
+namespace history {
+struct Inquiry;
+}
+
 /// One client of the native door: its login, and then its commands and queries, answered in the order they came.
 class Connection final : public NativeLink {
 public:
@@ -50,6 +54,14 @@ private:
     Progress refuse_command(std::uint64_t request, native::RefusalCode code, std::string_view text);
     void refuse(std::uint64_t number, const native::Refusal& refusal);
 
+    // connection_history.cpp
+    void ask_history(std::uint64_t number, native::FindOrder query);
+    void ask_history(std::uint64_t number, native::GetPastOrders query);
+    void ask_history(std::uint64_t number, native::GetPastTrades query);
+    [[nodiscard]] bool may_see(std::uint64_t number, AccountId& account);
+    void inquire(std::uint64_t number, AccountId account, history::Inquiry inquiry);
+    Progress collect_history(std::uint64_t number);
+
     /// Whether all that it has submitted, or must see, has been applied.
     [[nodiscard]] bool settled() const noexcept { return door_.sequencer_.last_applied() >= barrier_; }
 
@@ -72,6 +84,8 @@ private:
     RateLimit rate_;
     transport::Timer rate_timer_;
     std::size_t query_work_ = 0;
+    /// While the query that is first in line waits for history.
+    std::shared_ptr<history::Inquiry> inquiry_;
 
     /// The smallest backlog since it went over the limit, and when that was seen.
     std::size_t least_backlog_ = 0;

@@ -91,6 +91,7 @@ void Connection::look_up(std::uint64_t number, const auto& query) {
 
 NativeLink::Progress Connection::take_query(const native::Message& message) {
     if (!settled()) return Progress::wait;
+    if (inquiry_) return collect_history(message.number);
     native::Query query;
     if (const DecodeFault fault = native::decode(message, query); fault != DecodeFault::none) {
         refuse(message.number, {.code = code_of(fault), .text = explain(message, fault)});
@@ -110,10 +111,13 @@ NativeLink::Progress Connection::take_query(const native::Message& message) {
                    subscribe,
                    [&](const native::Login&) { end(RefusalCode::malformed, "a connection logs in only once"); },
                    [](const native::Logout&) {},
+                   [&](const native::FindOrder& past) { ask_history(message.number, past); },
+                   [&](const native::GetPastOrders& past) { ask_history(message.number, past); },
+                   [&](const native::GetPastTrades& past) { ask_history(message.number, past); },
                    [&](const auto& other) { look_up(message.number, other); },
                },
                query);
-    return Progress::taken;
+    return inquiry_ ? Progress::wait : Progress::taken;
 }
 
 }  // namespace pitside::venue

@@ -11,10 +11,11 @@ constexpr std::chrono::milliseconds sweep_interval{250};
 
 }  // namespace
 
-NativeDoor::NativeDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master,
+NativeDoor::NativeDoor(transport::Loop& loop, Sequencer& sequencer, History* history, const auth::MasterSecret& master,
                        const NativeDoorOptions& options)
     : loop_{loop},
       sequencer_{sequencer},
+      history_{history},
       master_{master},
       options_{options},
       schedule_{loop},

@@ -13,13 +13,16 @@
 
 namespace pitside::venue {
 
+class History;
+
 /// Whether a port lets an admin's key in.
 enum class AdminAccess : std::uint8_t { allowed, refused };
 
 /// The binary protocol of docs/protocol.md, over WebSocket. It holds what its connections share.
 class NativeDoor {
 public:
-    NativeDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master,
+    /// `history` is null if the venue keeps none.
+    NativeDoor(transport::Loop& loop, Sequencer& sequencer, History* history, const auth::MasterSecret& master,
                const NativeDoorOptions& options);
     ~NativeDoor();
 
@@ -49,6 +52,7 @@ private:
 
     transport::Loop& loop_;
     Sequencer& sequencer_;
+    History* history_;
     const auth::MasterSecret& master_;
     NativeDoorOptions options_;
 

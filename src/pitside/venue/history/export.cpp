@@ -1,0 +1,141 @@
+#include "pitside/venue/history/export.hpp"
+
+#include <algorithm>
+
+#include "pitside/base/calendar.hpp"
+#include "pitside/base/decimal.hpp"
+#include "pitside/venue/history/movements.hpp"
+
+namespace pitside::venue::history {
+namespace {
+
+std::string to_text(Column::Kind kind, const Cell& cell) {
+    const auto* const number = std::get_if<std::int64_t>(&cell);
+    if (number == nullptr) return std::string{text_of(cell)};
+    return kind == Column::Kind::time ? format_time(Timestamp{Duration{*number}}) : std::to_string(*number);
+}
+
+/// Some spreadsheets skip leading spaces, and some take the full-width signs too. A leading apostrophe is doubled, so
+/// that taking one off always gives the text back.
+bool needs_apostrophe(std::string_view text) noexcept {
+    constexpr std::array<std::string_view, 11> starts{"=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠"};
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
+void append_csv(std::string& line, Column::Kind kind, const Cell& cell) {
+    std::string text = to_text(kind, cell);
+    if (needs_apostrophe(text_of(cell)) && !(kind == Column::Kind::amount && Decimal::parse(text)))
+        text.insert(0, 1, '\'');
+    // In some countries a spreadsheet splits at semicolons.
+    if (text.find_first_of(",;\"\t\r\n") == std::string::npos) {
+        line += text;
+        return;
+    }
+    line += '"';
+    for (const char character : text) line.append(character == '"' ? 2 : 1, character);
+    line += '"';
+}
+
+class Lines {
+public:
+    Lines(std::span<const Column> columns, Format format, FunctionRef<void(std::string_view)> print)
+        : columns_{columns}, format_{format}, print_{print} {
+        if (format != Format::csv) return;
+        for (const Column& column : columns) line_.append(line_.empty() ? "" : ",").append(column.name);
+        print(line_);
+    }
+
+    void operator()(const Row& row) {
+        line_.clear();
+        format_ == Format::csv ? write_csv(row) : write_json(row);
+        print_(line_);
+        ++count_;
+    }
+
+    [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
+
+private:
+    void write_csv(const Row& row) {
+        for (std::size_t index = 0; index < row.size(); ++index) {
+            if (index != 0) line_ += ',';
+            append_csv(line_, columns_[index].kind, row[index]);
+        }
+    }
+
+    void write_json(const Row& row) {
+        JsonWriter json{line_};
+        json.begin_object();
+        for (std::size_t index = 0; index < row.size(); ++index) {
+            write_cell(json.key(columns_[index].name), columns_[index].kind, row[index]);
+        }
+        json.end_object();
+    }
+
+    std::span<const Column> columns_;
+    Format format_;
+    FunctionRef<void(std::string_view)> print_;
+    std::string line_;
+    std::uint64_t count_ = 0;
+};
+
+Selection selection_of(Table table, const Cursor& cursor, const ExportOptions& options) {
+    return {.table = table,
+            .after = key_at(table, options.from),
+            .before = key_at(table, std::min(options.to - Duration{1}, cursor.time) + Duration{1}),
+            .account = options.account,
+            .market = options.market,
+            .up_to_seq = table == Table::candles ? std::nullopt : std::optional{cursor.seq}};
+}
+
+void export_movements(Store& store, const Cursor& cursor, const ExportOptions& options, Lines& lines) {
+    Selection wanted_trades = selection_of(Table::trades, cursor, options);
+    if (options.account == fee_account) wanted_trades.account.reset();
+    Scan trades{store, wanted_trades};
+    Scan transfers{store, selection_of(Table::transfers, cursor, options)};
+    const auto print = [&](const Row& movement) {
+        if (!options.account || account_of_movement(movement) == *options.account) lines(movement);
+    };
+    while (true) {
+        const Row* const trade = trades.peek();
+        const Row* const transfer = options.market ? nullptr : transfers.peek();
+        if (transfer != nullptr && (trade == nullptr || place_of(*transfer) < place_of(*trade))) {
+            visit_movements(Table::transfers, *transfer, print);
+            transfers.pop();
+        } else if (trade != nullptr) {
+            visit_movements(Table::trades, *trade, print);
+            trades.pop();
+        } else {
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+std::uint64_t export_rows(Store& store, const Cursor& cursor, const ExportOptions& options,
+                          FunctionRef<void(std::string_view)> print) {
+    // Every listing but the balances is the table of its name.
+    const std::optional<Table> table = parse_keyword<Table>(to_string(options.listing));
+    Lines lines{table ? columns_of(*table) : movement_columns(), options.format, print};
+    if (table) {
+        for (Scan scan{store, selection_of(*table, cursor, options)}; const Row* const row = scan.peek(); scan.pop()) {
+            lines(*row);
+        }
+    } else {
+        export_movements(store, cursor, options, lines);
+    }
+    return lines.count();
+}
+
+void write_cell(JsonWriter& json, Column::Kind kind, const Cell& cell) {
+    if (std::holds_alternative<std::monostate>(cell)) {
+        json.null();
+    } else if (kind == Column::Kind::integer) {
+        json.value(integer_of(cell));
+    } else {
+        json.value(std::string_view{to_text(kind, cell)});
+    }
+}
+
+}  // namespace pitside::venue::history

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/venue/history/store.hpp"
+
+namespace pitside::venue::history {
+
+enum class Listing : std::uint8_t { trades, orders, balances, candles };
+enum class Format : std::uint8_t { csv, jsonl };
+
+constexpr auto words_of(Listing) {
+    return std::to_array<std::string_view>({"trades", "orders", "balances", "candles"});
+}
+constexpr auto words_of(Format) { return std::to_array<std::string_view>({"csv", "jsonl"}); }
+
+struct ExportOptions {
+    Listing listing{};
+    Format format{};
+    std::optional<std::string> market;
+    /// Not for candles.
+    std::optional<std::string> account;
+    Timestamp from{};
+    /// Left out itself.
+    Timestamp to = Timestamp::max();
+};
+
+/// Prints the rows up to `cursor`, oldest first, and returns how many. Throws if the store fails.
+std::uint64_t export_rows(Store& store, const Cursor& cursor, const ExportOptions& options,
+                          FunctionRef<void(std::string_view line)> print);
+
+/// As it is exported: a time is written out, and an amount is a string.
+void write_cell(JsonWriter& json, Column::Kind kind, const Cell& cell);
+
+}  // namespace pitside::venue::history

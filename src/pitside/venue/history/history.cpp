@@ -1,0 +1,180 @@
+#include "pitside/venue/history/history.hpp"
+
+#include <utility>
+
+#include "pitside/base/log.hpp"
+#include "pitside/venue/history/writer.hpp"
+
+namespace pitside::venue {
+namespace {
+
+using namespace history;
+
+constexpr std::chrono::milliseconds retry_interval{50};
+
+}  // namespace
+
+/// All that one search touches. It belongs to a helper thread during `run`, and to the loop's at other times.
+class History::Searcher {
+public:
+    Searcher(StoreOpener open, Duration timeout) : open_{std::move(open)}, timeout_{timeout} {}
+
+    void prepare(const Inquiry& inquiry, const History& history) {
+        subject_ = inquiry.subject;
+        question_ = inquiry.question;
+        stored_ = history.writer_->stored;
+        if (subject_ == Inquiry::Subject::orders) {
+            orders_ = history.orders_.view();
+        } else {
+            trades_ = history.trades_.view();
+        }
+        learn(history.sequencer_.core().catalog());
+    }
+
+    void run() {
+        deadline_ = std::chrono::steady_clock::now() + timeout_;
+        const auto read_page = [this](const Selection& selection) { return read(selection); };
+        const auto keep = [&](auto found, auto member) {
+            if (!found) return void(outcome_ = found.error());
+            outcome_ = Inquiry::Answer{};
+            (*outcome_).*member = std::move(*found);
+        };
+        if (const StoredRows stored{stored_, catalog_, read_page}; subject_ == Inquiry::Subject::orders) {
+            keep(search(question_, orders_, stored), &Inquiry::Answer::orders);
+        } else {
+            keep(search(question_, trades_, stored), &Inquiry::Answer::trades);
+        }
+    }
+
+    Result<Inquiry::Answer, Unanswered> take_outcome() {
+        orders_ = {};
+        trades_ = {};
+        return std::move(outcome_);
+    }
+
+    /// Any thread may call this.
+    void cancel() noexcept { canceled_ = true; }
+
+private:
+    /// Ids only rise, and what rows need of an asset or a market never changes.
+    void learn(const Catalog& source) {
+        const auto add_new = [this](const auto& all, const auto& known) {
+            auto entry = known.empty() ? all.begin() : all.upper_bound(known.rbegin()->first);
+            for (; entry != all.end(); ++entry) catalog_.put(entry->second);
+        };
+        add_new(source.assets(), catalog_.assets());
+        add_new(source.markets(), catalog_.markets());
+    }
+
+    Result<Page> read(const Selection& selection) {
+        if (!store_ || store_->superseded()) {
+            store_.reset();
+            auto opened = open_(Store::Access::read,
+                                [this] { return canceled_ || std::chrono::steady_clock::now() > deadline_; });
+            if (!opened) return opened.error();
+            store_ = std::move(*opened);
+        }
+        auto page = store_->read(selection);
+        if (!page) store_.reset();
+        return page;
+    }
+
+    StoreOpener open_;
+    Duration timeout_;
+    Instant deadline_;
+    std::atomic<bool> canceled_ = false;
+    std::unique_ptr<Store> store_;
+    Catalog catalog_;
+
+    Inquiry::Subject subject_{};
+    Question question_;
+    Sequence stored_ = 0;
+    TailView<PastOrder> orders_;
+    TailView<PastTrade> trades_;
+    Result<Inquiry::Answer, Unanswered> outcome_;
+};
+
+History::History(transport::Loop& loop, Sequencer& sequencer, StoreOpener open, const HistoryOptions& options)
+    : orders_{options.tail_rows},
+      trades_{options.tail_rows},
+      loop_{loop},
+      sequencer_{sequencer},
+      options_{options},
+      writer_{std::make_shared<WriterState>()},
+      reader_{sequencer.readers().add("history", std::make_unique<Writer>(open, writer_))},
+      searcher_{std::make_unique<Searcher>(std::move(open), options.query_timeout)},
+      retry_timer_{loop, [this] { retry(); }} {}
+
+History::~History() {
+    searcher_->cancel();
+    if (searching_) loop_.abandon(*searching_);
+}
+
+void History::ask(const std::shared_ptr<Inquiry>& inquiry) {
+    const Sequence recovered_from = sequencer_.last_applied() - commands_seen_;
+    orders_.start_after(recovered_from);
+    trades_.start_after(recovered_from);
+    ready_.push_back({inquiry, loop_.now() + options_.query_timeout});
+    start_next();
+}
+
+void History::start_next() {
+    for (; !searching_ && !ready_.empty(); ready_.pop_front()) {
+        const auto inquiry = ready_.front().inquiry.lock();
+        if (!inquiry) continue;
+        searcher_->prepare(*inquiry, *this);
+        searching_ = loop_.offload([searcher = searcher_.get()] { searcher->run(); },
+                                   [this, waiting = ready_.front()] { on_searched(waiting); });
+    }
+}
+
+void History::on_searched(const Waiting& waiting) {
+    searching_.reset();
+    auto outcome = searcher_->take_outcome();
+    const auto inquiry = waiting.inquiry.lock();
+    if (!inquiry) return start_next();
+    if (outcome) {
+        answer(*inquiry, std::move(*outcome));
+    } else if (const Unanswered& why = outcome.error(); !why.lagging) {
+        if (std::exchange(last_failure_, why.cause) != why.cause) log::error("a history query failed: " + why.cause);
+        answer(*inquiry, Error{"the venue cannot read its history; its log says why"});
+    } else if (loop_.now() >= waiting.deadline) {
+        answer(*inquiry, Error{why.cause + "; try again later"});
+    } else {
+        postponed_.push_back(waiting);
+        if (!retry_timer_.running()) retry_timer_.start_after(retry_interval);
+    }
+    start_next();
+}
+
+void History::retry() {
+    ready_.insert(ready_.end(), postponed_.begin(), postponed_.end());
+    postponed_.clear();
+    start_next();
+}
+
+void History::answer(Inquiry& inquiry, Result<Inquiry::Answer> answer) {
+    ++(answer ? answered_ : refused_);
+    inquiry.answer = std::move(answer);
+    inquiry.on_answered();
+}
+
+bool History::wind_up() noexcept {
+    writer_->hurry = true;
+    return writer_->stored >= sequencer_.last_synced() || writer_->stalled || sequencer_.readers().broken(reader_);
+}
+
+void History::report(MetricsPage& page) const {
+    const bool stalled = writer_->stalled || sequencer_.readers().broken(reader_);
+    const Sequence stored = writer_->stored;
+    page.gauge("pitside_history_lag_commands", "Applied commands that the history store does not cover yet.",
+               static_cast<double>(sequencer_.last_applied() - std::min(stored, sequencer_.last_applied())));
+    page.gauge("pitside_history_stalled", "1 while the history store cannot be written.", stalled ? 1 : 0);
+    page.counter("pitside_history_rows_total", "Orders, trades and transfers stored.", writer_->rows);
+    for (const auto& [outcome, count] : {std::pair{"answered", answered_}, std::pair{"refused", refused_}}) {
+        page.counter("pitside_history_queries_total", "Queries for past orders and trades.", count,
+                     {{"outcome", outcome}});
+    }
+}
+
+}  // namespace pitside::venue

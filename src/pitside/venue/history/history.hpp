@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/transport/io/loop.hpp"
+#include "pitside/venue/cluster/sequencer.hpp"
+#include "pitside/venue/history/options.hpp"
+#include "pitside/venue/history/search.hpp"
+
+namespace pitside::venue {
+namespace history {
+
+struct WriterState;
+
+/// A question on its way. It is dropped if its asker lets go of it.
+struct Inquiry {
+    enum class Subject : std::uint8_t { orders, trades };
+
+    struct Answer {
+        std::vector<PastOrder> orders;
+        std::vector<PastTrade> trades;
+    };
+
+    Subject subject{};
+    Question question;
+    /// Called in a later turn, once `answer` is set.
+    std::function<void()> on_answered;
+    /// An error is fit for the client, who may try again later.
+    std::optional<Result<Answer>> answer;
+};
+
+}  // namespace history
+
+/// A node's history: the writer on a reader's thread, the tail on the loop's, and questions on the loop's helpers. All
+/// of this is called on the loop's thread, and none of it blocks.
+class History {
+public:
+    /// Before the sequencer is opened.
+    History(transport::Loop& loop, Sequencer& sequencer, history::StoreOpener open, const HistoryOptions& options);
+    History(const History&) = delete;
+    History& operator=(const History&) = delete;
+    ~History();
+
+    /// Each command, from the start of recovery.
+    void on_applied(Sequence seq, std::span<const Event> events) {
+        ++commands_seen_;
+        history::for_each_record(seq, events,
+                                 Overloaded{
+                                     [this](const PastOrder& order) { orders_.add(order); },
+                                     [this](const PastTrade& trade) { trades_.add(trade); },
+                                     [](const history::Transfer&) {},
+                                 });
+    }
+
+    /// The answer shows every command applied so far. The question's account and market must exist.
+    void ask(const std::shared_ptr<history::Inquiry>& inquiry);
+
+    /// For a node that stops: asks the writer to store what is left, and says whether there is nothing to wait for.
+    [[nodiscard]] bool wind_up() noexcept;
+
+    void report(MetricsPage& page) const;
+
+private:
+    struct Waiting {
+        std::weak_ptr<history::Inquiry> inquiry;
+        Instant deadline;
+    };
+    class Searcher;
+
+    void start_next();
+    void on_searched(const Waiting& waiting);
+    void retry();
+    void answer(history::Inquiry& inquiry, Result<history::Inquiry::Answer> answer);
+
+    history::Tail<PastOrder> orders_;
+    history::Tail<PastTrade> trades_;
+    std::uint64_t commands_seen_ = 0;
+
+    transport::Loop& loop_;
+    Sequencer& sequencer_;
+    HistoryOptions options_;
+    std::shared_ptr<history::WriterState> writer_;
+    std::size_t reader_;
+
+    std::unique_ptr<Searcher> searcher_;
+    /// One at a time, which leaves the other helpers to the journal.
+    std::optional<transport::WorkId> searching_;
+    std::deque<Waiting> ready_;
+    std::vector<Waiting> postponed_;
+    transport::Timer retry_timer_;
+
+    std::string last_failure_;
+    std::uint64_t answered_ = 0;
+    std::uint64_t refused_ = 0;
+};
+
+}  // namespace pitside::venue

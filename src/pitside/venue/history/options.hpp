@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "pitside/base/time.hpp"
+
+namespace pitside::venue {
+
+enum class HistoryStore : std::uint8_t { sqlite, off };
+
+struct HistoryOptions {
+    HistoryStore store = HistoryStore::sqlite;
+    /// How many of the latest closed orders, and of the latest trades, are also kept in memory.
+    std::uint64_t tail_rows = 100'000;
+    /// How long a question waits for a store that lags or is slow.
+    Duration query_timeout = std::chrono::seconds{2};
+};
+
+}  // namespace pitside::venue

@@ -1,0 +1,173 @@
+#include "pitside/venue/history/reconcile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "pitside/model/notation.hpp"
+#include "pitside/venue/history/writer.hpp"
+#include "pitside/venue/journal/journal_reader.hpp"
+#include "pitside/venue/journal/recovery.hpp"
+#include "pitside/venue/journal/snapshot.hpp"
+
+namespace pitside::venue::history {
+namespace {
+
+/// So that no sum of amounts changed by hand overflows.
+constexpr Int128 max_notional = Int128{1} << 125;
+
+/// The cursor, and the candles from its minute on. They are read together, as a live venue goes on changing them.
+Page read_cursor_and_candles(Store& store) {
+    Page page{store.cursor().or_throw()};
+    for (Timestamp minute = Timestamp::max(); minute != minute_of(page.cursor.time);) {
+        minute = minute_of(page.cursor.time);
+        page = store.read({.table = Table::candles, .after = key_at(Table::candles, minute), .limit = SIZE_MAX})
+                   .or_throw();
+    }
+    return page;
+}
+
+Row key_after(const Cursor& cursor) { return key_of(Place{cursor.time, cursor.seq + 1}); }
+
+/// Walks the store beside the rows that the journal gives, which come in the same order.
+class Comparison {
+public:
+    Comparison(Store& store, const Core& core) : core_{core}, result_{.start = cursor_of(core)} {
+        Page last = read_cursor_and_candles(store);
+        target_ = last.cursor;
+        const bool is_partial = result_.start.seq != 0;
+        for (const Table table : {Table::orders, Table::trades, Table::transfers}) {
+            scans_.emplace_back(store,
+                                Selection{.table = table, .after = is_partial ? key_after(result_.start) : Row{}});
+        }
+        // Of the minute in which it starts, some trades are gone.
+        if (is_partial) first_candle_ = key_at(Table::candles, minute_of(result_.start.time) + Duration{1});
+        scans_.emplace_back(store, Selection{.table = Table::candles,
+                                             .after = first_candle_,
+                                             .before = key_at(Table::candles, minute_of(target_.time))});
+        for (Row& candle : last.rows) {
+            if (candle > first_candle_) last_candles_.push_back(std::move(candle));
+        }
+    }
+
+    [[nodiscard]] const Cursor& target() const noexcept { return target_; }
+
+    void operator()(Table table, Row& expected) {
+        if (table == Table::candles && expected < first_candle_) return;
+        ++result_.rows;
+        const auto is_before = [size = static_cast<int>(key_size(table))](const Row& a, const Row& b) {
+            return std::lexicographical_compare(a.begin(), a.begin() + size, b.begin(), b.begin() + size);
+        };
+        const Row* stored = peek(table);
+        for (; stored != nullptr && is_before(*stored, expected); stored = advance(table)) {
+            note(result_.extra, {table, {}, *stored});
+        }
+        if (stored == nullptr || is_before(expected, *stored)) return note(result_.missing, {table, expected, {}});
+        if (*stored != expected) note(result_.different, {table, expected, *stored});
+        advance(table);
+    }
+
+    Reconciliation finish() && {
+        for (const Table table : all_tables) note_the_rest(table);
+        result_.end = cursor_of(core_);
+        if (result_.end.seq < target_.seq) {
+            result_.cursor_fault =
+                fmt::format("the store has command {}, and the journal ends with {}", target_.seq, result_.end.seq);
+        } else if (result_.end != target_) {
+            result_.cursor_fault = fmt::format("the store's hash at command {} is not the journal's", target_.seq);
+        }
+        for (const auto& [id, market] : core_.catalog().markets()) {
+            const Asset& quote = *core_.catalog().asset(market.quote);
+            result_.notional_difference.try_emplace(std::string{quote.name.view()}, Decimal{0, quote.decimals});
+        }
+        return std::move(result_);
+    }
+
+private:
+    Scan& scan_of(Table table) noexcept { return scans_[static_cast<std::size_t>(table)]; }
+
+    const Row* peek(Table table) {
+        const Row* const row = scan_of(table).peek();
+        return row == nullptr && table == Table::candles && !last_candles_.empty() ? &last_candles_.front() : row;
+    }
+
+    const Row* advance(Table table) {
+        scan_of(table).peek() != nullptr ? scan_of(table).pop() : last_candles_.pop_front();
+        return peek(table);
+    }
+
+    /// What is left is extra, unless a live venue has added it since.
+    void note_the_rest(Table table) {
+        while (const Row* const row = peek(table)) {
+            const Cursor now = scan_of(table).cursor();
+            const Place place = table == Table::candles ? Place{} : place_of(*row);
+            if (place.seq > target_.seq && place.seq <= now.seq && place.time <= now.time) {
+                scan_of(table).skip_to(key_after(now));
+            } else {
+                note(result_.extra, {table, {}, *row});
+                advance(table);
+            }
+        }
+    }
+
+    void note(std::uint64_t& count, Difference difference) {
+        ++count;
+        if (difference.table == Table::trades) {
+            add_notional(difference.stored, 1);
+            add_notional(difference.expected, -1);
+        }
+        if (result_.named.size() < Reconciliation::max_named) result_.named.push_back(std::move(difference));
+    }
+
+    /// A stored amount that makes no sense counts as nothing.
+    void add_notional(const Row& trade, int sign) {
+        if (trade.empty()) return;
+        const Asset* const quote = core_.catalog().asset(text_of(trade[column_index(Table::trades, "quote")]));
+        const auto value = Decimal::parse(text_of(trade[column_index(Table::trades, "quote_qty")]));
+        if (quote == nullptr || !value) return;
+        const auto units = count_steps(*value, smallest_unit(*quote));
+        if (!units) return;
+        Decimal& total = result_.notional_difference[std::string{quote->name.view()}];
+        const Int128 sum = total.mantissa + sign * std::clamp(*units, -max_notional, max_notional);
+        total = {std::clamp(sum, -max_notional, max_notional), quote->decimals};
+    }
+
+    const Core& core_;
+    Reconciliation result_;
+    Cursor target_;
+    std::vector<Scan> scans_;
+    Row first_candle_;
+    std::deque<Row> last_candles_;
+};
+
+}  // namespace
+
+Reconciliation reconcile(const DataDirectory& directory, Store& store, std::uint64_t table_seed,
+                         FunctionRef<void(Sequence)> progress) {
+    Core core = restore_earliest_core(directory, 0, table_seed).or_throw();
+    JournalReader journal = JournalReader::open(directory, core).or_throw();
+    Comparison comparison{store, core};
+    if (comparison.target().seq < core.seq()) {
+        throw std::runtime_error{fmt::format("the store ends with command {}, and the journal is deleted up to {}",
+                                             comparison.target().seq, core.seq())};
+    }
+
+    Recorder recorder;
+    const auto record = [&](const Command& command, Outcome, std::span<const Event> events) {
+        recorder.record(core.catalog(), command.seq, events);
+    };
+    while (journal.step({.seq = comparison.target().seq}, record).or_throw()) {
+        recorder.emit(core.catalog(), comparison, minute_of(core.time()));
+        recorder.clear(minute_of(core.time()));
+        progress(core.seq());
+    }
+    if (journal.at_end()) {
+        const venue::Tail tail = examine_tail(journal.scanner()).or_throw();
+        if (is_corrupt(tail.ending)) throw std::runtime_error{tail.description};
+    }
+    recorder.emit(core.catalog(), comparison);
+    return std::move(comparison).finish();
+}
+
+}  // namespace pitside::venue::history

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "pitside/venue/history/rows.hpp"
+
+namespace pitside::venue::history {
+
+/// Derives history's rows from events. Writing, rebuilding and reconciling all go through it.
+class Recorder {
+public:
+    /// The catalog is that of the core that gave the events.
+    void record(const Catalog& catalog, Sequence seq, std::span<const Event> events);
+
+    /// To go on from the middle of a minute: a candle as it was stored, or else each of its trades.
+    void reopen(const Candle& candle);
+    void add_to_candle(const Catalog& catalog, const ValuedTrade& valued);
+
+    /// How many rows wait, candles aside.
+    [[nodiscard]] std::size_t size() const noexcept { return orders_.size() + trades_.size() + transfers_.size(); }
+
+    /// The rows since the last `clear`, table by table and in key order. A candle comes again each time it has changed,
+    /// unless `candles_before` holds it back until its minute is over.
+    void emit(const Catalog& catalog, RowSink sink, Timestamp candles_before = Timestamp::max()) const;
+
+    /// Forgets what `emit` gives.
+    void clear(Timestamp candles_before = Timestamp::max());
+
+private:
+    struct OpenCandle {
+        Candle candle;
+        bool changed = false;
+    };
+
+    std::vector<PastOrder> orders_;
+    std::vector<ValuedTrade> trades_;
+    std::vector<Transfer> transfers_;
+    std::map<std::pair<Timestamp, MarketId>, OpenCandle> candles_;
+};
+
+}  // namespace pitside::venue::history

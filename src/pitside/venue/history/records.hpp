@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+
+#include "pitside/model/event.hpp"
+#include "pitside/model/past.hpp"
+
+// What history keeps, in the core's own ids and counts.
+namespace pitside::venue::history {
+
+/// A trade, with what its market makes of it.
+struct ValuedTrade {
+    PastTrade trade;
+    AssetId base{};
+    AssetId quote{};
+    Units quote_qty;
+};
+
+/// A deposit, or with a negative amount a withdrawal.
+struct Transfer {
+    Place place;
+    AccountId account{};
+    AssetId asset{};
+    Units amount;
+    Name reference;
+};
+
+/// One minute of one market. A minute without trades has none.
+struct Candle {
+    Timestamp start{};
+    MarketId market{};
+    Ticks open;
+    Ticks high;
+    Ticks low;
+    Ticks close;
+    Units volume;
+    Units quote_volume;
+    Units taker_buy_volume;
+    Units taker_buy_quote_volume;
+    std::uint64_t first_trade = 0;
+    std::uint64_t trades = 0;
+};
+
+[[nodiscard]] constexpr Timestamp minute_of(Timestamp time) noexcept {
+    return std::chrono::floor<std::chrono::minutes>(time);
+}
+
+[[nodiscard]] inline Party party_of(const Fill& fill) noexcept {
+    return {fill.account, fill.fee_asset, fill.order, fill.id, fill.fee};
+}
+
+/// Gives `keep` each `PastOrder`, `PastTrade` and `Transfer` of one command.
+void for_each_record(Sequence seq, std::span<const Event> events, auto&& keep) {
+    for (std::uint32_t index = 0; index < events.size(); ++index) {
+        const Event* const event = &events[index];
+        if (const auto* const closed = std::get_if<Closed>(event)) {
+            keep(PastOrder{{closed->order.updated, seq, index}, closed->reason, closed->order});
+        } else if (const auto* const trade = std::get_if<Trade>(event)) {
+            keep(PastTrade{.place = {trade->time, seq, index},
+                           .market = trade->market,
+                           .taker_side = trade->taker_side,
+                           .number = trade->number,
+                           .price = trade->price,
+                           .qty = trade->qty,
+                           .maker = party_of(trade->maker),
+                           .taker = party_of(trade->taker)});
+        } else if (const auto* const moved = std::get_if<FundsMoved>(event)) {
+            const Balance& balance = moved->balance;
+            keep(Transfer{{moved->time, seq, index}, balance.account, balance.asset, moved->amount, moved->reference});
+        }
+    }
+}
+
+}  // namespace pitside::venue::history

@@ -1,0 +1,357 @@
+#include "pitside/venue/history/rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "pitside/model/notation.hpp"
+
+namespace pitside::venue::history {
+namespace {
+
+/// Units, and the asset that they are of. `Count` is `Units`, const or not.
+template <class Count>
+struct Money {
+    Count& units;
+    AssetId asset;
+};
+
+template <class Count>
+Money(Count&, AssetId) -> Money<Count>;
+
+template <class T, class Record>
+concept Is = std::same_as<std::remove_const_t<T>, Record>;
+
+template <class T>
+concept Whole = std::integral<T> || std::same_as<T, OrderNumber>;
+
+// Each table's columns are listed once, here, for naming, encoding and decoding alike. A market comes before the
+// amounts that need it. An `optional` column is null where the value is zero.
+
+void list_columns(auto& column, Is<Place> auto& place) {
+    column("time", place.time);
+    column("seq", place.seq);
+    column("event", place.event);
+}
+
+void list_columns(auto& column, Is<PastOrder> auto& past) {
+    auto& order = past.order;
+    list_columns(column, past.place);
+    column("account", order.account);
+    column("market", order.market);
+    column("number", order.number);
+    column("id", order.id);
+    column("side", order.side);
+    column("type", order.type);
+    column("status", past.reason);
+    column.optional("price", order.price);
+    column.optional("qty", order.qty);
+    column("filled", order.filled);
+    column("quote_filled", Money{order.quote_filled, column.market().quote});
+    column("remaining", order.left);
+    column("created", order.created);
+    column("tif", order.tif);
+    column("stp", order.stp);
+    column("post_only", order.post_only);
+    column.optional("quote_qty", Money{order.quote_qty, column.market().quote});
+    column.optional("display_qty", order.display_qty);
+    column.optional("stop_price", order.stop_price);
+    column.optional("stop_trigger", order.trigger);
+    column.optional("trailing_delta", order.trailing_delta);
+    column("untriggered", order.waiting);
+    column.optional("expires_at", order.expires_at);
+    column.optional("other_leg", order.other_leg);
+}
+
+void list_columns(auto& column, Is<ValuedTrade> auto& valued) {
+    auto& trade = valued.trade;
+    list_columns(column, trade.place);
+    column("market", trade.market);
+    column("number", trade.number);
+    column("base", valued.base);
+    column("quote", valued.quote);
+    column("taker_side", trade.taker_side);
+    column("price", trade.price);
+    column("qty", trade.qty);
+    column("quote_qty", Money{valued.quote_qty, valued.quote});
+    column("maker_account", trade.maker.account);
+    column("maker_order", trade.maker.order);
+    column("maker_id", trade.maker.id);
+    column("maker_fee_asset", trade.maker.fee_asset);
+    column("maker_fee", Money{trade.maker.fee, trade.maker.fee_asset});
+    column("taker_account", trade.taker.account);
+    column("taker_order", trade.taker.order);
+    column("taker_id", trade.taker.id);
+    column("taker_fee_asset", trade.taker.fee_asset);
+    column("taker_fee", Money{trade.taker.fee, trade.taker.fee_asset});
+}
+
+void list_columns(auto& column, Is<Transfer> auto& transfer) {
+    list_columns(column, transfer.place);
+    column("account", transfer.account);
+    column("asset", transfer.asset);
+    column("amount", Money{transfer.amount, transfer.asset});
+    column.optional("reference", transfer.reference);
+}
+
+void list_columns(auto& column, Is<Candle> auto& candle) {
+    column("time", candle.start);
+    column("market", candle.market);
+    column("open", candle.open);
+    column("high", candle.high);
+    column("low", candle.low);
+    column("close", candle.close);
+    column("volume", Money{candle.volume, column.market().base});
+    column("quote_volume", Money{candle.quote_volume, column.market().quote});
+    column("taker_buy_volume", Money{candle.taker_buy_volume, column.market().base});
+    column("taker_buy_quote_volume", Money{candle.taker_buy_quote_volume, column.market().quote});
+    column("first_trade", candle.first_trade);
+    column("trades", candle.trades);
+}
+
+constexpr Market no_market;
+constexpr Decimal millionth{1, 6};
+
+class Namer {
+public:
+    void operator()(std::string_view name, const auto& value) { columns.push_back({name, kind_of(value)}); }
+    void optional(std::string_view name, const auto& value) { (*this)(name, value); }
+    [[nodiscard]] static const Market& market() noexcept { return no_market; }
+
+    std::vector<Column> columns;
+
+private:
+    template <class T>
+    static Column::Kind kind_of(const T& value) noexcept {
+        if constexpr (std::same_as<T, Timestamp>) return Column::Kind::time;
+        if constexpr (requires { value.count; } || requires { value.units; }) return Column::Kind::amount;
+        return Whole<T> ? Column::Kind::integer : Column::Kind::text;
+    }
+};
+
+class Encoder {
+public:
+    Encoder(const Catalog& catalog, Row& row) noexcept : catalog_{catalog}, row_{row} { row.clear(); }
+
+    void operator()(std::string_view, const auto& value) { put(value); }
+
+    void optional(std::string_view, const auto& value) {
+        if (is_zero(value)) {
+            row_.emplace_back();
+        } else {
+            put(value);
+        }
+    }
+
+    [[nodiscard]] const Market& market() const noexcept { return *market_; }
+
+private:
+    template <class T>
+    static bool is_zero(const T& value) noexcept {
+        return value == T{};
+    }
+    static bool is_zero(Money<const Units> money) noexcept { return !money.units; }
+
+    void put(std::string_view text) { row_.emplace_back(std::in_place_type<std::string>, text); }
+    void put(Whole auto number) { row_.emplace_back(static_cast<std::int64_t>(number)); }
+    void put(Keyword auto word) { put(to_string(word)); }
+    void put(Timestamp time) { put(time.time_since_epoch().count()); }
+    void put(const ClientId& id) { put(id.view()); }
+    void put(const Name& name) { put(name.view()); }
+    void put(AccountId id) { put(catalog_.account(id)->name.view()); }
+    void put(AssetId id) { put(catalog_.asset(id)->name.view()); }
+
+    void put(MarketId id) {
+        market_ = catalog_.market(id);
+        put(market_->name.view());
+    }
+
+    void put(Ticks price) { row_.emplace_back(to_string(price, *market_)); }
+    void put(Lots qty) { qty ? void(row_.emplace_back(to_string(qty, *market_))) : put("0"); }
+    void put(Rate rate) { row_.emplace_back(to_string(rate)); }
+
+    void put(Money<const Units> money) {
+        money.units ? void(row_.emplace_back(to_string(money.units, *catalog_.asset(money.asset)))) : put("0");
+    }
+
+    const Catalog& catalog_;
+    Row& row_;
+    const Market* market_ = &no_market;
+};
+
+class Decoder {
+public:
+    Decoder(const Catalog& catalog, const Account& own, const Row& row) noexcept
+        : catalog_{catalog}, own_{own}, next_{row.begin()} {}
+
+    void operator()(std::string_view name, auto&& value) {
+        const Cell& cell = *next_++;
+        if (unreadable_.empty() && (std::holds_alternative<std::monostate>(cell) || !get(cell, value))) {
+            unreadable_ = name;
+        }
+    }
+
+    void optional(std::string_view name, auto&& value) {
+        if (std::holds_alternative<std::monostate>(*next_)) {
+            ++next_;
+        } else {
+            (*this)(name, value);
+        }
+    }
+
+    [[nodiscard]] const Market& market() const noexcept { return *market_; }
+
+    [[nodiscard]] Status status() const {
+        if (unreadable_.empty()) return {};
+        return Error{"a stored row has a wrong " + std::string{unreadable_} + "; `pitside history rebuild` mends it"};
+    }
+
+private:
+    template <Whole T>
+    static bool get(const Cell& cell, T& number) noexcept {
+        number = static_cast<T>(integer_of(cell));
+        return true;
+    }
+
+    template <Keyword T>
+    static bool get(const Cell& cell, T& word) noexcept {
+        const auto parsed = parse_keyword<T>(text_of(cell));
+        word = parsed.value_or(T{});
+        return parsed.has_value();
+    }
+
+    static bool get(const Cell& cell, Timestamp& time) noexcept {
+        time = Timestamp{Duration{integer_of(cell)}};
+        return true;
+    }
+
+    static bool get(const Cell& cell, ClientId& id) noexcept {
+        id = ClientId{text_of(cell)};
+        return !id.empty();
+    }
+
+    bool get(const Cell& cell, AccountId& id) const noexcept {
+        id = text_of(cell) == own_.name.view() ? own_.id : AccountId::none;
+        return true;
+    }
+
+    bool get(const Cell& cell, AssetId& id) const noexcept {
+        const Asset* const asset = catalog_.asset(text_of(cell));
+        if (asset != nullptr) id = asset->id;
+        return asset != nullptr;
+    }
+
+    bool get(const Cell& cell, MarketId& id) noexcept {
+        const Market* const market = catalog_.market(text_of(cell));
+        if (market == nullptr) return false;
+        market_ = market;
+        id = market->id;
+        return true;
+    }
+
+    bool get(const Cell& cell, Ticks& price) const noexcept { return count(cell, market_->tick, price.count); }
+    bool get(const Cell& cell, Lots& qty) const noexcept { return count(cell, market_->lot, qty.count); }
+    static bool get(const Cell& cell, Rate& rate) noexcept { return count(cell, millionth, rate.count); }
+
+    bool get(const Cell& cell, Money<Units> money) const noexcept {
+        return count(cell, smallest_unit(*catalog_.asset(money.asset)), money.units.count);
+    }
+
+    template <class Count>
+    static bool count(const Cell& cell, Decimal step, Count& result) noexcept {
+        const auto value = Decimal::parse(text_of(cell));
+        if (!value) return false;
+        const auto steps = count_steps(*value, step);
+        if (!steps) return false;
+        result = static_cast<Count>(*steps);
+        return result == *steps;
+    }
+
+    const Catalog& catalog_;
+    const Account& own_;
+    Row::const_iterator next_;
+    const Market* market_ = &no_market;
+    std::string_view unreadable_;
+};
+
+template <class Record>
+std::vector<Column> name_columns() {
+    Namer namer;
+    const Record record{};
+    list_columns(namer, record);
+    return std::move(namer.columns);
+}
+
+void encode_record(const auto& record, const Catalog& catalog, Row& row) {
+    Encoder encoder{catalog, row};
+    list_columns(encoder, record);
+}
+
+template <class Record>
+Status decode_record(const Row& row, const Catalog& catalog, const Account& own, Record& record) {
+    record = {};
+    Decoder decoder{catalog, own, row};
+    list_columns(decoder, record);
+    return decoder.status();
+}
+
+}  // namespace
+
+std::span<const Column> columns_of(Table table) {
+    static const std::array columns{name_columns<PastOrder>(), name_columns<ValuedTrade>(), name_columns<Transfer>(),
+                                    name_columns<Candle>()};
+    return columns[static_cast<std::size_t>(table)];
+}
+
+std::size_t column_index(Table table, std::string_view name) {
+    const auto columns = columns_of(table);
+    const auto found = std::ranges::find(columns, name, &Column::name);
+    PITSIDE_INVARIANT(found != columns.end());
+    return found - columns.begin();
+}
+
+std::int64_t integer_of(const Cell& cell) noexcept {
+    const auto* const number = std::get_if<std::int64_t>(&cell);
+    return number == nullptr ? 0 : *number;
+}
+
+std::string_view text_of(const Cell& cell) noexcept {
+    const auto* const text = std::get_if<std::string>(&cell);
+    return text == nullptr ? std::string_view{} : *text;
+}
+
+Row key_of(Table table, const Row& row) { return {row.begin(), row.begin() + static_cast<int>(key_size(table))}; }
+
+Row key_of(Place place) {
+    return {place.time.time_since_epoch().count(), static_cast<std::int64_t>(std::min<Sequence>(place.seq, INT64_MAX)),
+            std::int64_t{place.event}};
+}
+
+Row key_at(Table table, Timestamp time) {
+    return table == Table::candles ? Row{time.time_since_epoch().count(), std::string{}} : key_of(Place{time});
+}
+
+Place place_of(const Row& row) noexcept {
+    return {Timestamp{Duration{integer_of(row[0])}}, static_cast<Sequence>(integer_of(row[1])),
+            static_cast<std::uint32_t>(integer_of(row[2]))};
+}
+
+void encode(const PastOrder& order, const Catalog& catalog, Row& row) { encode_record(order, catalog, row); }
+void encode(const ValuedTrade& trade, const Catalog& catalog, Row& row) { encode_record(trade, catalog, row); }
+void encode(const Transfer& transfer, const Catalog& catalog, Row& row) { encode_record(transfer, catalog, row); }
+void encode(const Candle& candle, const Catalog& catalog, Row& row) { encode_record(candle, catalog, row); }
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, PastOrder& order) {
+    Status decoded = decode_record(row, catalog, own, order);
+    order.order.updated = order.place.time;
+    return decoded;
+}
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, ValuedTrade& trade) {
+    return decode_record(row, catalog, own, trade);
+}
+
+Status decode(const Row& row, const Catalog& catalog, Candle& candle) {
+    return decode_record(row, catalog, {}, candle);
+}
+
+}  // namespace pitside::venue::history

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "pitside/base/function_ref.hpp"
+#include "pitside/model/catalog.hpp"
+#include "pitside/venue/history/records.hpp"
+
+// Records as any store holds them: with names for ids, and exact decimal text for amounts. See docs/history.md.
+namespace pitside::venue::history {
+
+/// Raise it with any change to the columns, add a migration to each store, and keep a fixture of the old version.
+constexpr int schema_version = 1;
+
+enum class Table : std::uint8_t { orders, trades, transfers, candles };
+inline constexpr std::array all_tables{Table::orders, Table::trades, Table::transfers, Table::candles};
+
+constexpr auto words_of(Table) { return std::to_array<std::string_view>({"orders", "trades", "transfers", "candles"}); }
+
+struct Column {
+    /// A time is held as an integer, and an amount as text.
+    enum class Kind : std::uint8_t { integer, time, amount, text };
+
+    std::string_view name;
+    Kind kind{};
+};
+
+/// The key comes first: a `Place`, or a candle's time and market. In key order, rows are in the journal's order.
+[[nodiscard]] std::span<const Column> columns_of(Table table);
+[[nodiscard]] constexpr std::size_t key_size(Table table) noexcept { return table == Table::candles ? 2 : 3; }
+
+/// The column must exist.
+[[nodiscard]] std::size_t column_index(Table table, std::string_view name);
+
+using Cell = std::variant<std::monostate, std::int64_t, std::string>;
+using Row = std::vector<Cell>;
+
+/// Is given rows one by one, and may take their contents.
+using RowSink = FunctionRef<void(Table, Row&)>;
+
+/// Zero, or empty, for a cell of another type.
+[[nodiscard]] std::int64_t integer_of(const Cell& cell) noexcept;
+[[nodiscard]] std::string_view text_of(const Cell& cell) noexcept;
+
+[[nodiscard]] Row key_of(Table table, const Row& row);
+[[nodiscard]] Row key_of(Place place);
+
+/// A key that lies between the rows before `time`, and the rest.
+[[nodiscard]] Row key_at(Table table, Timestamp time);
+
+/// Not for a candle.
+[[nodiscard]] Place place_of(const Row& row) noexcept;
+
+// The catalog must know every id.
+void encode(const PastOrder& order, const Catalog& catalog, Row& row);
+void encode(const ValuedTrade& trade, const Catalog& catalog, Row& row);
+void encode(const Transfer& transfer, const Catalog& catalog, Row& row);
+void encode(const Candle& candle, const Catalog& catalog, Row& row);
+
+// The catalog must know the assets and markets. Any account but `own` reads as `none`.
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastOrder& order);
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, ValuedTrade& trade);
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, Candle& candle);
+
+}  // namespace pitside::venue::history

@@ -1,0 +1,169 @@
+#include "pitside/venue/history/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pitside::venue::history {
+namespace {
+
+bool is_in_market(const Question& question, MarketId market) noexcept {
+    return question.market == MarketId::none || question.market == market;
+}
+
+bool answers(const Question& question, const PastOrder& past) noexcept {
+    const Order& order = past.order;
+    return order.account == question.account.id && is_in_market(question, order.market) &&
+           (!question.id || order.id == *question.id) && (!question.number || order.number == *question.number);
+}
+
+bool answers(const Question& question, const PastTrade& trade) noexcept {
+    return (trade.maker.account == question.account.id || trade.taker.account == question.account.id) &&
+           is_in_market(question, trade.market);
+}
+
+void hide_others(AccountId, PastOrder&) noexcept {}
+
+void hide_others(AccountId own, PastTrade& trade) noexcept {
+    for (Party* const party : {&trade.maker, &trade.taker}) {
+        if (party->account != own) *party = {};
+    }
+}
+
+using history::decode;
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, PastTrade& trade) {
+    ValuedTrade valued;
+    Status decoded = decode(row, catalog, own, valued);
+    trade = valued.trade;
+    return decoded;
+}
+
+/// One try at a question, with the commands up to `split` from the store and the rest from the tail.
+template <class Record>
+class Search {
+public:
+    Search(const Question& question, const TailView<Record>& tail, const StoredRows& stored, Sequence split)
+        : question_{question},
+          paging_{question.paging},
+          tail_{tail},
+          stored_{stored},
+          split_{split},
+          limit_{paging_.limit == 0 ? Paging::max_limit : paging_.limit},
+          before_{paging_.before == Place{} ? Place{Timestamp::max()} : paging_.before} {}
+
+    Result<std::vector<Record>, Unanswered> run() && {
+        if (paging_.newest_first) take_newest_from_tail();
+        if (const auto taken = is_full() || !reaches_store() ? Taken{} : take_from_store(); !taken)
+            return taken.error();
+        if (!paging_.newest_first) take_oldest_from_tail();
+        for (Record& record : found_) hide_others(question_.account.id, record);
+        return std::move(found_);
+    }
+
+private:
+    using Taken = Result<std::monostate, Unanswered>;
+
+    [[nodiscard]] bool is_full() const noexcept { return found_.size() == limit_; }
+
+    /// The tail's oldest record is later than all that the tail lacks.
+    [[nodiscard]] bool reaches_store() const noexcept {
+        if (split_ == 0) return false;
+        const auto& oldest = tail_.runs.front();
+        if (split_ != tail_.horizon || oldest.empty()) return true;
+        return oldest.front().place.seq <= split_ || paging_.after < oldest.front().place;
+    }
+
+    [[nodiscard]] std::span<const Record> in_range(std::span<const Record> run) const noexcept {
+        const auto first = std::ranges::partition_point(
+            run, [&](const Record& record) { return record.place.seq <= split_ || record.place <= paging_.after; });
+        return {first,
+                std::partition_point(first, run.end(), [&](const Record& record) { return record.place < before_; })};
+    }
+
+    void take(auto first, auto last) {
+        for (; first != last && !is_full(); ++first) {
+            if (answers(question_, *first)) found_.push_back(*first);
+        }
+    }
+
+    void take_oldest_from_tail() {
+        for (const auto& run : tail_.runs) {
+            const auto records = in_range(run);
+            take(records.begin(), records.end());
+        }
+    }
+
+    void take_newest_from_tail() {
+        for (auto run = tail_.runs.rbegin(); run != tail_.runs.rend(); ++run) {
+            const auto records = in_range(*run);
+            take(records.rbegin(), records.rend());
+        }
+    }
+
+    [[nodiscard]] Selection selection() const {
+        Selection selection{.table = std::same_as<Record, PastOrder> ? Table::orders : Table::trades,
+                            .after = key_of(paging_.after),
+                            .before = key_of(before_),
+                            .account = std::string{question_.account.name.view()},
+                            .number = question_.number,
+                            .up_to_seq = split_,
+                            .newest_first = paging_.newest_first,
+                            .limit = limit_ - found_.size()};
+        if (const Market* const market = stored_.catalog.market(question_.market))
+            selection.market = market->name.view();
+        if (question_.id) selection.id = question_.id->view();
+        return selection;
+    }
+
+    /// A store that lags is still right about what comes before its cursor.
+    [[nodiscard]] bool is_whole(const Page& page) const noexcept {
+        if (page.cursor.seq >= split_ || before_.time < page.cursor.time) return true;
+        const bool needs_no_newer = !paging_.newest_first || question_.number;
+        return needs_no_newer && found_.size() + page.rows.size() == limit_;
+    }
+
+    Taken take_from_store() {
+        if (stored_.up_to == 0) return Unanswered{true, "the history store is not ready"};
+        const auto page = stored_.read(selection());
+        if (!page) return Unanswered{false, page.error().message};
+        if (!is_whole(*page)) {
+            return Unanswered{true,
+                              fmt::format("history has yet to store commands {} to {}", page->cursor.seq + 1, split_)};
+        }
+        for (const Row& row : page->rows) {
+            const Status decoded = decode(row, stored_.catalog, question_.account, found_.emplace_back());
+            if (!decoded) return Unanswered{false, decoded.error().message};
+        }
+        return {};
+    }
+
+    const Question& question_;
+    const Paging& paging_;
+    const TailView<Record>& tail_;
+    const StoredRows& stored_;
+    Sequence split_;
+    std::size_t limit_;
+    Place before_;
+    std::vector<Record> found_;
+};
+
+}  // namespace
+
+template <class Record>
+Result<std::vector<Record>, Unanswered> search(const Question& question, const TailView<Record>& tail,
+                                               const StoredRows& stored) {
+    // The store has indexes and the tail has none, so the store is asked for all that it has. If it fails, the tail may
+    // yet hold enough.
+    if (stored.up_to > tail.horizon) {
+        if (auto found = Search<Record>{question, tail, stored, stored.up_to}.run()) return found;
+    }
+    return Search<Record>{question, tail, stored, tail.horizon}.run();
+}
+
+template Result<std::vector<PastOrder>, Unanswered> search(const Question&, const TailView<PastOrder>&,
+                                                           const StoredRows&);
+template Result<std::vector<PastTrade>, Unanswered> search(const Question&, const TailView<PastTrade>&,
+                                                           const StoredRows&);
+
+}  // namespace pitside::venue::history

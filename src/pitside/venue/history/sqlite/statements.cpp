@@ -1,0 +1,141 @@
+#include "pitside/venue/history/sqlite/statements.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pitside::venue::history::sqlite {
+namespace {
+
+// Every index is paid for with each row. None is needed for time, as the tables themselves are in that order.
+constexpr std::string_view indexes_and_views = R"(
+CREATE INDEX orders_by_account ON orders (account, market, time, seq, event);
+CREATE INDEX orders_by_id ON orders (account, id, time, seq, event);
+CREATE INDEX orders_by_number ON orders (number);
+CREATE INDEX trades_by_maker_account ON trades (maker_account, market, time, seq, event);
+CREATE INDEX trades_by_taker_account ON trades (taker_account, market, time, seq, event);
+CREATE INDEX transfers_by_account ON transfers (account, time, seq, event);
+
+CREATE VIEW balance_movements (time, seq, event, account, asset, amount, kind, market, trade, reference) AS
+WITH fills AS NOT MATERIALIZED (
+    SELECT *, maker_account AS account, taker_side = 'sell' AS buys, maker_fee AS fee, maker_fee_asset AS fee_asset
+    FROM trades
+    UNION ALL SELECT *, taker_account, taker_side = 'buy', taker_fee, taker_fee_asset FROM trades
+)
+SELECT time, seq, event, account, asset, amount, iif(amount LIKE '-%', 'withdrawal', 'deposit'), NULL, NULL, reference
+FROM transfers
+UNION ALL SELECT time, seq, event, account, base, iif(buys, qty, '-' || qty), 'trade', market, number, NULL FROM fills
+UNION ALL SELECT time, seq, event, account, quote, iif(buys, '-' || quote_qty, quote_qty), 'trade', market, number, NULL
+FROM fills
+UNION ALL SELECT time, seq, event, account, fee_asset, iif(fee LIKE '-%', substr(fee, 2), '-' || fee), 'fee', market,
+    number, NULL FROM fills WHERE fee <> '0'
+UNION ALL SELECT time, seq, event, 'fees', fee_asset, fee, 'fee', market, number, NULL FROM fills WHERE fee <> '0';
+)";
+
+std::string joined(std::size_t count, const auto& item) {
+    std::string text;
+    for (std::size_t index = 0; index < count; ++index)
+        text += fmt::format("{}{}", index == 0 ? "" : ", ", item(index));
+    return text;
+}
+
+std::string key_columns(Table table, std::string_view suffix = {}) {
+    return joined(key_size(table),
+                  [&](std::size_t index) { return fmt::format("{}{}", columns_of(table)[index].name, suffix); });
+}
+
+std::string create_table(Table table) {
+    std::string sql = fmt::format("CREATE TABLE {} (\n", to_string(table));
+    for (const auto& [name, kind] : columns_of(table)) {
+        const bool is_text = kind == Column::Kind::amount || kind == Column::Kind::text;
+        sql += fmt::format("    {} {},\n", name, is_text ? "TEXT" : "INTEGER");
+    }
+    return sql + fmt::format("    PRIMARY KEY ({})\n) STRICT, WITHOUT ROWID;\n", key_columns(table));
+}
+
+class SelectBuilder {
+public:
+    explicit SelectBuilder(const Selection& selection) : selection_{selection}, table_{to_string(selection.table)} {
+        bound(selection.after, '>');
+        bound(selection.before, '<');
+        if (selection.market) conditions_ += " AND market = " + parameter(*selection.market);
+        if (selection.id) conditions_ += " AND id = " + parameter(*selection.id);
+        if (selection.number) conditions_ += " AND number = " + parameter(static_cast<std::int64_t>(*selection.number));
+        if (selection.up_to_seq)
+            conditions_ += " AND +seq <= " + parameter(static_cast<std::int64_t>(*selection.up_to_seq));
+        ending_ =
+            fmt::format("ORDER BY {} LIMIT {}", key_columns(selection.table, selection.newest_first ? " DESC" : ""),
+                        parameter(static_cast<std::int64_t>(std::min<std::size_t>(selection.limit, INT64_MAX))));
+    }
+
+    Select build() && {
+        std::string sql = statement();
+        return {std::move(sql), std::move(parameters_)};
+    }
+
+private:
+    std::string parameter(const auto& value) {
+        parameters_.emplace_back(value);
+        return fmt::format("?{}", parameters_.size());
+    }
+
+    void bound(const Row& key, char comparison) {
+        if (key.empty()) return;
+        conditions_ += fmt::format(" AND ({}) {} ({})", key_columns(selection_.table), comparison,
+                                   joined(key.size(), [&](std::size_t index) { return parameter(key[index]); }));
+    }
+
+    std::string statement() {
+        if (!selection_.account) return fmt::format("SELECT * FROM {} WHERE true{} {}", table_, conditions_, ending_);
+        const std::string account = parameter(*selection_.account);
+        if (selection_.table != Table::trades) return of_account("account", account);
+        return fmt::format("SELECT * FROM ({}) UNION SELECT * FROM ({}) {}", of_account("maker_account", account),
+                           of_account("taker_account", account), ending_);
+    }
+
+    /// Each names its index, so that no statistics can turn it into a scan.
+    [[nodiscard]] std::string of_account(std::string_view column, std::string_view account) const {
+        const std::string_view by = selection_.number ? "number" : selection_.id ? "id" : column;
+        const bool needs_markets = by == column && !selection_.market && selection_.table != Table::transfers;
+        return fmt::format("SELECT * FROM {0} INDEXED BY {0}_by_{1} WHERE {2} = {3}{4}{5} {6}", table_, by, column,
+                           account, needs_markets ? each_market(column, account) : "", conditions_, ending_);
+    }
+
+    /// Hops from one of the account's markets to the next, so that one index serves with a market and without.
+    [[nodiscard]] std::string each_market(std::string_view column, std::string_view account) const {
+        return fmt::format(
+            " AND market IN (WITH RECURSIVE seen (name) AS (SELECT '' UNION ALL SELECT (SELECT min(market) FROM {0} "
+            "INDEXED BY {0}_by_{1} WHERE {1} = {2} AND market > name) FROM seen WHERE name IS NOT NULL) "
+            "SELECT name FROM seen)",
+            table_, column, account);
+    }
+
+    const Selection& selection_;
+    std::string_view table_;
+    Row parameters_;
+    std::string conditions_;
+    std::string ending_;
+};
+
+}  // namespace
+
+std::string create_schema() {
+    std::string sql =
+        fmt::format("PRAGMA application_id = {};\nPRAGMA user_version = {};\n", application_id, schema_version);
+    sql +=
+        "CREATE TABLE progress (seq INTEGER NOT NULL, time INTEGER NOT NULL, hash INTEGER NOT NULL) STRICT;\n"
+        "INSERT INTO progress VALUES (0, 0, 0);\n";
+    for (const Table table : all_tables) sql += create_table(table);
+    return sql.append(indexes_and_views);
+}
+
+std::string insert(Table table, std::size_t rows) {
+    const std::string values = '(' + joined(columns_of(table).size(), [](std::size_t) { return '?'; }) + ')';
+    // With the default, ABORT, SQLite would keep a journal of its own for each statement.
+    return fmt::format("INSERT OR {} INTO {} VALUES {}", table == Table::candles ? "REPLACE" : "ROLLBACK",
+                       to_string(table), joined(rows, [&](std::size_t) { return std::string_view{values}; }));
+}
+
+Select select(const Selection& selection) { return SelectBuilder{selection}.build(); }
+
+}  // namespace pitside::venue::history::sqlite

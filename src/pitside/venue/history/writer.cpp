@@ -1,0 +1,144 @@
+#include "pitside/venue/history/writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "pitside/base/log.hpp"
+
+namespace pitside::venue::history {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A commit costs a sync, and a copy of each page that it touches, so rows wait for company. After a quiet spell they
+// go at once.
+constexpr std::size_t rows_in_a_commit = 32'768;
+constexpr Duration commit_interval = 250ms;
+
+constexpr Duration look_interval = 1s;
+constexpr Duration first_pause = 100ms;
+constexpr Duration longest_pause = 4s;
+
+Instant now() noexcept { return std::chrono::steady_clock::now(); }
+
+/// False if it was stopped, or never could be.
+bool pause(Duration duration, const std::stop_token& stop) {
+    if (!stop.stop_possible()) return false;
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any{}.wait_for(lock, stop, duration, [] { return false; });
+    return !stop.stop_requested();
+}
+
+Error foreign_store(const Cursor& cursor) {
+    return {
+        fmt::format("the store is of another journal, as its hash at command {} shows; `pitside history rebuild` "
+                    "replaces it",
+                    cursor.seq)};
+}
+
+}  // namespace
+
+Cursor cursor_of(const Core& core) noexcept {
+    return core.seq() == 0 ? Cursor{} : Cursor{core.seq(), core.time(), core.hash()};
+}
+
+Result<Sequence> Writer::resume() {
+    state_->stored = 0;
+    adopted_ = false;
+    recorder_ = {};
+    const auto cursor = connect();
+    if (!cursor) return stall(cursor.error());
+    // Spares the reader from restoring its core each time, only to learn the same.
+    if (*cursor == foreign_) return stall(foreign_store(*cursor));
+    cursor_ = *cursor;
+    return cursor_.seq;
+}
+
+void Writer::on_applied(const Core& core, const Command& command, Outcome, std::span<const Event> events) {
+    recorder_.record(core.catalog(), command.seq, events);
+}
+
+Result<Sequence> Writer::flush(const Progress& progress) {
+    stop_ = progress.stop;
+    if (const Status adopted = adopted_ ? Status{} : adopt(progress.core); !adopted) return stall(adopted.error());
+
+    const Instant time = now();
+    if (time >= next_look_) {
+        next_look_ = time + look_interval;
+        if (store_->superseded()) return Error{"its store has been replaced"};
+    }
+    const bool is_due =
+        recorder_.size() >= rows_in_a_commit || time >= next_commit_ || (progress.caught_up && state_->hurry);
+    if (progress.core.seq() == cursor_.seq || !is_due) return cursor_.seq;
+    if (const Status committed = commit_patiently(progress.core); !committed) return committed.error();
+    return cursor_.seq;
+}
+
+Result<Cursor> Writer::connect() {
+    store_.reset();
+    auto store = open_(Store::Access::write, [this] { return stop_.stop_requested(); });
+    if (!store) return store.error();
+    store_ = std::move(*store);
+    return store_->cursor();
+}
+
+Status Writer::adopt(const Core& core) {
+    PITSIDE_INVARIANT(core.seq() == cursor_.seq);
+    if (cursor_of(core) != cursor_) return foreign_store(foreign_.emplace(cursor_));
+    if (Status reopened = reopen_candles(core.catalog()); !reopened) return reopened;
+    adopted_ = true;
+    state_->stored = cursor_.seq;
+    state_->stalled = false;
+    return {};
+}
+
+Status Writer::reopen_candles(const Catalog& catalog) {
+    const auto page = store_->read(
+        {.table = Table::candles, .after = key_at(Table::candles, minute_of(cursor_.time)), .limit = SIZE_MAX});
+    if (!page) return page.error();
+    for (const Row& row : page->rows) {
+        Candle candle;
+        if (Status decoded = decode(row, catalog, candle); !decoded) return decoded;
+        if (candle.start == minute_of(cursor_.time)) recorder_.reopen(candle);
+    }
+    return {};
+}
+
+Status Writer::commit(const Core& core) {
+    const Cursor next = cursor_of(core);
+    Status appended = store_->append(cursor_, next, [&](RowSink sink) { recorder_.emit(core.catalog(), sink); });
+    if (!appended) return stall(appended.error());
+    state_->rows += recorder_.size();
+    recorder_.clear();
+    cursor_ = next;
+    next_commit_ = now() + commit_interval;
+    state_->stored = next.seq;
+    if (state_->stalled.exchange(false)) log::info("history is being written again");
+    return {};
+}
+
+/// Keeps its rows and the reader's core while it waits, as a new start would have to restore a snapshot each time.
+Status Writer::commit_patiently(const Core& core) {
+    Status status = commit(core);
+    if (!status && stop_.stop_possible() && !stop_.stop_requested()) {
+        log::error(status.error().message + "; history waits, and trading goes on");
+    }
+    for (Duration wait = first_pause; !status && pause(wait, stop_); wait = std::min(2 * wait, longest_pause)) {
+        const auto cursor = connect();
+        if (!cursor) continue;
+        if (*cursor != cursor_) return Error{"its store has been replaced"};
+        status = commit(core);
+    }
+    return status;
+}
+
+Error Writer::stall(Error error) {
+    state_->stalled = true;
+    return error;
+}
+
+}  // namespace pitside::venue::history

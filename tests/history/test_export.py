@@ -1,0 +1,144 @@
+"""What is stored, as SQL and `pitside export` show it."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from support.history import crossing_orders, export, reconcile, sql, wait_until_stored
+from support.trading import TradingVenue
+from support.venue import Venue, pitside
+
+FIXTURES = Path(__file__).parent / "fixtures"
+SCRIPT = FIXTURES / "script.jsonl"
+LISTINGS = ("trades", "orders", "balances", "candles")
+
+
+def pick(rows, *names):
+    return [tuple(row[name] for name in names) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    with Venue(tmp_path_factory.mktemp("stored"), setup=[]) as venue:
+        venue.run("send", SCRIPT)
+    return venue.data
+
+
+@pytest.fixture(scope="module")
+def matched():
+    return [json.loads(line) for line in pitside("match", SCRIPT, "--state").stdout.splitlines()]
+
+
+def test_a_venue_that_has_stopped_has_stored_every_trade_and_closed_order(data, matched):
+    trades = [line for line in matched if line.get("event") == "trade"]
+    closed = [line for line in matched if line.get("event") == "closed"]
+    terms = ("market", "price", "qty", "taker_side", "maker_fee", "taker_fee")
+    assert len(trades) == 6
+    assert pick(export(data, "trades"), *terms, "maker_id", "taker_id") == pick(trades, *terms, "maker", "taker")
+    terms = ("account", "id", "filled")
+    assert pick(export(data, "orders"), *terms, "status") == pick(closed, *terms, "reason")
+
+
+def test_balance_movements_add_up_to_every_balance_exactly(data, matched):
+    totals = Counter()
+    for movement in export(data, "balances"):
+        totals[movement["account"], movement["asset"]] += Fraction(movement["amount"])
+    balances = [line for line in matched if line.get("state") == "balance"]
+    assert +totals == {(b["account"], b["asset"]): Fraction(b["free"]) + Fraction(b["locked"]) for b in balances}
+
+
+def test_the_view_of_balance_movements_is_what_export_prints(data):
+    names = ("seq", "event", "account", "asset", "amount", "kind", "market", "trade", "reference")
+    stored = sql(data, f"SELECT {', '.join(names)} FROM balance_movements")
+    assert Counter(stored) == Counter(pick(export(data, "balances"), *names))
+
+
+@pytest.mark.parametrize("listing", LISTINGS)
+def test_filters_pick_the_same_rows_as_a_pass_over_all(data, listing):
+    rows = export(data, listing)
+    middle = rows[len(rows) // 2]["time"]
+    assert export(data, listing, "--from", middle) == [row for row in rows if row["time"] >= middle]
+    assert export(data, listing, "--to", middle) == [row for row in rows if row["time"] < middle]
+    assert export(data, listing, "--market", "ETHUSD") == [row for row in rows if row["market"] == "ETHUSD"]
+    for account in () if listing == "candles" else ("a", "b", "fees", "' OR 1 --"):
+        own = [row for row in rows if account in map(row.get, ("account", "maker_account", "taker_account"))]
+        assert export(data, listing, "--account", account) == own
+        own = [row for row in own if row["market"] == "BTCUSD"]
+        assert export(data, listing, "--account", account, "--market", "BTCUSD") == own
+
+
+@pytest.mark.parametrize("listing", LISTINGS)
+def test_csv_holds_what_json_does(data, listing):
+    lines = list(csv.DictReader(io.StringIO(pitside("export", listing, "--data", data).stdout)))
+    rows = export(data, listing)
+    assert lines == [{name: "" if value is None else str(value) for name, value in row.items()} for row in rows]
+
+
+def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):
+    formulas = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "＝1", "'quoted", '=HYPERLINK("x","y")']
+    names = [*formulas, 'a,"b";=1', "plain"]
+    moves = [{"op": "deposit", "account": name, "asset": "X", "amount": 2, "reference": name} for name in names]
+    with TradingVenue(tmp_path) as venue:
+        venue.send(*moves, {"op": "withdraw", "account": "plain", "asset": "X", "amount": 1})
+    *rows, withdrawal = list(csv.DictReader(io.StringIO(venue.run("export", "balances").stdout)))[6:]
+    assert pick(rows, "account", "reference") == [("'" * (name in formulas) + name,) * 2 for name in names]
+    assert withdrawal["amount"] == "-1"
+    assert [row["account"] for row in export(venue.data, "balances")[6:-1]] == names
+
+
+def test_a_long_export_has_each_row_once(tmp_path):
+    with TradingVenue(tmp_path) as venue:
+        venue.send(*crossing_orders(5000))
+        wait_until_stored(venue)
+        for flags in ([], ["--account", "b"]):
+            assert [trade["number"] for trade in export(venue.data, "trades", *flags)] == list(range(1, 5001))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["fills"], '"fills" is not one of trades, orders'),
+        (["trades", "--format", "xlsx"], "csv, jsonl"),
+        (["trades", "--from", "yesterday"], '--from: "yesterday" is not a time'),
+        (["trades", "--from", "2031-01-02", "--to", "2031-01-01"], "later than --to"),
+        (["candles", "--account", "a"], "no account"),
+    ],
+)
+def test_bad_arguments_are_named(data, arguments, cause):
+    assert cause in pitside("export", *arguments, "--data", data, status=2).stderr
+
+
+def test_with_history_off_there_is_no_store_until_it_is_built(tmp_path):
+    with TradingVenue(tmp_path, "--history", "off") as venue:
+        venue.send(*crossing_orders(3))
+    assert not list(venue.data.glob("history*"))
+    assert "history rebuild" in venue.run("export", "trades", status=1).stderr
+    venue.run("history", "rebuild")
+    assert len(export(venue.data, "trades")) == 3
+
+
+def test_a_store_of_version_1_is_read_checked_and_continued(tmp_path):
+    subprocess.run(["tar", "-xf", FIXTURES / "version-1.tar.gz", "-C", tmp_path], check=True)
+    data = tmp_path / "data"
+    assert sql(data, "PRAGMA user_version") == [(1,)]
+    assert "".join(pitside("export", name, "--data", data).stdout for name in LISTINGS) == (
+        (FIXTURES / "version-1.csv").read_text()
+    )
+    rows = reconcile(data)["rows"]
+    with Venue(tmp_path) as venue:
+        venue.send({"op": "deposit", "account": "d", "asset": "USD", "amount": 1})
+    assert reconcile(data)["rows"] == rows + 1
+
+
+def test_a_store_of_a_later_version_is_left_alone(data, tmp_path):
+    shutil.copytree(data, tmp_path / "data")
+    sql(tmp_path / "data", "PRAGMA user_version = 99")
+    with Venue(tmp_path) as venue:
+        assert "version 99" in venue.run("export", "trades", status=1).stderr
+    assert sql(venue.data, "PRAGMA user_version") == [(99,)]

@@ -1,0 +1,315 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "pitside/base/calendar.hpp"
+#include "pitside/base/overloaded.hpp"
+#include "pitside/protocol/native/codec.hpp"
+#include "pitside/venue/history/export.hpp"
+#include "pitside/venue/history/search.hpp"
+#include "pitside/venue/history/sqlite/store.hpp"
+#include "pitside/venue/history/writer.hpp"
+
+#include "tests/support/environment.hpp"
+#include "tests/venue/journal/random_script.hpp"
+
+namespace pitside::venue::history {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A core, a tail and a real store, with the clock and each commit in the test's hands.
+class Recording {
+public:
+    explicit Recording(std::size_t tail_rows = 16) : order_tail{tail_rows}, trade_tail{tail_rows} { restart(); }
+
+    /// Only when all is committed.
+    void restart() {
+        writer_.emplace(open, state);
+        EXPECT_EQ(writer_->resume().or_throw(), core.seq());
+        commit();
+    }
+
+    Outcome apply(const Action& action) {
+        const Command command{core.seq() + 1, now, {}, action};
+        Outcome result;
+        core.apply({&command, 1}, [&](const Command&, Outcome outcome, std::span<const Event> events) {
+            result = outcome;
+            writer_->on_applied(core, command, outcome, events);
+            for_each_record(command.seq, events,
+                            Overloaded{[&](const PastOrder& order) { order_tail.add(orders.emplace_back(order)); },
+                                       [&](const PastTrade& trade) { trade_tail.add(trades.emplace_back(trade)); },
+                                       [](const Transfer&) {}});
+        });
+        return result;
+    }
+
+    void set_up_two_markets() {
+        for (const Action& action : test::market_setup()) apply(action);
+        apply(AddMarket{Symbol{"ALT"}, Symbol{"BTC"}, Symbol{"USD"}, {5, 1}, {1, 2}, {Decimal{-1, 4}, Decimal{3, 4}}});
+    }
+
+    void trade(std::uint32_t account, std::int64_t price, std::int64_t qty, Side taker_side = Side::buy) {
+        for (const Side side : {opposite(taker_side), taker_side}) {
+            const PlaceOrder order{.account = AccountId{account++},
+                                   .market = MarketId{1},
+                                   .id = ClientId{"x"},
+                                   .side = side,
+                                   .price = {price},
+                                   .qty = {qty}};
+            ASSERT_EQ(apply(order).reason, Reason::none);
+        }
+    }
+
+    void commit() {
+        state->hurry = true;
+        EXPECT_EQ(writer_->flush({.core = core, .caught_up = true}).or_throw(), core.seq());
+    }
+
+    [[nodiscard]] std::unique_ptr<Store> store(Store::Access access = Store::Access::read) const {
+        return open(access, {}).or_throw();
+    }
+
+    [[nodiscard]] std::vector<std::string> lines(Listing listing) const {
+        std::vector<std::string> lines;
+        export_rows(*store(), cursor_of(core), {.listing = listing}, [&](auto line) { lines.emplace_back(line); });
+        return {lines.begin() + 1, lines.end()};
+    }
+
+    test::TemporaryDirectory folder;
+    StoreOpener open = sqlite::store_at(folder.path() / "history.sqlite");
+    std::shared_ptr<WriterState> state = std::make_shared<WriterState>();
+    Core core{{}};
+    Timestamp now = *parse_time("2031-04-09T14:30:00Z");
+    Tail<PastOrder> order_tail;
+    Tail<PastTrade> trade_tail;
+    std::vector<PastOrder> orders;
+    std::vector<PastTrade> trades;
+
+private:
+    std::optional<Writer> writer_;
+};
+
+/// Equal records have equal bytes on the wire.
+std::vector<std::string> bytes_of(const auto& records) {
+    std::vector<std::string> all;
+    for (const auto& record : records) {
+        std::array<std::byte, native::max_encoded_size> buffer{};
+        native::Writer writer{buffer.data()};
+        writer.put(record);
+        all.emplace_back(as_text({buffer.data(), writer.end()}));
+    }
+    return all;
+}
+
+bool is_seen(const Question& question, PastOrder& past) {
+    const Order& order = past.order;
+    return order.account == question.account.id &&
+           (question.market == MarketId::none || question.market == order.market) &&
+           order.id == question.id.value_or(order.id) && order.number == question.number.value_or(order.number);
+}
+
+bool is_seen(const Question& question, PastTrade& trade) {
+    if (trade.maker.account != question.account.id) trade.maker = {};
+    if (trade.taker.account != question.account.id) trade.taker = {};
+    return trade.maker.account != AccountId::none || trade.taker.account != AccountId::none
+               ? question.market == MarketId::none || question.market == trade.market
+               : false;
+}
+
+template <class Record>
+std::vector<Record> plain_answer(const Question& question, std::vector<Record> all) {
+    const Paging& paging = question.paging;
+    if (paging.newest_first) std::ranges::reverse(all);
+    std::vector<Record> found;
+    for (Record& record : all) {
+        const bool in_range = record.place > paging.after && (paging.before == Place{} || record.place < paging.before);
+        if (in_range && found.size() < paging.limit && is_seen(question, record)) found.push_back(record);
+    }
+    return found;
+}
+
+class Asker {
+public:
+    Asker(Recording& recording, std::uint64_t seed) : recording_{recording}, random_{seed} {}
+
+    std::size_t below(std::size_t count) { return random_() % count; }
+
+    template <class Record>
+    void ask(const std::vector<Record>& all, const Tail<Record>& tail) {
+        if (all.empty()) return;
+        const Question question = question_about(all);
+        const bool is_broken = below(8) == 0;
+        const auto read = [&](const Selection& selection) -> Result<Page> {
+            return is_broken ? Error{"broken"} : store_->read(selection);
+        };
+        const auto view = tail.view();
+        const auto answer = search(question, view, {recording_.state->stored, recording_.core.catalog(), read});
+        ++(answer ? answered : unanswered);
+        if (answer) {
+            ASSERT_EQ(bytes_of(*answer), bytes_of(plain_answer(question, all)));
+        } else {
+            ASSERT_TRUE(is_broken ? view.horizon != 0 : recording_.state->stored < view.horizon)
+                << answer.error().cause;
+        }
+    }
+
+    std::size_t answered = 0;
+    std::size_t unanswered = 0;
+
+private:
+    template <class Record>
+    Question question_about(const std::vector<Record>& all) {
+        const auto bound = [&] {
+            const Place place =
+                all[below(2) == 0 ? below(all.size()) : all.size() - 1 - below(std::min<std::size_t>(20, all.size()))]
+                    .place;
+            return std::array{Place{}, Place{}, place, Place{place.time}}[below(4)];
+        };
+        Question question{
+            .account = *recording_.core.catalog().account(static_cast<AccountId>(2 + below(4))),
+            .market = static_cast<MarketId>(below(3)),
+            .paging = {bound(), bound(), below(2) == 0, std::array<std::uint32_t, 3>{1, 5, 1000}[below(3)]}};
+        if constexpr (std::same_as<Record, PastOrder>) {
+            const Order& order = all[below(all.size())].order;
+            if (below(4) == 0) question.id = order.id;
+            if (below(4) == 0) question.number = order.number;
+        }
+        return question;
+    }
+
+    Recording& recording_;
+    std::unique_ptr<Store> store_ = recording_.store();
+    std::mt19937_64 random_;
+};
+
+TEST(Search, IsRightOrSaysThatItCannotBeAtAnyLag) {
+    for (std::uint64_t seed = 1; seed <= (test::long_form() ? 300 : 3); ++seed) {
+        SCOPED_TRACE(seed);
+        Recording recording;
+        recording.set_up_two_markets();
+        test::RandomScript script{seed};
+        Asker asker{recording, seed};
+        for (int step = 0; step < 600 && !HasFailure(); ++step) {
+            recording.now += std::array<Duration, 4>{0s, 0s, 5ms, 2s}[asker.below(4)];
+            Action action = script.next(recording.now);
+            if (auto* const order = std::get_if<PlaceOrder>(&action))
+                order->market = static_cast<MarketId>(1 + asker.below(2));
+            recording.apply(action);
+            if (asker.below(60) == 0) recording.commit();
+            asker.ask(recording.orders, recording.order_tail);
+            asker.ask(recording.trades, recording.trade_tail);
+        }
+        EXPECT_GT(asker.answered, 300);
+        EXPECT_GT(asker.unanswered, 0);
+    }
+}
+
+TEST(Tail, KeepsWhatAViewHoldsAndNoMoreThanItsCapacity) {
+    Tail<PastOrder> tail{160};
+    Sequence seq = 0;
+    const auto add = [&](int count) {
+        while (count-- > 0) tail.add({.place = {.seq = ++seq}});
+    };
+    const auto check = [](const TailView<PastOrder>& view, Sequence last) {
+        Sequence expected = view.horizon;
+        for (const auto& run : view.runs) {
+            for (const PastOrder& order : run) EXPECT_EQ(order.place.seq, ++expected);
+        }
+        EXPECT_EQ(expected, last);
+        EXPECT_GE(last - view.horizon, 160);
+        EXPECT_LE(last - view.horizon, 170);
+    };
+    add(205);
+    const auto early = tail.view();
+    add(1000);
+    check(early, 205);
+    check(tail.view(), 1205);
+}
+
+TEST(Candles, GoOnThroughARestartInTheMiddleOfAMinute) {
+    Recording recording;
+    recording.set_up_two_markets();
+    recording.trade(2, 100, 2);
+    recording.trade(2, 105, 1, Side::sell);
+    recording.commit();
+    recording.restart();
+    recording.now += 60s - 1ns;
+    recording.trade(2, 98, 3);
+    recording.now += 1ns;
+    recording.trade(2, 99, 1);
+    recording.commit();
+    recording.now += 2min;
+    recording.apply(Tick{});
+    recording.commit();
+    recording.restart();
+    recording.trade(2, 101, 1, Side::sell);
+    recording.commit();
+    const std::vector<std::string> expected{"2031-04-09T14:30:00.000000000Z,BTCUSD,100,105,98,98,6,599,5,494,1,3",
+                                            "2031-04-09T14:31:00.000000000Z,BTCUSD,99,99,99,99,1,99,1,99,4,1",
+                                            "2031-04-09T14:33:00.000000000Z,BTCUSD,101,101,101,101,1,101,0,0,5,1"};
+    EXPECT_EQ(recording.lines(Listing::candles), expected);
+}
+
+TEST(Amounts, StayExactWhereATickTimesALotHasMoreDigitsThanFit) {
+    Recording recording;
+    const auto decimal = [](std::string_view text) { return *Decimal::parse(text); };
+    recording.apply(AddAsset{Symbol{"B"}, 18});
+    recording.apply(AddAsset{Symbol{"Q"}, 18});
+    // 2^80 / 10^24 and 5^27 / 10^18
+    const AddMarket market{Symbol{"BQ"}, Symbol{"B"}, Symbol{"Q"}, decimal("1.208925819614629174706176"),
+                           decimal("7.450580596923828125")};
+    ASSERT_EQ(recording.apply(market).reason, Reason::none);
+    recording.apply(Deposit{Name{"a"}, Symbol{"B"}, decimal("999999999999.999999999999999999")});
+    recording.apply(Deposit{Name{"b"}, Symbol{"Q"}, decimal("999999999999.999999999999999999")});
+    recording.trade(2, 1000, 1'000'001);
+    recording.commit();
+    EXPECT_EQ(recording.lines(Listing::trades).at(0).substr(30),
+              ",7,1,BQ,1,B,Q,buy,1208.925819614629174706176,7450588.047504425048828125,9007208261.940246740992,"
+              "a,1,x,Q,0,b,2,x,B,0");
+    EXPECT_EQ(recording.lines(Listing::balances).at(0).substr(30),
+              ",4,1,a,B,999999999999.999999999999999999,deposit,,,");
+}
+
+TEST(Store, TakesNothingOfAnAppendFromAStaleCursorOrWithARowThatItHas) {
+    Recording recording;
+    recording.set_up_two_markets();
+    recording.commit();
+    const auto store = recording.store(Store::Access::write);
+    const Page before = store->read({.table = Table::transfers, .limit = 100}).or_throw();
+    const auto append = [&](const Cursor& from, std::vector<Row> rows) {
+        return static_cast<bool>(store->append(from, {.seq = 99}, [&](RowSink sink) {
+            for (Row& row : rows) sink(Table::transfers, row);
+        }));
+    };
+    Row fresh = before.rows.back();
+    fresh[1] = 99;
+
+    EXPECT_FALSE(append({}, {fresh}));
+    EXPECT_FALSE(append(before.cursor, {fresh, before.rows.front()}));
+    const Page after = store->read({.table = Table::transfers, .limit = 100}).or_throw();
+    EXPECT_EQ(after.cursor, before.cursor);
+    EXPECT_EQ(after.rows, before.rows);
+    EXPECT_TRUE(append(before.cursor, {fresh}));
+}
+
+TEST(Writer, RefusesTheStoreOfAnotherJournal) {
+    Recording first;
+    Recording second;
+    first.apply(AddAsset{Symbol{"A"}, 8});
+    second.apply(AddAsset{Symbol{"B"}, 8});
+    first.commit();
+
+    Writer writer{first.open, second.state};
+    EXPECT_EQ(writer.resume().or_throw(), 1);
+    const auto flushed = writer.flush({.core = second.core});
+    ASSERT_FALSE(flushed);
+    EXPECT_NE(flushed.error().message.find("another journal"), std::string::npos);
+    EXPECT_TRUE(second.state->stalled);
+    EXPECT_EQ(second.state->stored, 0);
+    EXPECT_FALSE(writer.resume());
+}
+
+}  // namespace
+}  // namespace pitside::venue::history
