@@ -48,9 +48,9 @@ ServedVenue::ServedVenue(const std::filesystem::path& binary, std::filesystem::p
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
     const transport::Descriptor output{ends[0]};
     const std::filesystem::path log = data_.string() + ".log";
-    process_ =
-        spawn({binary, "serve", "--data", data_, "--listen", "127.0.0.1:0", "--durability", std::string{durability}},
-              transport::Descriptor{ends[1]}.get(), log);
+    process_ = spawn({binary, "serve", "--data", data_, "--listen", "127.0.0.1:0", "--history", "off", "--durability",
+                      std::string{durability}},
+                     transport::Descriptor{ends[1]}.get(), log);
 
     const std::string line = first_line(output);
     if (!line.starts_with(ready)) {
