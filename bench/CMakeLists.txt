@@ -18,4 +18,4 @@ set_source_files_properties(transport/peer_client.cpp PROPERTIES COMPILE_DEFINIT
   "PITSIDE_PEERS_MANIFEST=\"${CMAKE_CURRENT_SOURCE_DIR}/peers/Cargo.toml\";PITSIDE_PEERS_BUILD=\"${PROJECT_BINARY_DIR}/peers\"")
 benchmark(storage pitside::cluster pitside::lab)
 benchmark(core pitside::core pitside::lobster)
-target_compile_options(bench_core PRIVATE -fno-tree-slp-vectorize) # as the core has, so that all have the same flags
+target_compile_options(bench_core PRIVATE $<TARGET_PROPERTY:pitside_core,COMPILE_OPTIONS>) # the same for every contestant

@@ -17,6 +17,9 @@ pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE f
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 # Joining two loads of words that were just stored one by one stalls the load until both stores have landed.
 target_compile_options(pitside_core PRIVATE -fno-tree-slp-vectorize)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(pitside_core PRIVATE --machine-no-stv) # the same for 128-bit amounts
+endif()
 # The cold files compile as one. The hot ones stay apart, as they inline all that they can see.
 set_target_properties(pitside_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(venue/core/apply.cpp venue/core/matching.cpp venue/core/trading.cpp

@@ -132,7 +132,7 @@ TEST(RandomScripts, GiveWhatThePlainReferenceGives) {
 }
 
 TEST(RandomScripts, DoNotDependOnTableSeedOrBatching) {
-    const std::vector<Command> script = random_script(7, 2000);
+    const std::vector<Command> script = random_script(7, long_form() ? 500'000 : 10'000);
     Core whole{{.table_seed = 1}};
     Core singly{{.table_seed = 2}};
     const std::string events = encoded(events_of(whole, script));

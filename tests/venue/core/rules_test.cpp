@@ -348,6 +348,16 @@ TEST_F(Matching, ManyOrdersAtFarApartPricesStayInOrder) {
     EXPECT_EQ(next, count);
 }
 
+TEST_F(Matching, ACancelInTheSameBatchDoesNotFindARejectedOrder) {
+    given({sell(ann, "s", 1, 100)});
+    const CancelOrder cancel{ann, ClientId{"s"}};
+    const Sequence seq = core.seq();
+    const std::vector<Command> batch{{seq + 1, now, {}, cancel},
+                                     {seq + 2, now, {}, sell(ann, "s", 5000, 100, {.stop_price = {90}})},
+                                     {seq + 3, now, {}, cancel}};
+    EXPECT_EQ(brief(events_of(core, batch)), "canceled s; insufficient_funds; unknown_order");
+}
+
 TEST(OrderNumbers, NameTheirShardAndFitAJavaScriptNumber) {
     Core core{{.shard = 255}};
     std::vector<Command> script;

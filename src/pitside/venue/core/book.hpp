@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "pitside/venue/core/ladder.hpp"
+#include "pitside/venue/core/limits.hpp"
 
 namespace pitside::venue::core {
 
@@ -32,26 +34,34 @@ public:
         return facing(side).best() <= reach(side, limit);
     }
 
+    /// Whether the total at this price can grow by `qty` without overflow. Only huge quantities need a search.
+    [[nodiscard]] bool has_room(Side own, Ticks price, Lots qty) const noexcept {
+        return qty <= max_lots - largest_total_ || qty <= max_lots - side(own).total_at(rank_of(own, price));
+    }
+
     /// Joins the back of the queue at the order's price.
     Lots append(auto& orders, OrderRef ref, Slice slice) {
-        return change(orders[ref], slice, [&](OrderList& list) { list.append(ref, links_in(orders)); });
+        return change(orders[ref], slice, [&](Queue& queue) {
+            queue.orders.append(ref, links_in(orders));
+            largest_total_ = std::max(largest_total_, queue.total() + slice.shown + slice.hidden);
+        });
     }
 
     /// Keeps the order's place.
     Lots reduce(auto& orders, OrderRef ref, Slice by) noexcept {
-        return change(orders[ref], {-by.shown, -by.hidden}, [](OrderList&) {});
+        return change(orders[ref], {-by.shown, -by.hidden}, [](Queue&) {});
     }
 
     Lots remove(auto& orders, OrderRef ref, Slice left) noexcept {
         return change(orders[ref], {-left.shown, -left.hidden},
-                      [&](OrderList& list) { list.remove(ref, links_in(orders)); });
+                      [&](Queue& queue) { queue.orders.remove(ref, links_in(orders)); });
     }
 
     /// Shows this much more of an iceberg, from the back of its queue.
     Lots refill(auto& orders, OrderRef ref, Lots slice) noexcept {
-        return change(orders[ref], {slice, -slice}, [&](OrderList& list) {
-            list.remove(ref, links_in(orders));
-            list.append(ref, links_in(orders));
+        return change(orders[ref], {slice, -slice}, [&](Queue& queue) {
+            queue.orders.remove(ref, links_in(orders));
+            queue.orders.append(ref, links_in(orders));
         });
     }
 
@@ -63,7 +73,7 @@ private:
     Lots change(const auto& order, Slice added, auto relink) {
         Lots shown;
         side(order.side).update(rank_of(order.side, order.price), [&](Queue& queue) {
-            relink(queue.orders);
+            relink(queue);
             shown = queue.shown += added.shown;
             queue.hidden += added.hidden;
         });
@@ -71,6 +81,8 @@ private:
     }
 
     std::array<Ladder, 2> sides_;
+    /// That any queue has had.
+    Lots largest_total_;
 };
 
 }  // namespace pitside::venue::core

@@ -49,13 +49,8 @@ public:
     [[nodiscard]] Queue& best_queue() noexcept { return best_page_->queues[std::countr_zero(best_page_->used)]; }
 
     [[nodiscard]] Lots total_at(Rank rank) const noexcept {
-        const Page* page = index_[slot(rank >> page_bits)];
-        if (page->number != rank >> page_bits) [[unlikely]] {
-            const auto found = pages_.find(rank >> page_bits);
-            if (found == pages_.end()) return {};
-            page = &found->second;
-        }
-        return page->queues[rank & in_page].total();
+        const auto found = pages_.find(rank >> page_bits);
+        return found == pages_.end() ? Lots{} : found->second.queues[rank & in_page].total();
     }
 
     /// Calls `change(queue)`, and then takes note of whether the queue is empty.
@@ -80,6 +75,8 @@ public:
             }
         }
     }
+
+    void fetch_best() const noexcept { prefetch(*best_page_); }
 
     /// Prefetches and returns the queue at this rank if it is quick to find, and else some other.
     [[nodiscard]] const Queue& fetch(Rank rank) const noexcept {

@@ -82,9 +82,9 @@ private:
     void fetch_neighbours() noexcept {
         for (const std::uint8_t index : places_) {
             const PlaceOrder& order = action<PlaceOrder>(index);
-            const Side side = static_cast<Side>(static_cast<unsigned>(order.side) & 1);
+
             queues_[index] =
-                fetch_owner(shard_.positions[hints_[index].position], side, {order.price.count & INT64_MAX});
+                fetch_owner(shard_.positions[hints_[index].position], side_of(order), {order.price.count & INT64_MAX});
         }
         for (const std::uint8_t index : cancels_) {
             const OrderRecord& order = shard_.orders[hints_[index].order];
@@ -96,12 +96,19 @@ private:
     void fetch_owners() noexcept {
         for (const std::uint8_t index : places_) {
             if (queues_[index] == nullptr) continue;
-            fetch(queues_[index]->orders.last, shard_.positions[hints_[index].position].account->orders.last);
+            const Position& position = shard_.positions[hints_[index].position];
+            fetch(queues_[index]->orders.last, position.account->orders.last);
+            position.market->book.facing(side_of(action<PlaceOrder>(index))).fetch_best();
         }
         for (const std::uint8_t index : cancels_) {
             const OrderRecord& order = shard_.orders[hints_[index].order];
             fetch_owner(shard_.position_of(order), order.side, order.price);
         }
+    }
+
+    /// The order has not been checked yet.
+    static Side side_of(const PlaceOrder& order) noexcept {
+        return static_cast<Side>(static_cast<unsigned>(order.side) & 1);
     }
 
     /// Null if there was no position to guess.

@@ -65,10 +65,7 @@ private:
     void trade(OrderRef ref, Lots wanted) {
         OrderRecord& maker = shard_.orders[ref];
         const Tag tag = id_tag(shard_, maker);
-        shard_.order_ids.fetch(tag);
-        const OrderRecord& next = shard_.orders[maker.in_queue.next];
-        prefetch(next.in_queue, next.price, shard_.orders[maker.in_account.previous],
-                 shard_.orders[maker.in_account.next]);
+        fetch_for_trade(maker, tag);
         if (is_paired(shard_, maker)) [[unlikely]]
             expire_other_leg(shard_, maker);
         const Ticks price = maker.price;
@@ -91,6 +88,17 @@ private:
             if (qty == slice.shown) show_next_slice(ref);
         }
         follow(price);
+    }
+
+    /// Starts all of a trade's cache misses at once, and the first of the next trade's.
+    void fetch_for_trade(const OrderRecord& maker, Tag tag) const noexcept {
+        const Position& position = shard_.position_of(maker);
+        const OrderRecord& next = shard_.orders[maker.in_queue.next];
+        prefetch(*position.account, *position.funds[Side::buy], *position.funds[Side::sell],
+                 *position_.funds[maker.side]);
+        shard_.order_ids.fetch(tag);
+        prefetch(maker.price, next.in_queue, next.price);
+        prefetch(shard_.orders[maker.in_account.previous], shard_.orders[maker.in_account.next]);
     }
 
     void consume(OrderRecord& order, Lots qty) noexcept {

@@ -218,8 +218,7 @@ private:
         OrderRecord& order = shard_.orders[ref];
         if (ref == OrderRef::none || order.stage != Stage::entering) return false;
         Book& book = shard_.position_of(order).market->book;
-        if (book.would_take(order.side, order.price) ||
-            order.left > max_lots - book.side(order.side).total_at(rank_of(order.side, order.price))) {
+        if (book.would_take(order.side, order.price) || !book.has_room(order.side, order.price, order.left)) {
             return false;
         }
         book.append(shard_.orders, ref, slice_of(shard_, order));

@@ -40,8 +40,8 @@ struct Claim {
     if (order.is_market() || order.is_waiting()) return Reason::none;
     const MarketRecord& market = *position.market;
     if (!market.band.contains(order.price)) return Reason::outside_band;
-    const Lots queued = market.book.side(order.side).total_at(rank_of(order.side, order.price));
-    return order.left > max_lots - queued && order.can_rest() ? Reason::too_large : Reason::none;
+    return market.book.has_room(order.side, order.price, order.left) || !order.can_rest() ? Reason::none
+                                                                                          : Reason::too_large;
 }
 
 /// The caps on what stays open. They never stand in the way of a command that adds nothing to it.
