@@ -6,10 +6,17 @@
 
 #include "pitside/base/json_writer.hpp"
 #include "pitside/protocol/native/codec.hpp"
-#include "pitside/protocol/script/subject.hpp"
 
 namespace pitside::cli {
 namespace {
+
+/// In the order of `Action`, and in the order script's words where it has them.
+constexpr auto op_names = std::to_array<std::string_view>(
+    {"time",          "order",      "cancel",     "amend",      "cancel_all",   "replace",
+     "oco",           "asset",      "market",     "set_market", "set_account",  "set_capacity",
+     "deposit",       "withdraw",   "add_key",    "revoke_key", "open_session", "disconnect_session",
+     "close_session", "checkpoint", "raise_rules"});
+static_assert(op_names.size() == std::variant_size_v<Action>);
 
 /// A refused name may be any bytes at all, so all but plain ASCII is written as `\xNN`.
 std::string escaped(std::string_view text) {
@@ -96,7 +103,7 @@ std::string to_json(const Command& command) {
     json.begin_object().field("seq", command.seq).field("time", command.time.time_since_epoch().count());
     FieldWriter fields{json};
     fields.members(command.origin);
-    json.field("op", script::subject_of(command.action, Catalog{}).op).key("action").begin_object();
+    json.field("op", op_names[command.action.index()]).key("action").begin_object();
     std::visit([&](const auto& action) { fields.members(action); }, command.action);
     json.end_object().end_object();
     return line;
