@@ -41,8 +41,8 @@ IoResult<std::vector<std::uint64_t>> DataDirectory::list(FileKind kind) const {
     for (const std::string_view name : *names) {
         if (name.size() != number_width + kind.suffix.size() || !name.ends_with(kind.suffix)) continue;
         std::uint64_t number = 0;
-        const char* const end = name.data() + number_width;
-        if (std::from_chars(name.data(), end, number).ptr == end) numbers.push_back(number);
+        const std::string_view digits = name.substr(0, number_width);
+        if (std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end()) numbers.push_back(number);
     }
     return numbers;
 }

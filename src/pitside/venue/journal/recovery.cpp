@@ -160,13 +160,28 @@ IoResult<bool> has_grown(const Scanner& scanner) {
     return false;
 }
 
-IoResult<> sync_segments(const DataDirectory& directory, SegmentNumber from) {
+/// After a failed sync Linux keeps the unwritten pages, and takes them for clean. Direct reads look past them. Where
+/// there are none, recovery would believe the cache, so all that it shows is written again.
+IoResult<> rewrite_if_cached(const DataDirectory& directory, transport::File& file, std::uint64_t offset) {
+    if (directory.disk().open(file.path(), {.direct = true})) return {};
+    const AlignedBuffer buffer{AtomicFile::piece_size};
+    for (;; offset += AtomicFile::piece_size) {
+        const auto size = file.read_at(offset, buffer.bytes());
+        if (!size) return size.error();
+        if (*size == 0) return {};
+        if (auto written = file.write_at(offset, buffer.bytes().first(*size)); !written) return written;
+    }
+}
+
+IoResult<> sync_segments(const DataDirectory& directory, Position from) {
     const auto numbers = directory.list(live_segments);
     if (!numbers) return numbers.error();
     for (const std::uint64_t number : *numbers) {
-        if (number < from) continue;
+        if (number < from.segment) continue;
         const auto file = directory.open(directory.path(live_segments, number), {.access = Access::write});
         if (!file) return file.error();
+        const std::uint32_t offset = number == from.segment ? from.offset : first_batch_offset;
+        if (auto rewritten = rewrite_if_cached(directory, **file, offset); !rewritten) return rewritten;
         if (auto synced = (*file)->sync(); !synced) return synced;
     }
     return {};
@@ -249,7 +264,7 @@ IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHea
         if (auto made = create_manifest(directory, {.newest_segment = range->newest}); !made) return made;
     }
     if (range->newest == 0) return write_first_segment(directory, identity, {}, {});
-    return sync_segments(directory, manifest->value_or(Manifest{}).synced.segment);
+    return sync_segments(directory, manifest->value_or(Manifest{}).synced);
 }
 
 IoResult<> cut_tail(const DataDirectory& directory, const Tail& tail) {
