@@ -45,7 +45,10 @@ public:
         pending_.push_back(command.seq);
     }
     Result<Sequence> flush(const Progress& progress) override {
-        if (store_.failures_to_come > 0 && store_.failures_to_come-- > 0) return Error{"the store is away"};
+        if (store_.failures_to_come > 0) {
+            --store_.failures_to_come;
+            return Error{"the store is away"};
+        }
         store_.rows.insert(store_.rows.end(), pending_.begin(), pending_.end());
         pending_.clear();
         return store_.cursor = progress.core.seq();
