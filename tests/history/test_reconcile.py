@@ -232,19 +232,27 @@ def test_under_steady_load_memory_and_the_live_journal_level_off(tmp_path):
         log = (venue.data / "history.sqlite-wal").stat().st_size
         return memory, venue.metric("pitside_journal_live_bytes"), log, venue.metric("pitside_history_lag_commands")
 
-    samples = []
-    with TradingVenue(tmp_path) as venue, load(venue, 20000) as process:
-        wait_for_more_rows(venue, 1)
-        while len(samples) < 180 or len(list(venue.data.glob("archive/*.zst"))) < 24:
+    def peaks_until(archived, trades=0):
+        """The most of each, for a minute and then until the journal and the store have come this far."""
+        samples = []
+        while (
+            len(samples) < 60
+            or len(list(venue.data.glob("archive/*.zst"))) < archived
+            or sql(venue.data, "SELECT coalesce(max(number), 0) FROM trades")[0][0] < trades
+        ):
             time.sleep(1)
             assert process.poll() is None
             samples.append(sample())
-    third = len(samples) // 3
-    middle, last = (
-        [max(values) for values in zip(*part, strict=True)] for part in (samples[third:-third], samples[-third:])
-    )
-    print(f"most memory, live journal, SQLite log and lag in {third} s: {middle}, then {last}")
-    assert last[0] < middle[0] * 1.1
-    assert last[1] <= middle[1] + (128 << 20)
-    assert last[2] <= 64 << 20
+        peaks = [max(values) for values in zip(*samples, strict=True)]
+        print(f"most memory, live journal, SQLite log and lag in {len(samples)} s: {peaks}")
+        return peaks
+
+    with TradingVenue(tmp_path) as venue, load(venue, 20000) as process:
+        wait_for_more_rows(venue, 1)
+        warm = peaks_until(archived=8, trades=100_000)  # segments have their full size, and the tails are full
+        archived = len(list(venue.data.glob("archive/*.zst")))
+        earlier, later = peaks_until(archived + 3), peaks_until(archived + 6)
+    assert later[0] < earlier[0] * 1.05
+    assert later[1] <= max(warm[1], earlier[1]) + (64 << 20)
+    assert later[2] <= 64 << 20
     assert reconcile(venue.data)["agrees"]
