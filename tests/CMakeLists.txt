@@ -6,6 +6,14 @@ endif()
 find_package(GTest REQUIRED)
 set(PITSIDE_PYTHON python3 CACHE STRING "A Python that has tests/requirements.txt installed")
 
+# The simulator runs for minutes, so unlike the tests it is optimised.
+pitside_sources(simulator_sources sim/world sim/venue)
+add_library(simulator OBJECT ${simulator_sources})
+target_include_directories(simulator PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(simulator PUBLIC fmt::fmt pitside::connector pitside::node)
+add_executable(pitside_sim sim/main.cpp)
+target_link_libraries(pitside_sim PRIVATE simulator)
+
 # Tests take longer to optimise than to run.
 add_compile_options(-O0)
 
@@ -58,3 +66,5 @@ unit_tests(trader FOLDERS trader LIBRARIES pitside::connector pitside::node)
 unit_tests(history FOLDERS venue/history LIBRARIES pitside::history)
 target_sources(history_unit PRIVATE venue/journal/random_script.cpp)
 python_tests(history history pitside)
+unit_tests(sim FOLDERS sim/trials LIBRARIES simulator)
+python_tests(sim sim pitside_sim)

@@ -1,0 +1,69 @@
+"""The simulator as `./run sim` runs it."""
+
+import re
+import subprocess
+
+import pytest
+from support.paths import BUILD
+
+TROUBLES = [
+    "clean stops",
+    "clients ended",
+    "connections reset",
+    "failed syncs",
+    "kills",
+    "power cuts",
+    "reader failures",
+    "refusals on a full disk",
+    "repeated requests",
+    "runs with an archive",
+    "runs with deleted segments",
+    "runs with snapshots",
+    "sessions resumed with events lost",
+    "trades",
+]
+
+
+def sim(*flags):
+    return subprocess.run([BUILD / "tests/pitside_sim", *map(str, flags)], capture_output=True, text=True, check=False)
+
+
+def test_the_fixed_seeds_pass_and_meet_every_kind_of_trouble():
+    run = sim("--seeds", 400)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert [trouble for trouble in TROUBLES if f"  {trouble}\n" not in run.stdout] == []
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+def test_ten_thousand_seeds_pass():
+    run = sim("--seeds", 10_000)
+    assert "seeds: 10000 passed, 0 failed" in run.stdout, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize(
+    ("bug", "finding"),
+    [
+        ("answer_before_sync", r"nothing_lost: .* had been answered"),
+        ("false_file_sync", r"no_false_alarm: the node gives up"),
+        ("no_directory_sync", r"nothing_lost"),
+        ("resend_as_new", r"nothing_doubled"),
+    ],
+)
+def test_a_planted_bug_is_caught_and_its_seed_replays_exactly(bug, finding):
+    run = sim("--plant", bug, "--seeds", 25)
+    assert run.returncode == 1
+    caught = re.search(rf"seed (\d+) breaks {finding}.*", run.stdout)
+    assert caught, run.stdout
+
+    first, second = (sim("--plant", bug, "--seed", caught[1], "--verbose").stdout for _ in range(2))
+    assert caught[0] in first
+    assert "the node starts" in first
+    assert first == second
+
+
+@pytest.mark.parametrize("flags", [["--seeds", "many"], ["--seeds", "0"], ["--seed"], ["--plant", "x"], ["--fast"]])
+def test_bad_usage_is_refused(flags):
+    run = sim(*flags)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "--help" in run.stderr

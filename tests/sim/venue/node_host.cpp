@@ -1,0 +1,186 @@
+#include "tests/sim/venue/node_host.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "pitside/venue/node/credentials.hpp"
+#include "pitside/venue/node/node.hpp"
+
+#include "tests/sim/venue/workload.hpp"
+
+namespace pitside::sim {
+namespace {
+
+using Step = venue::Readers::Step;
+
+struct Deaf final : venue::Sequencer::Listener {
+    void on_applied(const Command& /*command*/, Outcome /*outcome*/, std::span<const Event> /*events*/) override {}
+    void on_halt(const Error& /*error*/) override {}
+};
+
+}  // namespace
+
+NodeHost::NodeHost(Stage& stage, std::uint8_t number, std::function<void()> on_loss)
+    : stage_{stage}, machine_{stage.world, stage.network, number, stage.plan.machine}, on_loss_{std::move(on_loss)} {}
+
+NodeHost::~NodeHost() {
+    if (process_ != nullptr) process_->kill();
+}
+
+std::string NodeHost::url() const { return "http://" + to_string(machine_.address(stage_.plan.config.listen.port)); }
+
+const venue::Core* NodeHost::core() const noexcept { return node_ && !ended_ ? &node_->sequencer().core() : nullptr; }
+
+bool NodeHost::at_rest() const noexcept {
+    return core() != nullptr && !stopping_ && readers_->slowest_cursor() == node_->sequencer().last_submitted();
+}
+
+void NodeHost::crash_soon(Crash how) { stage_.world.chance().percent(25) ? crash(how) : set_fuse(how, 63); }
+
+void NodeHost::stop() {
+    if (core() != nullptr && !std::exchange(stopping_, true)) process_->raise(SIGTERM);
+}
+
+void NodeHost::fail_a_reader() { stores_.at(stage_.world.chance().below(stores_.size())).fail_next_flush = true; }
+
+void NodeHost::calm_down() {
+    process_->set_fuse(0, {});
+    machine_.volume().fail_sync(0);
+    machine_.volume().set_room({});
+    for (WitnessStore& store : stores_) store = {.cursor = store.cursor};
+}
+
+void NodeHost::retire() {
+    retiring_ = true;
+    stop();
+}
+
+void NodeHost::start() {
+    stage_.world.note("the node starts");
+    process_ = &machine_.start_process();
+    failed_syncs_before_ = machine_.volume().failed_syncs();
+    stopping_ = ended_ = false;
+    if (Chance& chance = stage_.world.chance(); !stage_.calm && chance.percent(20)) {
+        set_fuse(chance.pick({Crash::kill, Crash::power_cut}), 127);
+    }
+    try {
+        if (!provisioned_) provision();
+        open_node();
+        if (!ended_) on_opened();
+    } catch (const std::exception& error) {
+        gave_up(error.what());
+    }
+}
+
+/// A script cannot add keys, so the set-up is given to a bare sequencer.
+void NodeHost::provision() {
+    const venue::Config& config = stage_.plan.config;
+    Deaf listener;
+    venue::Sequencer sequencer{
+        *process_, {.data = config.data, .journal = config.journal, .reader_threads = false, .setup = [this] {
+                        return setup_actions(stage_.plan.accounts);
+                    }}};
+    sequencer.open(listener);
+    provisioned_ = process_->alive();
+}
+
+void NodeHost::open_node() {
+    const auto no_setup = [this] {
+        if (!ended_) stage_.referee.object(Rule::nothing_lost, "the node found its journal empty");
+        return LineReader{"no script", std::string{}};
+    };
+    const auto on_ended = [this](const Status& status) {
+        if (!status) return gave_up(status.error().message);
+        stage_.world.note("the node has stopped");
+        stage_.world.count("clean stops");
+        end(Ending::by_itself);
+    };
+    const auto take_readers = [this](venue::Readers& readers) {
+        readers_ = &readers;
+        for (WitnessStore& store : stores_) {
+            readers.add("witness", std::make_unique<Witness>(stage_.world, stage_.referee, store));
+        }
+    };
+    node_ = std::make_unique<venue::Node>(
+        *process_, stage_.plan.config,
+        venue::Node::Hooks{.setup = no_setup, .on_ended = on_ended, .take_readers = take_readers});
+}
+
+void NodeHost::on_opened() {
+    stage_.world.note(fmt::format("the node is up, after command {}", core()->seq()));
+    stage_.referee.recovered(core()->seq());
+    stage_.referee.saw(*core());
+    process_->on_signal(SIGTERM, [this] { node_->stop(); });
+    for (std::size_t reader = 0; reader < readers_->size(); ++reader)
+        step_reader_after(stage_.plan.reader_pause, reader);
+    if (!master_) master_ = venue::read_secret({process_->disk(), stage_.plan.config.data}).or_throw();
+}
+
+void NodeHost::step_reader_after(Duration pause, std::size_t reader) {
+    stage_.world.after(stage_.world.chance().spread(pause / 8, pause), [this, pause, reader, process = process_] {
+        if (process != process_ || ended_) return;
+        stage_.referee.saw(*core());
+        const Sequence before = readers_->cursor(reader);
+        Step step{};
+        process->in_background([&] { step = readers_->step(reader); });
+        if (ended_) return;
+        if (step == Step::broken) return stage_.referee.object(Rule::no_false_alarm, "a reader is broken");
+
+        // Idle seconds would cost more than busy ones if it kept its pace.
+        const bool idle = step == Step::caught_up && readers_->cursor(reader) == before;
+        step_reader_after(idle ? std::min<Duration>(2 * pause, 2s) : stage_.plan.reader_pause, reader);
+    });
+}
+
+void NodeHost::set_fuse(Crash how, std::uint64_t most_steps) {
+    process_->set_fuse(stage_.world.chance().spread(1, most_steps), [this, how] { crash(how); });
+}
+
+void NodeHost::crash(Crash how) {
+    if (how == Crash::kill && !process_->alive()) return;
+    stage_.world.note(how == Crash::kill ? "the node is killed" : "the node's power is cut");
+    stage_.world.count(how == Crash::kill ? "kills" : "power cuts");
+    end(how == Crash::kill ? Ending::killed : Ending::power_cut);
+}
+
+/// The node has refused to start or to go on, and needs a good reason.
+void NodeHost::gave_up(std::string_view cause) {
+    if (ended_) return;
+    const std::string detail = fmt::format("the node gives up: {}", cause);
+    stage_.world.note(detail);
+    const auto blames = [&](int code) { return cause.find(std::strerror(code)) != std::string_view::npos; };
+    const bool sync_failed = machine_.volume().failed_syncs() != failed_syncs_before_;
+    if (!(sync_failed && blames(EIO)) && !(!master_ && blames(ENOSPC))) {
+        stage_.referee.object(Rule::no_false_alarm, detail);
+    }
+    end(Ending::by_itself);
+}
+
+void NodeHost::end(Ending ending) {
+    if (core() != nullptr) {
+        last_synced_ = node_->sequencer().last_synced();
+        stage_.referee.saw(*core());
+    }
+    if (ending == Ending::killed) process_->kill();
+    if (ending == Ending::power_cut) machine_.cut_power();
+    if (ending == Ending::power_cut || machine_.volume().failed_syncs() != failed_syncs_before_) allow_loss();
+    if (std::exchange(ended_, true)) return;
+
+    process_->when_idle([this] {
+        node_.reset();
+        process_->kill();
+        if (!retiring_)
+            stage_.world.after(stage_.world.chance().spread(1us, stage_.plan.downtime), [this] { start(); });
+    });
+}
+
+void NodeHost::allow_loss() {
+    if (!stage_.plan.may_lose_unsynced()) return;
+    stage_.referee.forgive_after(last_synced_);
+    on_loss_();
+}
+
+}  // namespace pitside::sim

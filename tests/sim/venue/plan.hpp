@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pitside/venue/node/config.hpp"
+
+#include "tests/sim/world/machine.hpp"
+
+namespace pitside::sim {
+
+enum class Fault : std::uint8_t {
+    kill,
+    power_cut,
+    /// SIGTERM.
+    stop,
+    failed_sync,
+    full_disk,
+    reset_connection,
+    kill_client,
+    client_power_cut,
+    client_logout,
+    /// The place where a reader stores its work refuses it once.
+    reader_failure,
+};
+
+/// A bug put in on purpose, to show that the checks would notice one like it.
+enum class Plant : std::uint8_t {
+    none,
+    /// The node runs with durability `none`, and is held to the promise of `sync`.
+    answer_before_sync,
+    /// The disk says that a file is synced when it is not.
+    false_file_sync,
+    /// As if the node never synced a directory.
+    no_directory_sync,
+    /// A client that has reconnected gives its unanswered commands again, under new numbers.
+    resend_as_new,
+};
+
+constexpr auto words_of(Plant) {
+    return std::to_array<std::string_view>(
+        {"none", "answer_before_sync", "false_file_sync", "no_directory_sync", "resend_as_new"});
+}
+
+/// What a seed decides before its run begins. Each run leaves some faults out and pushes some limits, as one kind of
+/// trouble often hides another.
+struct Plan {
+    Plant plant{};
+    NetworkOptions network;
+    MachineOptions machine;
+    venue::Config config;
+
+    std::size_t accounts = 0;
+    /// Besides the operator. Some may share an account.
+    std::size_t traders = 0;
+    /// The longest that a client waits between bursts, a reader between steps, and a node before it starts again.
+    Duration client_pause{};
+    Duration reader_pause{};
+    Duration downtime{};
+
+    /// In order, with up to `commands_between_faults` applied before each.
+    std::vector<Fault> faults;
+    std::uint64_t commands_between_faults = 0;
+
+    /// Whether a power cut or a failed sync may take commands that were answered and not yet synced.
+    [[nodiscard]] bool may_lose_unsynced() const noexcept {
+        return config.journal.durability == venue::Durability::none && plant != Plant::answer_before_sync;
+    }
+};
+
+[[nodiscard]] Plan draw_plan(Chance& chance, Plant plant);
+[[nodiscard]] std::string describe(const Plan& plan);
+
+}  // namespace pitside::sim
