@@ -286,6 +286,19 @@ TEST_F(Matching, StopsEnterByTriggeringTradeThenAge) {
     EXPECT_EQ(run(buy(cat, "late", 1, 5, {.stop_price = {101}})), "would_trigger");
 }
 
+TEST_F(Matching, ACascadeMayBeOfAnyLength) {
+    constexpr std::int64_t stops = 10'000;
+    given({Deposit{Name{"ann"}, x, {stops}}, Deposit{Name{"ben"}, usd, {stops * stops}}, sell(ann, "first", 1, 1)});
+    for (std::int64_t price = 1; price <= stops; ++price) {
+        given({sell(ann, std::to_string(price), 1, price + 1),
+               buy(ben, std::to_string(price), 1, 0, {.stop_price = {price}})});
+    }
+    const std::string story = run(buy(cat, "spark", 1, 1));
+    EXPECT_TRUE(story.starts_with("accepted spark; trade first spark 1@1; filled first; filled spark; triggered 1; "));
+    EXPECT_TRUE(story.ends_with("triggered 10000; trade 10000 10000 1@10001; filled 10000; filled 10000"));
+    EXPECT_EQ(core.open_order_count(), 0U);
+}
+
 TEST_F(Matching, AStopThatCannotPayOnEnteringExpires) {
     given({sell(ann, "dear", 99, 200), buy(ben, "stop", 99, 0, {.stop_price = {100}})});
     EXPECT_EQ(funds(ben, usd), Funds(100, 9900));

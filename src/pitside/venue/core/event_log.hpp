@@ -2,8 +2,9 @@
 
 #include <memory>
 #include <span>
-#include <vector>
+#include <type_traits>
 
+#include "pitside/venue/core/mapping.hpp"
 #include "pitside/venue/core/running_hash.hpp"
 
 namespace pitside::venue::core {
@@ -13,7 +14,7 @@ class EventLog {
 public:
     void start(Sequence seq) noexcept {
         seq_ = seq;
-        end_ = slots_.data();
+        end_ = begin();
     }
 
     /// `make()` returns the event, which is built where it will stay: events are large, and a copy would show.
@@ -30,7 +31,7 @@ public:
         hash_.add(digest_of(*std::get_if<Kind>(&event)).value(), seq_ << 8 | event.index());
     }
 
-    [[nodiscard]] std::span<const Event> events() const noexcept { return {slots_.data(), end_}; }
+    [[nodiscard]] std::span<const Event> events() const noexcept { return {begin(), end_}; }
     [[nodiscard]] Sequence seq() const noexcept { return seq_; }
     [[nodiscard]] std::uint64_t hash() const noexcept { return hash_.value(); }
 
@@ -41,15 +42,21 @@ public:
 
 private:
     [[gnu::cold, gnu::noinline]] void grow() {
-        const std::size_t size = slots_.size();
-        slots_.resize(size * 2);
-        end_ = slots_.data() + size;
-        limit_ = slots_.data() + slots_.size();
+        const std::ptrdiff_t size = end_ - begin();
+        slots_.grow(2 * size * sizeof(Event));
+        end_ = begin() + size;
+        limit_ = end_ + size;
     }
 
-    std::vector<Event> slots_ = std::vector<Event>(256);
-    Event* end_ = slots_.data();
-    Event* limit_ = slots_.data() + slots_.size();
+    [[nodiscard]] Event* begin() const noexcept { return slots_.as<Event>(); }
+
+    static_assert(std::is_trivially_copyable_v<Event>);
+    static constexpr std::size_t first_size = 256;
+
+    /// A long sweep's events outgrow it many times, and a mapping grows without a copy.
+    Mapping slots_{first_size * sizeof(Event)};
+    Event* end_ = begin();
+    Event* limit_ = end_ + first_size;
     Sequence seq_ = 0;
     Digest hash_;
 };

@@ -7,7 +7,7 @@
 // Whether an order's fields make sense, whatever the state of the book and the account.
 namespace pitside::venue::core {
 
-/// False for a limit order that has none of the terms in `RareTerms`, and for a market order likewise.
+/// Whether it has any of the terms that `RareTerms` keeps.
 [[nodiscard]] inline bool has_rare_terms(const PlaceOrder& order) noexcept {
     const auto amount = static_cast<Uint128>(order.quote_qty.count);
     return (static_cast<std::int64_t>(amount) | static_cast<std::int64_t>(amount >> 64) | order.display_qty.count |
