@@ -113,9 +113,8 @@ bool is_seen(const Question& question, PastOrder& past) {
 bool is_seen(const Question& question, PastTrade& trade) {
     if (trade.maker.account != question.account.id) trade.maker = {};
     if (trade.taker.account != question.account.id) trade.taker = {};
-    return trade.maker.account != AccountId::none || trade.taker.account != AccountId::none
-               ? question.market == MarketId::none || question.market == trade.market
-               : false;
+    const bool is_own = trade.maker.account != AccountId::none || trade.taker.account != AccountId::none;
+    return is_own && (question.market == MarketId::none || question.market == trade.market);
 }
 
 template <class Record>
