@@ -89,7 +89,10 @@ Options parse_options(int argc, char** argv) {
 
 /// A peer that cannot be built, or cannot run here, is left out with a note.
 std::vector<Contestant> gather_contestants(Feed& feed, Report& report) {
-    std::vector<Contestant> contestants{{"pitside", pitside_client()}, {"beast", beast_client}};
+    // Twice the default, which suits a server's fairness more than a reader of feeds. talaris gets the same size.
+    constexpr std::uint32_t read_size = 128 * 1024;
+    const PitsideSettings ours{.loop = {.buffer_size = read_size, .bytes_per_turn = read_size}};
+    std::vector<Contestant> contestants{{"pitside", pitside_client(ours)}, {"beast", beast_client}};
     if (const Status built = build_peers(); !built) {
         report.note("talaris and tungstenite are left out, as they could not be built: " + built.error().message);
         return contestants;

@@ -33,7 +33,7 @@ struct Series {
 };
 
 std::string_view wire_name(bool tls) { return tls ? "tls" : "plain"; }
-std::uint64_t flood_size(bool quick) { return quick ? 200'000 : 600'000; }
+std::uint64_t flood_size(bool quick) { return quick ? 120'000 : 600'000; }
 
 void show_progress(std::string_view what) {
     if (::isatty(STDERR_FILENO) != 0) fmt::print(stderr, "measuring {}\n", what);
@@ -139,7 +139,10 @@ std::vector<Mode> settings_to_sweep(bool quick) {
     for (const std::uint32_t kib : quick ? std::vector{4U, 64U} : std::vector{4U, 16U, 64U, 256U}) {
         for (const std::uint32_t count : quick ? std::vector{256U} : std::vector{16U, 64U, 256U}) {
             modes.push_back({"io_uring,deferred",
-                             {.backend = Backend::io_uring, .buffer_size = kib * 1024, .buffer_count = count}});
+                             {.backend = Backend::io_uring,
+                              .buffer_size = kib * 1024,
+                              .buffer_count = count,
+                              .bytes_per_turn = std::max(kib, 64U) * 1024}});
         }
     }
     for (const std::uint32_t batch : {1U, 16U}) {
@@ -164,7 +167,7 @@ void measure_latency(const Contest& contest) {
             "this machine stalls for {:.1f}% of the time, so p99 measures it more than any client; compare window_p99",
             stalled));
     }
-    const std::uint64_t messages = contest.quick ? paced_rate / 5 : paced_rate / 2;
+    const std::uint64_t messages = contest.quick ? paced_rate / 6 : paced_rate / 2;
     for (const unsigned connections : {1U, 16U, 40U}) {
         const bool all = !contest.quick || rivals.size() == 1;
         compare_latency(contest, all ? contest.contestants : rivals, {true, connections, messages, paced_rate, true});
@@ -199,7 +202,7 @@ void measure_options(const Contest& contest) {
 void measure_servers(const Contest& contest) {
     for (const bool fan_out : {false, true}) {
         for (const unsigned burst : {1U, 32U}) {
-            const std::uint64_t deliveries = (contest.quick ? 10'000 : 50'000) * (burst == 1 ? 1 : 4);
+            const std::uint64_t deliveries = (contest.quick ? 5'000 : 50'000) * (burst == 1 ? 1 : 4);
             compare_servers(contest, {fan_out, 64, burst, deliveries});
         }
     }

@@ -18,3 +18,5 @@ target_link_libraries(tls_ends PUBLIC pitside::transport OpenSSL::SSL)
 
 fuzz_target(tls_record pitside::transport)
 fuzz_target(tls_session tls_ends)
+fuzz_target(http_message pitside::transport)
+fuzz_target(websocket_frame pitside::transport)

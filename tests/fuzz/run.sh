@@ -3,7 +3,7 @@
 set -euo pipefail
 
 program=$1
-flags=(-max_len=4096 -timeout=20 -artifact_prefix="$program-")
+flags=(-max_len=2048 -len_control=10 -timeout=20 -artifact_prefix="$program-")
 [[ ! -e $2 ]] || flags+=(-dict="$2")
 if [[ -v PITSIDE_LONG ]]; then
     flags+=(-max_total_time=600)

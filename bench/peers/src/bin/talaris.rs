@@ -10,10 +10,10 @@ fn main() -> Result<()> {
     let job = Job::from_arguments()?;
     let flags = Flags::SINGLE_ISSUER | Flags::DEFER_TASKRUN | Flags::TASKRUN_FLAG;
     let mut pool = Pool::new(PoolConfig::new(ProactorConfig::default().with_cq_entries(8192).with_setup_flags(flags)))?;
-    // Each connection has buffers of its own. Together they get about as many as Pitside's share.
+    // Each connection has buffers of its own, of the same size as Pitside's.
     let buffers = (256 / job.connections).next_power_of_two().clamp(8, 64) as u16;
     let mut config =
-        ConnectionConfig::new(&job.host, job.port, &job.target).with_tls(job.tls).with_buf_ring(64 * 1024, buffers);
+        ConnectionConfig::new(&job.host, job.port, &job.target).with_tls(job.tls).with_buf_ring(128 * 1024, buffers);
     if job.tls {
         config = config.with_tls_config(job.tls_config()?);
     }

@@ -85,7 +85,7 @@ BufferRing::BufferRing(Ring& ring, const LoopSettings& settings)
       memory_{entries_size(settings.buffer_count) + settings.buffer_count * stride_},
       entries_{reinterpret_cast<io_uring_buf*>(memory_.bytes.data()), settings.buffer_count},
       buffers_{memory_.bytes.data() + entries_size(settings.buffer_count)} {
-    for (std::size_t index = 0; index < entries_.size(); ++index) give_back(static_cast<std::uint16_t>(index));
+    entries_[0] = {};  // maps the page, which the kernel pins
     io_uring_buf_reg registration{};
     registration.ring_addr = reinterpret_cast<std::uintptr_t>(entries_.data());
     registration.ring_entries = settings.buffer_count;

@@ -2,6 +2,7 @@
 
 #include <liburing.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -42,7 +43,8 @@ private:
     io_uring ring_{};
 };
 
-/// The buffers from which the kernel picks one for each receive.
+/// The buffers from which the kernel picks one for each receive. It goes round all that it has been lent, so it is
+/// lent only as many as are needed, and those stay in the cache.
 class BufferRing {
 public:
     static constexpr std::uint16_t group = 0;
@@ -53,6 +55,11 @@ public:
         return {buffers_ + index * stride_, size_};
     }
     void give_back(std::uint16_t index) noexcept;
+
+    /// Lends more, until there are `count` or there are no more.
+    void lend(std::size_t count) noexcept {
+        while (lent_ < std::min(count, entries_.size())) give_back(static_cast<std::uint16_t>(lent_++));
+    }
 
 private:
     class Mapping {
@@ -70,6 +77,7 @@ private:
     Mapping memory_;
     std::span<io_uring_buf> entries_;
     std::byte* buffers_;
+    std::size_t lent_ = 0;
     std::uint16_t tail_ = 0;
 };
 

@@ -121,7 +121,12 @@ private:
         queue(entry, {});
     }
 
-    std::unique_ptr<Socket> new_socket() override { return std::make_unique<UringSocket>(); }
+    /// Each socket brings enough buffers for two turns, and there are as many again to spare.
+    std::unique_ptr<Socket> new_socket() override {
+        const std::size_t per_turn = (settings_.bytes_per_turn - 1) / settings_.buffer_size + 1;
+        buffers_.lend(2 * per_turn * (sockets_.size() + 2));
+        return std::make_unique<UringSocket>();
+    }
 
     void start_connect(Socket& socket, const Address& to) override {
         const SystemAddress& destination = own(socket).destination = SystemAddress{to};

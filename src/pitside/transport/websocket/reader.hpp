@@ -34,24 +34,32 @@ public:
     /// Takes bytes from the front of `input`, which it may unmask in place, up to the end of one item. It returns
     /// `nothing` only when the input is used up. After a close or a fault it discards all that it is given.
     [[nodiscard]] Item next(MutableBytes& input) {
-        if (!between_messages_ || input.size() < 4) return next_in_pieces(input);
+        const Item whole = next_whole(input);
+        return whole.kind != Kind::nothing ? whole : next_in_pieces(input);
+    }
 
-        // The usual case: a whole message in one frame of under 64 KiB, all of it here.
+    /// The usual case alone: a valid message in one frame of under 64 KiB, all of it here. For anything else it takes
+    /// nothing. A hot loop tries this first, because its result stays in registers, and that of `next` does not.
+    [[nodiscard, gnu::always_inline]] Item next_whole(MutableBytes& input) const noexcept {
+        if (!between_messages_ || input.size() < 4) return {};
         const auto first = std::to_integer<unsigned>(input[0]);
         std::size_t length = std::to_integer<unsigned>(input[1]) ^ mask_bit_;
-        if ((first != 0x81 && first != 0x82) || length > 126) return next_in_pieces(input);
+        if ((first != 0x81 && first != 0x82) || length > 126) return {};
         std::size_t start = mask_bit_ != 0 ? 6 : 2;
         if (length == 126) {
             length = __builtin_bswap16(load<std::uint16_t>(&input[2]));
             start += 2;
         }
-        if (start + length > input.size() || length > max_message_size_) return next_in_pieces(input);
+        if (start + length > input.size() || length > max_message_size_) return {};
 
         const MutableBytes payload = input.subspan(start, length);
+        toggle_mask(payload);
+        if (first == 0x81 && !routines_.is_ascii(payload) && !is_utf8(payload)) [[unlikely]] {
+            toggle_mask(payload);
+            return {};
+        }
         input = input.subspan(start + length);
-        if (mask_bit_ != 0) routines_.mask(payload, payload.data(), load<std::uint32_t>(payload.data() - 4));
-        if (first == 0x82) return {Kind::binary, {}, payload};
-        return routines_.is_ascii(payload) ? Item{Kind::text, {}, payload} : checked_text(payload);
+        return {first == 0x81 ? Kind::text : Kind::binary, {}, payload};
     }
 
 private:
@@ -66,6 +74,11 @@ private:
     [[nodiscard]] Item end_message(Bytes payload);
     [[nodiscard]] Item checked_text(Bytes payload);
     [[nodiscard]] Item fault(CloseCode code, std::string_view reason) noexcept;
+
+    /// The key lies just before the payload.
+    void toggle_mask(MutableBytes payload) const noexcept {
+        if (mask_bit_ != 0) routines_.mask(payload, payload.data(), load<std::uint32_t>(payload.data() - 4));
+    }
 
     [[nodiscard]] Opcode opcode() const noexcept { return static_cast<Opcode>(header_[0] & 0x0f); }
     [[nodiscard]] bool is_final() const noexcept { return (header_[0] & 0x80) != 0; }

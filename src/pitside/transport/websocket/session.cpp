@@ -74,22 +74,33 @@ void Session::announce() {
     handler_.on_open(id_);
 }
 
+[[gnu::always_inline]] inline void Session::deliver(Kind kind, Bytes payload) {
+    if (!is_open()) return;
+    ++counters_.messages_received;
+    LatencyProbe& probe = stream_.probe();
+    handler_.on_message(id_, {static_cast<MessageType>(kind), payload, probe.message()});
+    probe.callback_returned();
+}
+
+/// Handles at most one item, and returns the bytes after it.
+[[gnu::noinline]] MutableBytes Session::read_in_pieces(MutableBytes bytes) {
+    const MessageReader::Item item = reader_.next(bytes);
+    item.kind == Kind::text || item.kind == Kind::binary ? deliver(item.kind, item.payload) : on_control(item);
+    return bytes;
+}
+
 std::size_t Session::on_data(MutableBytes bytes) {
     if (!announced_) [[unlikely]] {
         announce();
         return 0;
     }
     const std::uint64_t messages_before = counters_.messages_received;
-    LatencyProbe& probe = stream_.probe();
     MutableBytes rest = bytes;
     while (!rest.empty() && !stream_.is_paused() && state_ != State::finished) {
-        const MessageReader::Item item = reader_.next(rest);
-        if (item.kind != Kind::text && item.kind != Kind::binary) [[unlikely]] {
-            on_control(item);
-        } else if (is_open()) {
-            ++counters_.messages_received;
-            handler_.on_message(id_, {static_cast<MessageType>(item.kind), item.payload, probe.message()});
-            probe.callback_returned();
+        if (const MessageReader::Item whole = reader_.next_whole(rest); whole.kind != Kind::nothing) [[likely]] {
+            deliver(whole.kind, whole.payload);
+        } else {
+            rest = read_in_pieces(rest);
         }
     }
     if (keeps_time_) note_activity(counters_.messages_received != messages_before);

@@ -61,6 +61,8 @@ private:
     void on_drained() override;
     void on_end(const StreamEnd& end) override;
 
+    void deliver(MessageReader::Kind kind, Bytes payload);
+    [[nodiscard]] MutableBytes read_in_pieces(MutableBytes bytes);
     void on_control(const MessageReader::Item& item);
     void answer_ping(Bytes payload);
     [[nodiscard]] SendResult admit(std::size_t size) noexcept;
