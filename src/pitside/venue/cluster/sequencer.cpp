@@ -54,7 +54,7 @@ public:
         listener_ = &listener;
         SegmentHeader identity{
             .journal_id = random_number(loop_), .size = first_segment_size(options_.journal), .shard = options_.shard};
-        make_or_sync_journal(directory_, identity).or_throw();
+        make_or_sync_journal(directory_, identity, options_.journal.durability).or_throw();
         core_ = restore_core(directory_, newest_seq, table_seed_).or_throw();
         Tail tail = recover();
         if (const auto actions = core_.seq() == 0 && options_.setup ? options_.setup() : std::vector<Action>{};

@@ -160,20 +160,24 @@ IoResult<bool> has_grown(const Scanner& scanner) {
     return false;
 }
 
-/// After a failed sync Linux keeps the unwritten pages, and takes them for clean. Direct reads look past them. Where
-/// there are none, recovery would believe the cache, so all that it shows is written again.
-IoResult<> rewrite_if_cached(const DataDirectory& directory, transport::File& file, std::uint64_t offset) {
-    if (directory.disk().open(file.path(), {.direct = true})) return {};
+/// After a failed sync Linux keeps the unwritten pages, and takes them for clean. Recovery would believe them if it had
+/// no direct reads, and a cached write would take its whole page to the disk. So what the cache shows is written again.
+IoResult<> rewrite_if_cached(const DataDirectory& directory, transport::File& file, std::uint64_t offset,
+                             Durability durability) {
+    const bool reads_direct = static_cast<bool>(directory.disk().open(file.path(), {.direct = true}));
+    if (reads_direct && durability == Durability::sync) return {};
     const AlignedBuffer buffer{AtomicFile::piece_size};
     for (;; offset += AtomicFile::piece_size) {
         const auto size = file.read_at(offset, buffer.bytes());
         if (!size) return size.error();
         if (*size == 0) return {};
-        if (auto written = file.write_at(offset, buffer.bytes().first(*size)); !written) return written;
+        const Bytes piece = buffer.bytes().first(*size);
+        if (reads_direct && is_blank(piece)) continue;
+        if (auto written = file.write_at(offset, piece); !written) return written;
     }
 }
 
-IoResult<> sync_segments(const DataDirectory& directory, Position from) {
+IoResult<> sync_segments(const DataDirectory& directory, Position from, Durability durability) {
     const auto numbers = directory.list(live_segments);
     if (!numbers) return numbers.error();
     for (const std::uint64_t number : *numbers) {
@@ -181,7 +185,7 @@ IoResult<> sync_segments(const DataDirectory& directory, Position from) {
         const auto file = directory.open(directory.path(live_segments, number), {.access = Access::write});
         if (!file) return file.error();
         const std::uint32_t offset = number == from.segment ? from.offset : first_batch_offset;
-        if (auto rewritten = rewrite_if_cached(directory, **file, offset); !rewritten) return rewritten;
+        if (auto rewritten = rewrite_if_cached(directory, **file, offset, durability); !rewritten) return rewritten;
         if (auto synced = (*file)->sync(); !synced) return synced;
     }
     return {};
@@ -249,7 +253,7 @@ IoResult<Tail> examine_tail(const Scanner& scanner) {
     return tail;
 }
 
-IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHeader& identity) {
+IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHeader& identity, Durability durability) {
     const auto manifest = read_manifest(directory);
     if (!manifest) return manifest.error();
     const auto range = find_segments(directory);
@@ -264,7 +268,7 @@ IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHea
         if (auto made = create_manifest(directory, {.newest_segment = range->newest}); !made) return made;
     }
     if (range->newest == 0) return write_first_segment(directory, identity, {}, {});
-    return sync_segments(directory, manifest->value_or(Manifest{}).synced);
+    return sync_segments(directory, manifest->value_or(Manifest{}).synced, durability);
 }
 
 IoResult<> cut_tail(const DataDirectory& directory, const Tail& tail) {

@@ -6,6 +6,7 @@
 
 #include "pitside/model/command.hpp"
 #include "pitside/venue/journal/manifest.hpp"
+#include "pitside/venue/journal/options.hpp"
 #include "pitside/venue/journal/scanner.hpp"
 
 namespace pitside::venue {
@@ -43,7 +44,8 @@ struct Tail {
 
 /// The first step of a start. Makes the journal if there is none, and otherwise syncs it: what the last process wrote
 /// may be only in the page cache, and must not be applied and then lost.
-[[nodiscard]] IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHeader& identity);
+[[nodiscard]] IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHeader& identity,
+                                              Durability durability = Durability::sync);
 
 /// Zeroes what lies beyond the end, and syncs. Fails if the ending is corrupt.
 [[nodiscard]] IoResult<> cut_tail(const DataDirectory& directory, const Tail& tail);

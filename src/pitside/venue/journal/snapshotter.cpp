@@ -108,11 +108,14 @@ Sequence Snapshotter::oldest_needed_snapshot() const noexcept {
 }
 
 IoResult<> Snapshotter::release_before(Sequence snapshot, const std::stop_token& stop) {
-    // Snapshots go first, so that none is ever left without its journal.
-    while (snapshots_.front() < snapshot) {
-        const std::string path = directory_.path(snapshots, snapshots_.front());
-        snapshots_.erase(snapshots_.begin());
-        if (auto removed = directory_.disk().remove(path); !removed) return removed;
+    // Snapshots go first, so that none is ever left without its journal. The folder is asked, as a call that failed may
+    // have left one there that is not counted among those kept.
+    std::erase_if(snapshots_, [&](Sequence kept) { return kept < snapshot; });
+    const auto stored = directory_.list(snapshots);
+    if (!stored) return stored.error();
+    for (const Sequence seq : *stored) {
+        if (seq >= snapshot) break;
+        if (auto removed = directory_.disk().remove(directory_.path(snapshots, seq)); !removed) return removed;
     }
     if (auto synced = directory_.disk().sync_directory(directory_.path(snapshots.folder)); !synced) return synced;
 
