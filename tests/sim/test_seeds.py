@@ -34,6 +34,13 @@ def test_the_fixed_seeds_pass_and_meet_every_kind_of_trouble():
     assert [trouble for trouble in TROUBLES if f"  {trouble}\n" not in run.stdout] == []
 
 
+@pytest.mark.parametrize("seed", [1584, 3801, 4938, 5518, 6330, 6895, 7861, 8586, 9116])
+def test_a_failed_sync_leaves_no_stale_page_or_stray_snapshot(seed):
+    """Such runs are rare. These seeds reach them only until a change alters what a run draws."""
+    run = sim("--seed", seed)
+    assert run.returncode == 0, run.stdout
+
+
 @pytest.mark.long
 @pytest.mark.timeout(3600)
 def test_ten_thousand_seeds_pass():
