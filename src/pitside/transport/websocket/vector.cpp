@@ -37,8 +37,9 @@ template <class Block>
 [[gnu::always_inline]] inline bool is_ascii_blocks(Bytes bytes) noexcept {
     Block seen;
     std::memcpy(&seen, bytes.data() + bytes.size() - sizeof seen, sizeof seen);
+    const std::size_t size = bytes.size();  // g++ ignores the pragma if the condition holds a call
 #pragma GCC unroll 4
-    for (std::size_t at = 0; at + sizeof(Block) < bytes.size(); at += sizeof(Block)) {
+    for (std::size_t at = 0; at + sizeof(Block) < size; at += sizeof(Block)) {
         Block block;
         std::memcpy(&block, bytes.data() + at, sizeof block);
         seen |= block;
