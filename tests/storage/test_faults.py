@@ -146,6 +146,7 @@ def test_a_full_disk_refuses_commands_until_there_is_room(disk, tmp_path):
 
         venue.stop()
         venue.start()
+        eventually(lambda: venue.http("/readyz")[0] == 503)
         disk.tell("capacity 100000000")
         eventually(lambda: venue.http("/readyz")[0] == 200)
         assert [traders.place()[0] for _ in range(40)] == [200] * 40

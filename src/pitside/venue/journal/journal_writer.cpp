@@ -131,8 +131,10 @@ void JournalWriter::on_supply_changed() {
 }
 
 void JournalWriter::judge_disk() noexcept {
-    // Commands are refused while all that was taken still fits, and a seal after it.
-    if (supply_.exhausted() && !fits((queued_ + 1) * batch_capacity_ + block_size)) disk_full_ = true;
+    // Commands are refused while all that was taken still fits, and a seal after it. An idle journal counts the batch
+    // that the next command would open, or it would call itself ready and then take only that one.
+    const std::size_t batches = std::max<std::size_t>(queued_, 1) + 1;
+    if (supply_.exhausted() && !fits(batches * batch_capacity_ + block_size)) disk_full_ = true;
 }
 
 void JournalWriter::on_settle_timer() {
