@@ -41,16 +41,4 @@ add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pitside PRIVATE
-  CLI11::CLI11
-  fmt::fmt
-  pitside::base
-  pitside::core
-  pitside::script
-  pitside::lab
-  pitside::journal
-  pitside::connector
-  pitside::node
-  simdjson::simdjson
-  pitside::transport
-)
+target_link_libraries(pitside PRIVATE pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)

@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -6,6 +5,7 @@
 #include <map>
 
 #include "pitside/base/log.hpp"
+#include "pitside/cli/descriptor_limit.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/venue/node/node.hpp"
@@ -47,14 +47,6 @@ venue::Config configure(const Options& options) {
     }
     venue::validate(config).or_throw<BadInput>();
     return config;
-}
-
-/// The usual soft limit of 1024 is there for `select`, and would bite long before `max_connections`.
-void allow_all_descriptors() {
-    rlimit limit{};
-    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 Exit serve(const Options& options) {

@@ -88,7 +88,7 @@ public:
     template <Struct... Alternatives>
     bool put(const std::variant<Alternatives...>& value) noexcept {
         put(static_cast<std::uint8_t>(value.index()));
-        std::visit([this](const auto& alternative) { put(alternative); }, value);
+        std::visit([this](const auto& alternative) { this->put(alternative); }, value);
         return true;
     }
 
@@ -195,7 +195,7 @@ public:
     template <Struct... Alternatives>
     [[nodiscard]] bool get(std::variant<Alternatives...>& value) noexcept {
         std::uint8_t index = 0;
-        return get(index) && choose(index, value, [this](auto& alternative) { return get(alternative); });
+        return get(index) && choose(index, value, [this](auto& alternative) { return this->get(alternative); });
     }
 
     /// A struct that fills all the bytes that are left.
@@ -217,7 +217,7 @@ public:
     /// The same for an alternative whose index the caller has read.
     template <Struct... Alternatives>
     [[nodiscard]] bool get_fields(std::size_t index, std::variant<Alternatives...>& value) noexcept {
-        return choose(index, value, [this](auto& alternative) { return get_fields(alternative); });
+        return choose(index, value, [this](auto& alternative) { return this->get_fields(alternative); });
     }
 
 private:
@@ -226,7 +226,10 @@ private:
         if constexpr (Index == std::variant_size_v<Variant>) {
             return fail(DecodeFault::unknown_type);
         } else {
-            return index == Index ? read(value.template emplace<Index>()) : choose<Index + 1>(index, value, read);
+            if (index != Index) return choose<Index + 1>(index, value, read);
+            // `emplace` would build a whole variant aside, and copy it in.
+            static_assert(std::is_trivially_destructible_v<Variant>);
+            return read(*std::get_if<Index>(std::construct_at(&value, std::in_place_index<Index>)));
         }
     }
 
