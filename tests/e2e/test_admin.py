@@ -98,6 +98,8 @@ def test_the_routes_answer_with_a_status_and_a_cause(venue):
         return status, json.loads(text).get("error")
 
     assert call("deposit", deposit) == (200, None)
+    journalled = [json.loads(line) for line in venue.run("journal", "dump").stdout.splitlines()]
+    assert [line["key"] for line in journalled if line["op"] == "deposit"][-1] == venue.key("c", "admin")["api_key"]
     assert call("deposit", deposit, token=None) == call("status", token="x.y.z") == (401, "bad_token")
     assert call("deposit", deposit, token=trader) == call("balances", token=trader) == (403, "forbidden")
     assert call("deposit", deposit | {"asset": "NONE"}) == (422, "unknown_asset")

@@ -193,7 +193,7 @@ def test_an_account_has_only_so_many_connections(tmp_path):
         clients = [venue.client("a"), venue.client("a")]
         with pytest.raises(ConnectionClosed, match="4008"):
             venue.client("a")
-        clients[0].close()
+        venue.client("a", session=clients[0].welcome.session).close()
         for _ in range(10):
             venue.client("a").close()
         assert venue.metric("pitside_native_sessions") <= 4
@@ -209,6 +209,23 @@ def test_a_fast_sender_is_slowed_and_loses_nothing(tmp_path, limit):
         assert [hasty.reply().tag for _ in range(400)] == list(range(1, 401))
         assert time.monotonic() - started >= 0.99, "200 may pass at once, and 200 more take a second"
         assert venue.metric("pitside_native_slowdowns_total") > 0
+
+
+def test_logins_and_long_queries_count_against_the_account(tmp_path):
+    with TradingVenue(tmp_path, config="native.account_rate = 2") as venue:
+        for _ in range(5):
+            venue.client("a")
+        assert venue.metric("pitside_native_slowdowns_total") > 0
+    with TradingVenue(tmp_path / "rows") as venue:
+        client = venue.client("a", scope=1)
+        for thousand in range(4):
+            client.write(
+                *(client.numbered("PlaceOrder", market=1, id=f"{thousand}.{n}", price=1, qty=1) for n in range(1000))
+            )
+        started = time.monotonic()
+        client.write(*[encode("GetOrders", 0, market=9)] * 500)
+        assert [client.reply().kind for _ in range(4500)][-500:] == ["End"] * 500
+        assert time.monotonic() - started >= 0.99, "a million rows may pass at once, and a million more take a second"
 
 
 def test_a_slow_reader_is_dropped_with_a_reason(tmp_path):

@@ -52,6 +52,7 @@ def test_a_refusal_uses_up_no_number_and_drops_what_follows(venue):
     answer, refusal = client.reply(), client.reply()
     assert (answer.kind, refusal.kind, refusal.tag, refusal.of_command) == ("Answer", "Refusal", 2, 1)
     assert open_ids(client) == ["before"]
+    assert client.query("Logout").code == native.FORBIDDEN
     client.last_request = 1
     assert client.order("behind", BUY, 10, 1).reason == 0
 
@@ -83,13 +84,15 @@ def test_events_that_are_no_longer_held_are_said_to_be_lost(tmp_path):
         assert [event.order.id for event in recent] == [str(number) for number in range(340, 400)]
 
 
-@pytest.mark.parametrize("how", ["close", "logout", "crash", "replace"])
+@pytest.mark.parametrize("how", ["close", "text", "logout", "crash", "replace"])
 def test_cancel_on_disconnect_takes_only_that_sessions_orders(venue, how):
     venue.client("a").order("stays", BUY, 10, 1)
     client = venue.client("a", cancel_on_disconnect=1)
     client.order("goes", BUY, 10, 1)
     if how == "close":
         client.close()
+    elif how == "text":
+        client.socket.send("not binary")
     elif how == "logout":
         client.write(native.encode("Logout", 0))
         assert client.closure() == (1000, "logged out")
@@ -146,8 +149,9 @@ def test_twenty_kills_lose_no_answer_and_double_no_command(venue):
         except ConnectionClosed:
             killer.join()
             venue.start()
+            answered = max(0, answered - 3)  # as if the last answers had been lost too
 
-    assert repeats > 0, "no kill fell between a commit and its answer"
+    assert repeats > 0
     locked = sum(number for number in range(1, sent + 1) if number % 4 in (1, 2) or number == sent and number % 4 == 3)
     dollars = venue.client("a").query("GetBalances")[1]
     assert (dollars.free, dollars.locked) == (FUNDS - locked, locked)

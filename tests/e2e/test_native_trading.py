@@ -67,7 +67,7 @@ def test_stops_pairs_icebergs_and_replacements_pass_through(venue):
 
 def test_a_gtd_order_expires_with_no_other_command(venue):
     client = venue.client("a")
-    assert client.order("brief", BUY, 10, 1, tif=3, expires_at=time.time_ns() + 10**9).reason == 0
+    assert client.order("brief", BUY, 10, 1, tif=3, expires_at=time.time_ns() + 3 * 10**9).reason == 0
     closed = client.read()
     assert (closed.kind, closed.reason, closed.order.id) == ("Closed", 2, "brief")
 

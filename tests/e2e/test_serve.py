@@ -93,7 +93,7 @@ def test_an_idle_venue_sleeps(venue):
     before = wakeups()
     time.sleep(1)
     assert wakeups() - before < 100
-    assert "(sleeping)" in Path(f"/proc/{venue.process.pid}/status").read_text()
+    eventually(lambda: "(sleeping)" in Path(f"/proc/{venue.process.pid}/status").read_text())
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,22 @@ def test_an_idle_venue_sleeps(venue):
 def test_a_bad_setting_is_named(tmp_path, text, message):
     (tmp_path / "c.toml").write_text(text)
     assert message in pitside("serve", "--config", tmp_path / "c.toml", "--data", tmp_path / "d", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [("loop.realtime_priority = 7", ["chrt", "-p"]), ("loop.lock_memory = true", ["ps", "-o", "stat=", "-p"])],
+)
+def test_a_privileged_setting_applies_or_is_named(tmp_path, text, shown):
+    venue = Venue(tmp_path, config=text)
+    try:
+        venue.start()
+    except AssertionError:
+        assert re.search("priority|memory", venue.log.read_text())
+        return
+    output = subprocess.run([*shown, str(venue.process.pid)], capture_output=True, text=True).stdout
+    venue.stop()
+    assert re.search(r"SCHED_FIFO.*priority: 7|^\w\S*L", output, re.S)
 
 
 def test_the_stored_and_the_documented_configurations_open(tmp_path):

@@ -107,7 +107,8 @@ void declare_ws(CommandLine root) {
         .flag("--latency", &flags->plan.latency, "At the end, print how long each stage of receiving took")
         .flag("--quiet", &flags->plan.quiet, "Do not print the messages")
         .flag("--json", &flags->plan.json, "Print one JSON object a line")
-        .option("--ca", "FILE", &flags->client_tls.ca_file, "Trust these PEM certificates in place of the system's")
+        .option("--ca-file", "FILE", &flags->client_tls.ca_file,
+                "Trust these PEM certificates in place of the system's")
         .flag("--insecure", &flags->insecure, "Do not verify the server's certificate")
         .option("--tls-engine", "NAME", &flags->tls_engine, "auto, ipsec-mb, evp or openssl")
         .flag("--echo", &flags->plan.echo, "Send each message back")

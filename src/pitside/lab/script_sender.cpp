@@ -86,9 +86,14 @@ void ScriptSender::catch_up() {
 
 void ScriptSender::print_state() {
     const bool all = welcome_.rights == Rights::admin;
-    std::map<MarketId, std::vector<Order>> orders;
+    // One account's orders come oldest first, not by side and price.
+    const auto in_book_order = [](const Order& order) {
+        if (order.waiting) return std::pair{2, Ticks{}};
+        return order.side == Side::buy ? std::pair{0, -order.price} : std::pair{1, order.price};
+    };
+    std::map<MarketId, std::multimap<std::pair<int, Ticks>, Order>> orders;
     for (const Order& order : connection_->ask<Order>(native::GetOrders{.all = all})) {
-        orders[order.market].push_back(order);
+        orders[order.market].emplace(in_book_order(order), order);
     }
     std::map<AccountId, std::vector<Balance>> balances;
     for (const Balance& balance : connection_->ask<Balance>(native::GetBalances{.all = all})) {
@@ -96,15 +101,10 @@ void ScriptSender::print_state() {
     }
     connection_->update(catalog_);
 
-    // One account's orders come oldest first, not by side and price.
-    const auto in_book_order = [](const Order& order) {
-        if (order.waiting) return std::pair{2, Ticks{}};
-        return order.side == Side::buy ? std::pair{0, -order.price} : std::pair{1, order.price};
-    };
-    for (auto& [market, listed] : orders) std::ranges::stable_sort(listed, {}, in_book_order);
-
     printer_.state({
-        [&](MarketId market, FunctionRef<void(const Order&)> visit) { std::ranges::for_each(orders[market], visit); },
+        [&](MarketId market, FunctionRef<void(const Order&)> visit) {
+            for (const auto& [place, order] : orders[market]) visit(order);
+        },
         [&](AccountId account, FunctionRef<void(const Balance&)> visit) {
             std::ranges::for_each(balances[account], visit);
         },

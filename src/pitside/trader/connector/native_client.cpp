@@ -220,6 +220,12 @@ private:
 
         const Error cause{fmt::format("{}: {}", options_.url, closure.reason)};
         if (!was_ready_ || is_final(closure)) return end(cause);
+        // A result too large for the venue to hold would be asked for again and again.
+        const bool too_slow = static_cast<std::uint16_t>(closure.code) == close_code(RefusalCode::too_slow);
+        if (too_slow && first && first->is_query_or_reply() &&
+            std::exchange(dropped_query_, first->number) == first->number) {
+            return end(cause);
+        }
         if (std::exchange(stage_, Stage::connecting) == Stage::ready) {
             broken_since_ = loop_.now();
             backoff_ = transport::Backoff{backoff_options};
@@ -261,6 +267,7 @@ private:
     std::uint64_t last_answered_ = 0;
     std::uint64_t blanked_request_ = 0;
     std::uint64_t last_query_ = 0;
+    std::uint64_t dropped_query_ = 0;
 
     Event event_;
     native::Reply reply_;

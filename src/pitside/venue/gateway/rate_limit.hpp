@@ -17,7 +17,9 @@ public:
     /// The earliest time for the next request.
     [[nodiscard]] Instant next_allowed() const noexcept { return paid_until_ + interval_ - burst; }
 
-    void count(Instant now) noexcept { paid_until_ = std::max(paid_until_, now) + interval_; }
+    void count(Instant now, std::size_t requests = 1) noexcept {
+        paid_until_ = std::max(paid_until_, now) + interval_ * static_cast<Duration::rep>(requests);
+    }
 
 private:
     static constexpr std::chrono::seconds burst{1};

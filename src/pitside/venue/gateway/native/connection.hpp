@@ -38,8 +38,11 @@ private:
     // connection_login.cpp
     Progress log_in(const native::Message& message);
     void admit(const native::Login& login);
+    /// Null unless the login resumes a session that is the caller's to resume.
+    [[nodiscard]] const Session* session_to_resume(const native::Login& login) const noexcept;
+    Progress join(const native::Login& login);
     Progress open_session(const native::Login& login);
-    Progress resume_session(SessionId id);
+    Progress resume_session(const native::Login& login);
     Progress wait_for_room();
     void welcome(std::uint64_t number, const native::Login& login);
     Progress log_out();
@@ -48,6 +51,9 @@ private:
     // connection_requests.cpp
     [[nodiscard]] bool is_rate_limited() const noexcept;
     [[nodiscard]] bool within_limits();
+    /// If it is not, the link is woken when it is.
+    [[nodiscard]] bool is_due(Instant allowed);
+    void count_rows(std::size_t rows);
     Progress take_command(const native::Message& message);
     Progress take_query(const native::Message& message);
     void look_up(std::uint64_t number, const auto& query);
@@ -80,6 +86,7 @@ private:
     std::size_t unanswered_ = 0;
     /// Later commands are dropped until the client sends this one again.
     std::optional<std::uint64_t> refused_request_;
+    bool has_dropped_commands_ = false;
 
     RateLimit rate_;
     transport::Timer rate_timer_;

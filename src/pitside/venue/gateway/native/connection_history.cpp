@@ -21,10 +21,12 @@ void Connection::ask_history(std::uint64_t number, native::FindOrder query) {
         open = core.order(query.account, query.id);
     } else {
         question.number = query.order;
+        std::size_t rows = 0;
         core.visit_orders(query.account, [&](const Order& order) {
             if (order.number == query.order) open = order;
-            ++query_work_;
+            ++rows;
         });
+        count_rows(rows);
     }
     if (!open) return inquire(number, query.account, {Inquiry::Subject::orders, question});
     outbox().put(number, *open);
@@ -79,7 +81,7 @@ NativeLink::Progress Connection::collect_history(std::uint64_t number) {
     for (const PastOrder& order : answer->orders) outbox().put(number, order);
     for (const PastTrade& trade : answer->trades) outbox().put(number, trade);
     outbox().put(number, native::End{});
-    query_work_ += answer->orders.size() + answer->trades.size();
+    count_rows(answer->orders.size() + answer->trades.size());
     return Progress::taken;
 }
 

@@ -8,6 +8,8 @@ namespace pitside::venue {
 
 using native::RefusalCode;
 
+constexpr std::string_view replaced_text = "another connection resumed the session";
+
 NativeLink::Progress Connection::log_in(const native::Message& message) {
     native::Query query;
     if (message.type != native::type_of<native::Login>()) return on_bad_frame("the first message must be a login");
@@ -17,15 +19,7 @@ NativeLink::Progress Connection::log_in(const native::Message& message) {
     const auto& login = std::get<native::Login>(query);
 
     if (stage_ == Stage::anonymous) admit(login);
-    if (stage_ == Stage::authenticated) {
-        const bool trades = !login.read_only && caller_.rights != Rights::read;
-        if (!trades) {
-            stage_ = Stage::joining;
-        } else if ((login.session == SessionId::none ? open_session(login) : resume_session(login.session)) ==
-                   Progress::wait) {
-            return Progress::wait;
-        }
-    }
+    if (stage_ == Stage::authenticated && join(login) == Progress::wait) return Progress::wait;
     if (stage_ == Stage::joining) {
         if (!settled()) return Progress::wait;
         welcome(message.number, login);
@@ -43,21 +37,44 @@ void Connection::admit(const native::Login& login) {
     const auto key = authenticate(login.token, door_.master_, door_.sequencer_.core(), door_.loop_.wall_time());
     if (!key) return end(RefusalCode::bad_token, key.error().message);
 
+    caller_ = *key;
     if (key->rights == Rights::admin) {
         if (admin_access_ == AdminAccess::refused)
             return end(RefusalCode::forbidden, "an admin must use the admin port");
     } else {
         if (login.scope == native::EventScope::caused) return end(RefusalCode::forbidden, "that scope is an admin's");
         NativeDoor::AccountUse& use = door_.use_of(key->account);
+        const bool replaces = session_to_resume(login) != nullptr && door_.sessions_.holder(login.session) != nullptr;
+        if (replaces) door_.sessions_.holder(login.session)->end(RefusalCode::replaced, replaced_text);
         if (use.connections >= door_.options_.connections_per_account) {
             return end(RefusalCode::too_many, fmt::format("the account has {} connections already", use.connections));
         }
         ++use.connections;
         account_use_ = &use;
     }
-    caller_ = *key;
     scope_ = login.scope;
     stage_ = Stage::authenticated;
+}
+
+const Session* Connection::session_to_resume(const native::Login& login) const noexcept {
+    const Session* const session = login.read_only ? nullptr : door_.sessions_.find(login.session);
+    return session != nullptr && session->account == caller_.account && session->rights == caller_.rights ? session
+                                                                                                          : nullptr;
+}
+
+/// A login counts as a request, as it may write to the journal or bring many missed events.
+NativeLink::Progress Connection::join(const native::Login& login) {
+    if (account_use_ != nullptr &&
+        !is_due(std::max(account_use_->rate.next_allowed(), account_use_->rows.next_allowed()))) {
+        return Progress::wait;
+    }
+    if (login.read_only || caller_.rights == Rights::read) {
+        stage_ = Stage::joining;
+    } else if ((login.session == SessionId::none ? open_session(login) : resume_session(login)) == Progress::wait) {
+        return Progress::wait;
+    }
+    if (account_use_ != nullptr) account_use_->rate.count(door_.loop_.now());
+    return Progress::taken;
 }
 
 NativeLink::Progress Connection::open_session(const native::Login& login) {
@@ -74,14 +91,15 @@ NativeLink::Progress Connection::open_session(const native::Login& login) {
     return Progress::taken;
 }
 
-NativeLink::Progress Connection::resume_session(SessionId id) {
-    const Session* const session = door_.sessions_.find(id);
-    if (session == nullptr || session->account != caller_.account || session->rights != caller_.rights) {
+NativeLink::Progress Connection::resume_session(const native::Login& login) {
+    const SessionId id = login.session;
+    const Session* const session = session_to_resume(login);
+    if (session == nullptr) {
         end(RefusalCode::unknown_session, "the session has ended, or is not this key's to resume");
         return Progress::taken;
     }
     if (Connection* const holder = door_.sessions_.holder(id)) {
-        holder->end(RefusalCode::replaced, "another connection resumed the session");
+        holder->end(RefusalCode::replaced, replaced_text);
     }
     // A cancel-on-disconnect that is still to be journalled would take the new connection's orders with it.
     if (!door_.sessions_.catch_up()) return wait_for_room();
@@ -125,6 +143,7 @@ void Connection::welcome(std::uint64_t number, const native::Login& login) {
     outbox().put(number, welcome);
     if (missed) {
         for (const Bytes event : *missed) outbox().put_encoded(event);
+        count_rows(missed->size());
     }
     stage_ = Stage::open;
 }

@@ -36,8 +36,15 @@ bool Connection::within_limits() {
         door_.schedule_.wake_waiting();
         return false;
     }
-    if (!is_rate_limited()) return true;
-    const Instant allowed = std::max(rate_.next_allowed(), account_use_->rate.next_allowed());
+    return !is_rate_limited() || is_due(std::max(rate_.next_allowed(), account_use_->rate.next_allowed()));
+}
+
+void Connection::count_rows(std::size_t rows) {
+    query_work_ += rows;
+    if (account_use_ != nullptr) account_use_->rows.count(door_.loop_.now(), rows);
+}
+
+bool Connection::is_due(Instant allowed) {
     if (allowed <= door_.loop_.now()) return true;
     if (!rate_timer_.running()) ++door_.slowdowns_;
     rate_timer_.start_at(allowed);
@@ -46,7 +53,8 @@ bool Connection::within_limits() {
 
 NativeLink::Progress Connection::take_command(const native::Message& message) {
     const std::uint64_t request = message.number;
-    if (refused_request_ && request > *refused_request_) return Progress::taken;
+    has_dropped_commands_ = refused_request_ && request > *refused_request_;
+    if (has_dropped_commands_) return Progress::taken;
     refused_request_.reset();
     if (session_ == SessionId::none) return refuse_command(request, RefusalCode::forbidden, "this login may only read");
 
@@ -86,18 +94,19 @@ void Connection::look_up(std::uint64_t number, const auto& query) {
     } else {
         refuse(number, {.code = RefusalCode::forbidden, .text = answered.error().message});
     }
-    query_work_ += lookup.work();
+    count_rows(lookup.work());
 }
 
 NativeLink::Progress Connection::take_query(const native::Message& message) {
     if (!settled()) return Progress::wait;
     if (inquiry_) return collect_history(message.number);
+    if (account_use_ != nullptr && !is_due(account_use_->rows.next_allowed())) return Progress::wait;
     native::Query query;
     if (const DecodeFault fault = native::decode(message, query); fault != DecodeFault::none) {
         refuse(message.number, {.code = code_of(fault), .text = explain(message, fault)});
         return Progress::taken;
     }
-    if (std::holds_alternative<native::Logout>(query)) return log_out();
+    if (std::holds_alternative<native::Logout>(query) && !has_dropped_commands_) return log_out();
 
     const auto subscribe = [&](const native::Subscribe& wanted) {
         if (door_.sequencer_.core().catalog().market(wanted.market) == nullptr) {
@@ -110,7 +119,10 @@ NativeLink::Progress Connection::take_query(const native::Message& message) {
     std::visit(Overloaded{
                    subscribe,
                    [&](const native::Login&) { end(RefusalCode::malformed, "a connection logs in only once"); },
-                   [](const native::Logout&) {},
+                   [&](const native::Logout&) {
+                       refuse(message.number,
+                              {.code = RefusalCode::forbidden, .text = "commands behind a refused one are unanswered"});
+                   },
                    [&](const native::FindOrder& past) { ask_history(message.number, past); },
                    [&](const native::GetPastOrders& past) { ask_history(message.number, past); },
                    [&](const native::GetPastTrades& past) { ask_history(message.number, past); },

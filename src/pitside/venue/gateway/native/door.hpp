@@ -45,6 +45,8 @@ private:
     struct AccountUse {
         std::size_t connections = 0;
         RateLimit rate;
+        /// Of the rows that its queries look at, so that however many it has, they take a small share of the thread.
+        RateLimit rows{1'000'000};
     };
 
     AccountUse& use_of(AccountId account);

@@ -59,6 +59,7 @@ void NativeLink::close(transport::CloseCode code, std::string_view cause) {
 
 void NativeLink::on_message(transport::ConnectionId, const transport::Message& message) {
     if (message.type != transport::MessageType::binary) {
+        on_gone();
         close(transport::CloseCode::unsupported_data, "the native protocol is binary");
         return;
     }

@@ -68,6 +68,7 @@ protected:
     /// The rest of a frame is no message. `taken` must come with a `close`.
     virtual Progress on_bad_frame(std::string_view cause) = 0;
 
+    /// No more will be offered. It may be called twice.
     virtual void on_gone() = 0;
 
     /// Hands the socket all that it will take, now.
