@@ -10,7 +10,7 @@ build_packages=(
     libcli11-dev libcpp-jwt-dev libisal-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libipsec-mb-dev)
-test_packages=(ccache fuse3 mold libgmock-dev libgtest-dev openssl python3-venv)
+test_packages=(ccache fuse3 iproute2 mold libgmock-dev libgtest-dev openssl procps python3-venv)
 sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-19 clang-format-19 clang-tidy-19 git shellcheck)
 

@@ -8,11 +8,6 @@ namespace pitside::test {
 
 bool long_form() { return std::getenv("PITSIDE_LONG") != nullptr; }
 
-std::filesystem::path shared_data(std::string_view name) {
-    const char* const shared = std::getenv("PITSIDE_SHARED");
-    return std::filesystem::path{shared != nullptr ? shared : "../shared"} / "data" / name;
-}
-
 TemporaryDirectory::TemporaryDirectory() {
     std::string pattern = std::filesystem::temp_directory_path() / "pitside-XXXXXX";
     if (::mkdtemp(pattern.data()) == nullptr) throw std::system_error{errno, std::generic_category(), pattern};

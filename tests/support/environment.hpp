@@ -1,16 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 // Tests run in the root of the checkout, so a path such as "tests/cases" needs no prefix.
 namespace pitside::test {
 
 /// True under `./run test long`, when a test takes its thousands of seeds.
 [[nodiscard]] bool long_form();
-
-/// Where a file of outside market data would be. A test skips if it is not there.
-[[nodiscard]] std::filesystem::path shared_data(std::string_view name);
 
 /// A new empty directory, removed with all it holds.
 class TemporaryDirectory {

@@ -85,7 +85,7 @@ def test_the_client_sends_its_input_to_python(io, version, tmp_path):
         context.maximum_version = version
     lines = ["é" * 200_000, "", *(f"line {number} " * 9 for number in range(500))]
     with python_server(python_echo, ssl=context) as url:
-        flags = [*io, "--ca", certificate, "--deflate", "--count", len(lines)]
+        flags = [*io, "--ca-file", certificate, "--deflate", "--count", len(lines)]
         assert pitside("ws", url, *flags, stdin="\r\n".join(lines)).stdout.splitlines() == lines
         if version:
             assert "self-signed certificate" in pitside("ws", url, stdin="", status=1).stderr
@@ -141,7 +141,7 @@ def test_the_client_follows_openssl_through_padding_and_key_updates(io, engine, 
             key,
         )
         url = "wss://" + read_until(server.stdout, rb"ACCEPT (\S+)\n")[1].decode()
-        client = start(PITSIDE, "ws", url, *io, "--ca", certificate, "--tls-engine", engine)
+        client = start(PITSIDE, "ws", url, *io, "--ca-file", certificate, "--tls-engine", engine)
         nonce = read_until(server.stdout, rb"Sec-WebSocket-Key: (\S+)\r.*\r\n\r\n")[1]
         proof = base64.b64encode(hashlib.sha1(nonce + b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11").digest())
         head = b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n"
@@ -162,10 +162,10 @@ def test_a_hangup_replaces_the_certificate(tmp_path):
     certificate, key = make_certificate(tmp_path)
     with echo_server("--tls-cert", certificate, "--tls-key", key, stderr=subprocess.PIPE) as echo:
         make_certificate(tmp_path)
-        pitside("ws", echo.url, "--ca", certificate, "--count", 0, stdin="", status=1)
+        pitside("ws", echo.url, "--ca-file", certificate, "--count", 0, stdin="", status=1)
         echo.process.send_signal(signal.SIGHUP)
         read_until(echo.process.stderr, b"reloaded")
-        pitside("ws", echo.url, "--ca", certificate, "--count", 0, stdin="")
+        pitside("ws", echo.url, "--ca-file", certificate, "--count", 0, stdin="")
 
 
 def resident_bytes(process):

@@ -28,7 +28,7 @@ std::vector<Event> Reference::apply(const Command& command) {
     std::vector<Open> due = open_;
     std::erase_if(due,
                   [&](const Open& order) { return order.tif != TimeInForce::gtd || order.expires_at > command.time; });
-    std::ranges::stable_sort(due, {}, &Open::expires_at);
+    sort_by(due, [](const Open& order) { return order.expires_at; });
     for (const Open& order : due) close_with_other_leg(order.number, CloseReason::expired);
 
     const Reference before = *this;

@@ -9,6 +9,15 @@
 
 namespace pitside::test {
 
+/// Those with equal keys stay in order.
+template <class Item>
+void sort_by(std::vector<Item>& items, auto key_of) {
+    std::multimap<decltype(key_of(items[0])), Item> sorted;
+    for (const Item& item : items) sorted.emplace(key_of(item), item);
+    items.clear();
+    for (const auto& [key, item] : sorted) items.push_back(item);
+}
+
 /// The trading rules in the plainest form, sharing no code with the core. It keeps one list of orders, and searches it
 /// for everything; it works out locked funds from that list; and to learn what an order would do, it runs it on a copy.
 ///

@@ -88,7 +88,7 @@ std::optional<Reference::Open> Reference::best_against(const Order& order) const
 }
 
 void Reference::make_youngest(OrderNumber number) {
-    std::ranges::stable_partition(open_, [&](const Open& order) { return order.number != number; });
+    sort_by(open_, [&](const Open& order) { return order.number == number; });
 }
 
 void Reference::enter(OrderNumber number) {
@@ -260,7 +260,7 @@ std::vector<Order> Reference::orders(AccountId account) const {
 std::vector<Order> Reference::orders(MarketId market) const {
     std::vector<Open> found = open_;
     std::erase_if(found, [&](const Open& order) { return order.market != market; });
-    std::ranges::stable_sort(found, {}, [](const Open& order) {
+    sort_by(found, [](const Open& order) {
         if (order.waiting) return std::tuple{2, Ticks{}, std::uint64_t{0}};
         return order.side == Side::buy ? std::tuple{0, -order.price, order.place}
                                        : std::tuple{1, order.price, order.place};
