@@ -145,7 +145,7 @@ def test_nothing_comes_before_a_login(busy_venue, first, closure):
 
 def test_a_connection_that_never_logs_in_is_dropped(tmp_path):
     with TradingVenue(tmp_path, config='native.login_timeout = "50ms"') as venue:
-        assert venue.client().closure() == (4003, "no login came in time")
+        assert venue.client().closure() == (4009, "no login came in time")
 
 
 def test_no_account_sees_or_touches_anothers_orders(venue):

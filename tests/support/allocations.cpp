@@ -12,18 +12,6 @@ thread_local std::uint64_t count = 0;
 
 std::uint64_t pitside::test::allocations() noexcept { return count; }
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define PITSIDE_SANITIZER_OWNS_NEW
-#endif
-#endif
-
-#ifdef PITSIDE_SANITIZER_OWNS_NEW
-
-extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++count; }  // NOLINT(*-naming)
-
-#else
-
 void* operator new(std::size_t size, std::align_val_t alignment) {
     ++count;
     void* memory = nullptr;
@@ -36,5 +24,4 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std::free(memory); }
-
-#endif
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return operator new(size); }

@@ -37,7 +37,7 @@ void Connection::answer(const Command& command, Outcome outcome, std::span<const
 
 void Connection::check_progress(Instant now) {
     if (stage_ == Stage::anonymous && now - accepted_ > door_.options_.login_timeout) {
-        end(RefusalCode::bad_token, "no login came in time");
+        end(RefusalCode::too_slow, "no login came in time");
     } else if (backlog() <= door_.options_.max_backlog_bytes) {
         least_backlog_ = 0;
     } else if (least_backlog_ == 0 || backlog() < least_backlog_) {
