@@ -218,9 +218,9 @@ def test_logins_and_long_queries_count_against_the_account(tmp_path):
         assert venue.metric("pitside_native_slowdowns_total") > 0
     with TradingVenue(tmp_path / "rows") as venue:
         client = venue.client("a", scope=1)
-        for thousand in range(4):
+        for frame in range(8):
             client.write(
-                *(client.numbered("PlaceOrder", market=1, id=f"{thousand}.{n}", price=1, qty=1) for n in range(1000))
+                *(client.numbered("PlaceOrder", market=1, id=f"{frame}.{n}", price=1, qty=1) for n in range(500))
             )
         started = time.monotonic()
         client.write(*[encode("GetOrders", 0, market=9)] * 500)

@@ -22,6 +22,9 @@ using namespace std::chrono_literals;
 
 // Readers poll, because waking one would cost the node's thread a system call.
 constexpr Duration idle_pause = 20ms;
+/// Once a reader has found nothing new this often, it looks less often.
+constexpr int polls_before_rest = 25;
+constexpr Duration resting_pause = 100ms;
 constexpr Duration failure_pause = 1s;
 constexpr Sequence commands_in_a_step = 4096;
 
@@ -76,10 +79,14 @@ public:
         std::mutex mutex;
         std::condition_variable_any stopped;
         std::unique_lock lock{mutex};
-        while (!stop.stop_requested() && !broken_) {
+        int empty_polls = 0;
+        for (Sequence seen = 0; !stop.stop_requested() && !broken_;) {
+            const Sequence before = std::exchange(seen, published());
+            empty_polls = seen == before ? std::min(empty_polls + 1, polls_before_rest) : 0;
+            const Duration pause = empty_polls == polls_before_rest ? resting_pause : idle_pause;
             const Step result = step(stop);
             if (result == Step::behind) continue;
-            stopped.wait_for(lock, stop, result == Step::caught_up ? idle_pause : failure_pause, [] { return false; });
+            stopped.wait_for(lock, stop, result == Step::caught_up ? pause : failure_pause, [] { return false; });
         }
     }
 
