@@ -24,7 +24,8 @@ void Baseline::enter(const Step& step, Order order, std::vector<Execution>& exec
         const std::int64_t qty = std::min(order.left, maker.left);
         executions.push_back({maker.id, order.id, std::abs(maker_key), qty});
         order.left -= qty;
-        if ((maker.left -= qty) != 0) continue;
+        maker.left -= qty;
+        if (maker.left != 0) continue;
         places_.erase(maker.id);
         queue.pop_front();
         if (queue.empty()) makers.erase(makers.begin());
