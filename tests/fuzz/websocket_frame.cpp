@@ -101,6 +101,14 @@ struct Reading {
     enum { clean, broken, unfinished } end = Reading::broken;
 };
 
+/// Whether a data frame may come next.
+bool extend(std::optional<Item>& message, unsigned opcode, const std::string& payload, const Terms& terms) {
+    if (message.has_value() != (opcode == 0)) return false;
+    if (!message) message = Item{static_cast<Kind>(opcode)};
+    message->payload += payload;
+    return message->payload.size() <= terms.limit;
+}
+
 /// Without compression, and judging only whole frames and whole messages.
 Reading read_plainly(const Terms& terms, std::string_view wire) {
     Reading reading;
@@ -115,10 +123,7 @@ Reading read_plainly(const Terms& terms, std::string_view wire) {
             if (item->kind == Kind::close) return {reading.items, message ? Reading::unfinished : Reading::clean};
             continue;
         }
-        if (message.has_value() != (opcode == 0)) return reading;
-        if (!message) message = Item{static_cast<Kind>(opcode)};
-        message->payload += frame->payload;
-        if (message->payload.size() > terms.limit) return reading;
+        if (!extend(message, opcode, frame->payload, terms)) return reading;
         if (frame->first_byte < 0x80) continue;
         if (message->kind == Kind::text && !decodes_as_utf8(message->payload)) return reading;
         reading.items.push_back(*std::exchange(message, std::nullopt));

@@ -78,7 +78,7 @@ std::vector<std::string> MarketView::draw(Style style) const {
 
 std::vector<Level> MarketView::best(Side side, std::size_t depth) const {
     std::vector<Level> levels;
-    const auto take = [&](auto level, auto end) {
+    const auto take = [&](auto level, const auto& end) {
         for (; level != end && levels.size() < depth; ++level) levels.push_back({side, level->first, level->second});
     };
     side == Side::buy ? take(bids_.rbegin(), bids_.rend()) : take(asks_.begin(), asks_.end());

@@ -14,7 +14,7 @@ using Outcomes = std::set<std::string>;
 struct Site {
     explicit Site(std::uint64_t seed) : world{seed} {}
 
-    std::unique_ptr<transport::File> open(const std::string& path) {
+    std::unique_ptr<transport::File> open(const std::string& path) const {
         return process->disk().open(path, {.access = Access::create}).or_throw();
     }
 

@@ -107,7 +107,9 @@ void Endpoint::notify() const {
 }
 
 bool Network::listen(const Address& address, Acceptor acceptor) {
-    return listeners_.try_emplace(address, std::move(acceptor)).second;
+    if (listeners_.contains(address)) return false;
+    listeners_[address] = std::move(acceptor);
+    return true;
 }
 
 Endpoint& Network::connect(const Ip& from, const Address& to) {

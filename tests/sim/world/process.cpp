@@ -162,7 +162,10 @@ bool Process::before_disk_step() {
         world_.run_for(machine_.volume().draw_latency());
         yields_ = {yields.left - 1, yields.percent};
     }
-    if (alive_ && fuse_ != 0 && --fuse_ == 0) std::exchange(blow_, {})();
+    if (alive_ && fuse_ != 0) {
+        --fuse_;
+        if (fuse_ == 0) std::exchange(blow_, {})();
+    }
     return alive_;
 }
 

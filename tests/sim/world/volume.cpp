@@ -93,7 +93,9 @@ void Volume::cut_power() {
 }
 
 bool Volume::sync_fails() {
-    if (syncs_to_failure_ == 0 || --syncs_to_failure_ != 0) return false;
+    if (syncs_to_failure_ == 0) return false;
+    --syncs_to_failure_;
+    if (syncs_to_failure_ != 0) return false;
     ++failed_syncs_;
     world_.count("failed syncs");
     world_.note("a sync fails");

@@ -169,7 +169,7 @@ TEST(Deflate, ReadsTheExamplesOfRfc7692) {
     for (const std::string& first :
          {hello, hex("41 03 f2 48 cd 80 04 c9 c9 07 00"), hex("c1 08 f3 48 cd c9 c9 07 00 00"),
           hex("c1 0b 00 05 00 fa ff 48 65 6c 6c 6f 00")}) {
-        EXPECT_EQ(read(first + hex("81 01 21") + again, {.deflate = true}),
+        EXPECT_EQ(read((first + hex("81 01 21")).append(again), {.deflate = true}),
                   (Texts{"text Hello", "text !", "text Hello"}));
     }
 }

@@ -192,7 +192,8 @@ void Reference::trade(OrderNumber taker_number, OrderNumber maker_number, Lots q
                                    ? fill(maker, taker, pays(maker), rebate)
                                    : fill(maker, taker, pays(taker), fee_on(paid_by(taker), maker_rate)),
                                fill(taker, maker, pays(maker), taker_fee)});
-    if (!(maker.slice -= qty)) {
+    maker.slice -= qty;
+    if (!maker.slice) {
         maker.slice = std::min(maker.display_qty, maker.left);
         maker.place = ++places_;
     }

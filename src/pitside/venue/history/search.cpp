@@ -81,7 +81,7 @@ private:
                 std::partition_point(first, run.end(), [&](const Record& record) { return record.place < before_; })};
     }
 
-    void take(auto first, auto last) {
+    void take(auto first, const auto& last) {
         for (; first != last && !is_full(); ++first) {
             if (answers(question_, *first)) found_.push_back(*first);
         }

@@ -63,8 +63,8 @@ void convert(std::chrono::microseconds& target, Duration value) {
 }
 
 /// Assigns to the member that `members` lead to, from the `Config` down.
-auto into(auto parse, auto... members) {
-    return [=](Config& config, std::string_view text) -> Status {
+auto into(const auto& parse, auto... members) {
+    return [parse = parse, members...](Config& config, std::string_view text) -> Status {
         const auto value = parse(text);
         if (!value) return value.error();
         convert((config.*....*members), *value);
@@ -73,12 +73,12 @@ auto into(auto parse, auto... members) {
 }
 
 std::vector<Setting> make_settings() {
-    const auto journal = [](auto parse, auto member) { return into(parse, &Config::journal, member); };
-    const auto retention = [](auto parse, auto member) { return into(parse, &Config::retention, member); };
-    const auto history = [](auto parse, auto member) { return into(parse, &Config::history, member); };
-    const auto native = [](auto parse, auto member) { return into(parse, &Config::native, member); };
-    const auto loop = [](auto parse, auto member) { return into(parse, &Config::loop, member); };
-    const auto socket = [](auto parse, auto member) { return into(parse, &Config::socket, member); };
+    const auto journal = [](const auto& parse, auto member) { return into(parse, &Config::journal, member); };
+    const auto retention = [](const auto& parse, auto member) { return into(parse, &Config::retention, member); };
+    const auto history = [](const auto& parse, auto member) { return into(parse, &Config::history, member); };
+    const auto native = [](const auto& parse, auto member) { return into(parse, &Config::native, member); };
+    const auto loop = [](const auto& parse, auto member) { return into(parse, &Config::loop, member); };
+    const auto socket = [](const auto& parse, auto member) { return into(parse, &Config::socket, member); };
     using transport::LoopSettings;
     using transport::SocketOptions;
 
