@@ -24,7 +24,7 @@ struct Site {
     }
 
     /// The first byte of each sector, with a dot for a zero.
-    std::string sketch(const std::string& path) {
+    std::string sketch(const std::string& path) const {
         std::string text(8 * Contents::sector_size, '\0');
         text.resize(*open(path)->read_at(0, std::as_writable_bytes(std::span{text})));
         std::string sketch;
