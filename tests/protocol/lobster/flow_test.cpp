@@ -34,6 +34,7 @@ TEST(LobsterFile, IsReadHoweverItWasSaved) {
              ",price,size,time,type,order,direction\n0,250000,100,34200.5,1,7,1\n1,250100,20,34202,4,8,-1\n",
          }) {
         EXPECT_EQ(summary(text), "[1 7 100 250000 buy][4 8 20 250100 sell]") << text;
+        EXPECT_EQ(read(text)->front().time, std::chrono::milliseconds{34'200'500}) << text;
     }
 }
 
@@ -44,6 +45,7 @@ TEST(LobsterFile, NamesTheLineAndTheCause) {
         {"2,9,8,5,250000,1", R"(type is "9", but must be a whole number from 1 to 7)"},
         {"2,1,8,0,250000,1", R"(size is "0", but must be a whole number from 1 to 1000000000)"},
         {"2,1,8,5,250000,0", "direction is 0, but must be 1 (buy) or -1 (sell)"},
+        {"9:30,1,8,5,250000,1", R"(time is "9:30", but must be seconds after midnight, such as 34200.25)"},
         {"2,1,8", "expected the columns time, type, order, size, price and direction, but found 3 of them"},
     };
     for (const auto& [row, cause] : cases) EXPECT_EQ(summary("1,1,7,100,250000,1\n\n" + row), "day.csv:3: " + cause);

@@ -72,6 +72,8 @@ Flow::Flow(std::vector<Message> messages)
 // A tick never changes, so each of the two has a market of its own.
 std::string_view Flow::market_name() const noexcept { return tick_ == cent ? "LOBSTER" : "LOBSTER-FINE"; }
 
+Decimal Flow::tick() const noexcept { return tick_ == cent ? Decimal{1, 2} : Decimal{1, price_decimals}; }
+
 std::vector<Action> Flow::setup(const Catalog& catalog) const {
     std::vector<Action> actions;
     if (catalog.asset(share.view()) == nullptr) actions.emplace_back(AddAsset{share, 0});
@@ -103,13 +105,20 @@ std::optional<Flow::Parties> Flow::parties(const Catalog& catalog) const {
 }
 
 std::vector<Step> Flow::steps(const Parties& parties) const {
-    Mapper mapper{parties, tick_};
     std::vector<Step> steps;
     steps.reserve(messages_.size());
-    for (const Message& message : messages_) {
-        if (const auto step = mapper.step(message)) steps.push_back(*step);
-    }
+    visit_steps(parties, [&](const Step& step) { steps.push_back(step); });
     return steps;
+}
+
+void Flow::visit_steps(const Parties& parties, FunctionRef<void(const Step&)> visit) const {
+    Mapper mapper{parties, tick_};
+    for (const Message& message : messages_) {
+        if (auto step = mapper.step(message)) {
+            step->time = message.time;
+            visit(*step);
+        }
+    }
 }
 
 void Tally::count(const Step& step, std::span<const Event> events) noexcept {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "pitside/base/function_ref.hpp"
 #include "pitside/model/catalog.hpp"
 #include "pitside/model/command.hpp"
 #include "pitside/protocol/lobster/message.hpp"
@@ -20,6 +21,8 @@ struct Step {
     Action action;
     /// Given if the action is the `ioc` order that stands for an execution.
     std::optional<Execution> execution;
+    /// After midnight.
+    Duration time{};
 };
 
 /// A message file as commands, in a market of its own. One account buys and another sells, so nothing is a self-trade.
@@ -42,7 +45,13 @@ public:
     /// In the file's order. A row that reduces or removes an order that was never added gives no step.
     [[nodiscard]] std::vector<Step> steps(const Parties& parties) const;
 
+    /// The same, one at a time.
+    void visit_steps(const Parties& parties, FunctionRef<void(const Step&)> visit) const;
+
     [[nodiscard]] std::string_view market_name() const noexcept;
+
+    /// In dollars. The lot is one share.
+    [[nodiscard]] Decimal tick() const noexcept;
 
 private:
     std::vector<Message> messages_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 #include "pitside/base/decimal.hpp"
 #include "pitside/base/text.hpp"
@@ -62,6 +64,19 @@ bool mentions(std::string_view cell, std::string_view word) {
     return false;
 }
 
+/// Seconds, with a decimal point or comma.
+Result<Duration> read_time(std::string_view cell) {
+    constexpr double latest = 1e6;
+    std::array<char, 32> text{};
+    double seconds = -1;
+    if (cell.size() <= text.size()) {
+        const char* const end = std::ranges::replace_copy(cell, text.data(), ',', '.').out;
+        if (std::from_chars(text.data() + (cell.starts_with('+') ? 1 : 0), end, seconds).ptr != end) seconds = -1;
+    }
+    if (seconds >= 0 && seconds <= latest) return Duration{std::llround(seconds * 1e9)};
+    return Error{fmt::format("time is {}, but must be seconds after midnight, such as 34200.25", quote(cell))};
+}
+
 /// Which cell holds each column.
 class Layout {
 public:
@@ -105,6 +120,9 @@ public:
         if (error) return *error;
         if (sign == 0) return Error{"direction is 0, but must be 1 (buy) or -1 (sell)"};
         message.side = sign > 0 ? Side::buy : Side::sell;
+        const auto after_midnight = read_time(cells[places_[time]]);
+        if (!after_midnight) return after_midnight.error();
+        message.time = *after_midnight;
         return message;
     }
 

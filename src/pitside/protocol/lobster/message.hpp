@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pitside/base/line_reader.hpp"
+#include "pitside/base/time.hpp"
 #include "pitside/model/terms.hpp"
 
 namespace pitside::lobster {
@@ -19,6 +20,8 @@ struct Message {
     std::int64_t shares = 0;
     /// In ten-thousandths of a dollar.
     std::int64_t price = 0;
+    /// After midnight.
+    Duration time{};
 };
 
 inline constexpr std::size_t most_messages = 50'000'000;
