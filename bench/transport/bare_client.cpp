@@ -60,7 +60,7 @@ Outcome bare_client(const Job& job) {
         return tally.finish();
     }
 
-    const transport::Descriptor epoll{::epoll_create1(EPOLL_CLOEXEC)};
+    const Descriptor epoll{::epoll_create1(EPOLL_CLOEXEC)};
     for (std::size_t index = 0; index < streams.size(); ++index) {
         epoll_event event{.events = EPOLLIN, .data = {.u64 = index}};
         ::epoll_ctl(epoll.get(), EPOLL_CTL_ADD, streams[index].descriptor(), &event);

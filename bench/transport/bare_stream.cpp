@@ -12,8 +12,6 @@
 namespace pitside::bench {
 namespace {
 
-using transport::Descriptor;
-
 template <class Number>
 Number checked(Number result, const char* call) {
     if (result < 0) throw std::system_error{errno, std::generic_category(), call};

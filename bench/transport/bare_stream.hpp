@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/tls/session.hpp"
 
 namespace pitside::bench {
@@ -12,12 +12,12 @@ namespace pitside::bench {
 /// A blocking loopback socket, with TLS or without, and no event loop. It throws on any failure.
 class BareStream {
 public:
-    BareStream(transport::Descriptor socket, std::optional<transport::TlsSession> tls);
+    BareStream(Descriptor socket, std::optional<transport::TlsSession> tls);
 
-    [[nodiscard]] static transport::Descriptor listen();
-    [[nodiscard]] static std::uint16_t port_of(const transport::Descriptor& listener);
-    [[nodiscard]] static transport::Descriptor accept(const transport::Descriptor& listener);
-    [[nodiscard]] static transport::Descriptor connect(std::uint16_t port);
+    [[nodiscard]] static Descriptor listen();
+    [[nodiscard]] static std::uint16_t port_of(const Descriptor& listener);
+    [[nodiscard]] static Descriptor accept(const Descriptor& listener);
+    [[nodiscard]] static Descriptor connect(std::uint16_t port);
 
     /// Appends to `wire` what would carry `plaintext`: under TLS, one record.
     void seal(std::string_view plaintext, std::string& wire);
@@ -44,7 +44,7 @@ private:
     [[nodiscard]] MutableBytes read(MutableBytes buffer, int flags) const;
     MutableBytes open(MutableBytes& received);
 
-    transport::Descriptor socket_;
+    Descriptor socket_;
     std::optional<transport::TlsSession> tls_;
 };
 

@@ -144,7 +144,7 @@ Feed::Feed(const std::filesystem::path& directory) {
 }
 
 Measurement Feed::measure(const Client& client, const Load& load) {
-    const transport::Descriptor listener = BareStream::listen();
+    const Descriptor listener = BareStream::listen();
     const Pinned measured_core{Core::measured};
     auto sent = std::async(std::launch::async, [&] {
         const Pinned load_core{Core::load};

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 
 #include "bench/transport/clients.hpp"
 
@@ -24,7 +24,7 @@ Result<std::string> output_of(std::vector<std::string> command) {
 
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) return Error{"no pipe can be made"};
-    const transport::Descriptor from_child{ends[0]};
+    const Descriptor from_child{ends[0]};
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);

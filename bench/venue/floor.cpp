@@ -10,12 +10,10 @@
 #include <system_error>
 #include <thread>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 
 namespace pitside::bench {
 namespace {
-
-using transport::Descriptor;
 
 constexpr std::size_t message_size = 64;
 constexpr std::size_t block_size = 4096;

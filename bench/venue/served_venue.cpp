@@ -9,9 +9,9 @@
 #include <ctime>
 #include <system_error>
 
+#include "pitside/base/descriptor.hpp"
 #include "pitside/base/line_reader.hpp"
 #include "pitside/protocol/auth/token.hpp"
-#include "pitside/transport/io/descriptor.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
 namespace pitside::bench {
@@ -33,7 +33,7 @@ pid_t spawn(std::vector<std::string> words, int output, const std::filesystem::p
     ::_exit(127);
 }
 
-std::string first_line(const transport::Descriptor& input) {
+std::string first_line(const Descriptor& input) {
     LineReader lines{"serve", [&](std::span<char> room) -> std::size_t {
                          return std::max<ssize_t>(0, ::read(input.get(), room.data(), room.size()));
                      }};
@@ -46,17 +46,17 @@ ServedVenue::ServedVenue(const std::filesystem::path& binary, std::filesystem::p
     : data_{std::move(data)} {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
-    const transport::Descriptor output{ends[0]};
+    const Descriptor output{ends[0]};
     const std::filesystem::path log = data_.string() + ".log";
     process_ = spawn({binary, "serve", "--data", data_, "--listen", "127.0.0.1:0", "--history", "off", "--durability",
                       std::string{durability}},
-                     transport::Descriptor{ends[1]}.get(), log);
+                     Descriptor{ends[1]}.get(), log);
 
     const std::string line = first_line(output);
     if (!line.starts_with(ready)) {
         stop();
-        throw std::runtime_error{binary.string() + " serve did not start: " +
-                                 first_line(transport::Descriptor{::open(log.c_str(), O_RDONLY)})};
+        throw std::runtime_error{binary.string() +
+                                 " serve did not start: " + first_line(Descriptor{::open(log.c_str(), O_RDONLY)})};
     }
     url_ = line.substr(ready.size());
 }

@@ -33,6 +33,7 @@ pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fm
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
                 pitside::transport PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+pitside_library(feed FOLDERS trader/feed PUBLIC pitside::model pitside::transport PRIVATE fmt::fmt)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <memory>
 
+#include "pitside/base/descriptor.hpp"
 #include "pitside/base/text.hpp"
-#include "pitside/transport/io/descriptor.hpp"
 
 namespace pitside::cli {
 namespace {
@@ -30,8 +30,8 @@ bool is_readable(int descriptor, int within_ms) {
 
 LineReader open_lines(const std::string& path, std::function<void()> while_idle) {
     const std::string name = path == "-" ? "stdin" : path;
-    const auto file = std::make_shared<transport::Descriptor>(path == "-" ? ::dup(STDIN_FILENO)
-                                                                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const auto file =
+        std::make_shared<Descriptor>(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!*file) cannot_read(name);
     return {name, [name, file, while_idle = std::move(while_idle)](std::span<char> room) {
                 for (int wait_ms = 0; !is_readable(file->get(), wait_ms); wait_ms = idle_period_ms) {

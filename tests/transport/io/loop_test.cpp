@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/io/system_socket.hpp"
 
 #include "tests/support/environment.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/io/loop.hpp"
 
 namespace pitside::cli {
@@ -29,7 +29,7 @@ private:
     std::size_t longest_line_;
     std::function<void()> ready_;
     /// Becomes readable to call the reading thread back.
-    transport::Descriptor recall_;
+    Descriptor recall_;
     transport::WorkId reading_;
     std::string just_read_;
     std::string text_;

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 
 namespace pitside::transport {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pitside/transport/io/descriptor.hpp"
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/io/disk.hpp"
 
 namespace pitside::transport {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/io/address.hpp"
-#include "pitside/transport/io/descriptor.hpp"
 #include "pitside/transport/io/io_error.hpp"
 #include "pitside/transport/io/socket.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace pitside::transport {
+namespace pitside {
 
 /// Owns a file descriptor, or holds -1.
 class Descriptor {
@@ -27,4 +27,4 @@ private:
     int number_ = -1;
 };
 
-}  // namespace pitside::transport
+}  // namespace pitside
