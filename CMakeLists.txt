@@ -9,6 +9,7 @@ option(PITSIDE_FUZZ "Build the fuzz targets in place of the tests (needs Clang)"
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/compile_time.cmake)
 
 add_subdirectory(src/pitside)
 include(cmake/install.cmake)
@@ -20,3 +21,4 @@ endif()
 if(PITSIDE_BENCH)
   add_subdirectory(bench)
 endif()
+shorten_compiles(${PROJECT_SOURCE_DIR})

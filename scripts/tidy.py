@@ -103,6 +103,7 @@ def count_failures(sources: list[Path], flags: list[str], marks: dict[Path, Path
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True)
+    parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("paths", nargs="*", help="files or folders; the default is every source")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)

@@ -20,8 +20,7 @@ target_compile_options(pitside_core PRIVATE -fno-tree-slp-vectorize)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(pitside_core PRIVATE --machine-no-stv) # the same for 128-bit amounts
 endif()
-# The cold files compile as one. The hot ones stay apart, as they inline all that they can see.
-set_target_properties(pitside_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# The hot files are compiled apart from their folder, as they inline all that they can see.
 set_source_files_properties(venue/core/apply.cpp venue/core/matching.cpp venue/core/trading.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)

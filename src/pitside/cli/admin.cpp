@@ -15,7 +15,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct AdminFlags {
     VenueAddress venue;
     std::map<std::string_view, std::optional<std::string>> fields;
     bool json = false;
@@ -73,7 +73,7 @@ std::string capitals(std::string_view name) {
     return text;
 }
 
-void finish(CommandLine& command, const std::shared_ptr<Options>& options, std::function<std::string()> call) {
+void finish(CommandLine& command, const std::shared_ptr<AdminFlags>& options, std::function<std::string()> call) {
     command.flag("--json", &options->json, "Print one JSON object");
     options->venue.declare(command);
     command.runs([options, call = std::move(call)] {
@@ -84,7 +84,7 @@ void finish(CommandLine& command, const std::shared_ptr<Options>& options, std::
 
 void declare_op(CommandLine& admin, std::string_view name, const std::string& example_arguments) {
     const script::Op& op = **script::find_op(name);
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<AdminFlags>();
     CommandLine command = admin.subcommand(dashed(op.name), std::string{op.summary},
                                            fmt::format("pitside admin {} {}", dashed(op.name), example_arguments));
     for (const script::Field& field : op.fields()) {
@@ -108,7 +108,7 @@ void declare_op(CommandLine& admin, std::string_view name, const std::string& ex
 }
 
 void declare_listing(CommandLine& admin, const Listing& listing) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<AdminFlags>();
     CommandLine command =
         admin.subcommand(listing.name, listing.summary, fmt::format("pitside admin {} --json", listing.name));
     for (const std::string_view filter : listing.filters) {

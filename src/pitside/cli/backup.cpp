@@ -15,13 +15,13 @@ namespace {
 /// Without the master secret, no API key would work on the copy.
 constexpr std::array<std::string_view, 1> private_files{"secret"};
 
-struct Options {
+struct BackupFlags {
     StoredVenue venue;
     std::string destination;
     bool json = false;
 };
 
-venue::Backup copy(const Options& options) {
+venue::Backup copy(const BackupFlags& options) {
     const venue::DataDirectory destination{transport::system_disk(), options.destination};
     auto backup = venue::back_up(options.venue.open(), destination, private_files, ProgressLine{"bytes"});
     if (!backup && (backup.error().code == ENOTEMPTY || backup.error().code == ENOTDIR)) {
@@ -30,7 +30,7 @@ venue::Backup copy(const Options& options) {
     return std::move(backup).or_throw();
 }
 
-Exit backup(const Options& options) {
+Exit backup(const BackupFlags& options) {
     const venue::Backup copied = copy(options);
     std::string line;
     if (options.json) {
@@ -46,7 +46,7 @@ Exit backup(const Options& options) {
 }  // namespace
 
 void declare_backup(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<BackupFlags>();
     CommandLine command = root.subcommand("backup", "Copy a venue, live or stopped, to a directory that serve can open",
                                           "pitside backup /mnt/backups/monday --data pitside-data");
     options->venue.declare(command);

@@ -15,7 +15,7 @@ namespace {
 
 using namespace venue::history;
 
-struct Options {
+struct ExportFlags {
     StoredVenue venue;
     std::string listing;
     std::string format = "csv";
@@ -40,7 +40,7 @@ Timestamp time_of(std::string_view flag, const std::optional<std::string>& text,
     return *time;
 }
 
-ExportOptions checked(const Options& options) {
+ExportOptions checked(const ExportFlags& options) {
     ExportOptions wanted{.listing = choose<Listing>("export", options.listing),
                          .format = options.json ? Format::jsonl : choose<Format>("--format", options.format),
                          .market = options.market,
@@ -52,7 +52,7 @@ ExportOptions checked(const Options& options) {
     return wanted;
 }
 
-Exit run_export(const Options& options) {
+Exit run_export(const ExportFlags& options) {
     const ExportOptions wanted = checked(options);
     const venue::DataDirectory directory = options.venue.open();
     const auto store = open_history(directory);
@@ -70,7 +70,7 @@ Exit run_export(const Options& options) {
 }  // namespace
 
 void declare_export(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ExportFlags>();
     CommandLine command = root.subcommand("export", "Print a venue's history as CSV or JSON Lines",
                                           "pitside export trades --market BTCUSD --from 2031-04-09 > trades.csv\n"
                                           "pitside export balances --account buyer --format jsonl");

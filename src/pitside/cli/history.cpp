@@ -14,7 +14,7 @@ namespace {
 
 using venue::history::Rebuilt;
 
-struct Options {
+struct HistoryFlags {
     StoredVenue venue;
     bool allow_gap = false;
     bool json = false;
@@ -38,7 +38,7 @@ void print(const Rebuilt& rebuilt, bool json) {
     if (rebuilt.handed_over) print_line("The running venue takes it over within seconds, or else at its next start.");
 }
 
-Exit rebuild(const Options& options) {
+Exit rebuild(const HistoryFlags& options) {
     const Rebuilt rebuilt = [&] {
         ProgressLine progress{"commands"};
         return venue::history::rebuild(options.venue.open(), {options.allow_gap, std::random_device{}()}, progress);
@@ -53,7 +53,7 @@ Exit rebuild(const Options& options) {
 
 void declare_history(CommandLine root) {
     constexpr const char* example = "pitside history rebuild --data pitside-data";
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<HistoryFlags>();
     CommandLine command =
         root.subcommand("history", "Look after the history store", example)
             .subcommand("rebuild", "Make the store anew from the journal, also beside a live venue", example);

@@ -12,7 +12,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct JournalFlags {
     StoredVenue venue;
     bool json = false;
     std::uint64_t from = 0;
@@ -41,7 +41,7 @@ std::string verdict_text(const venue::Verdict& verdict) {
     return text + (verdict.faults.empty() ? "ok" : "corrupt");
 }
 
-Exit verify(const Options& options) {
+Exit verify(const JournalFlags& options) {
     const auto verdict = venue::verify(options.venue.open(), std::random_device{}(), ProgressLine{"commands"});
     print_line(options.json ? verdict_json(verdict) : verdict_text(verdict));
     flush_output();
@@ -60,7 +60,7 @@ void print_batch(const venue::Batch& batch, const std::string& path) {
 }
 
 /// Returns whether `until` lies beyond the batch.
-bool dump_batch(const venue::Batch& batch, const venue::Scanner& scanner, const Options& options,
+bool dump_batch(const venue::Batch& batch, const venue::Scanner& scanner, const JournalFlags& options,
                 const venue::Until& until, venue::BatchPlayer& player) {
     player.load(batch);
     bool wanted = player.finished() && batch.header.first_seq >= options.from && batch.header.first_seq <= until.seq;
@@ -75,7 +75,7 @@ bool dump_batch(const venue::Batch& batch, const venue::Scanner& scanner, const 
     return player.finished();
 }
 
-Exit dump(const Options& options) {
+Exit dump(const JournalFlags& options) {
     const venue::Until until = parse_until(options.until);
     auto scanner = venue::Scanner::open(options.venue.open(), options.from).or_throw();
     venue::BatchPlayer player;
@@ -91,7 +91,7 @@ Exit dump(const Options& options) {
 }  // namespace
 
 void declare_journal(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<JournalFlags>();
     CommandLine journal = root.subcommand("journal", "Check or print a venue's journal, live or stopped",
                                           "pitside journal verify\npitside journal dump --from 100 --until 120");
 

@@ -7,7 +7,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct KeyFlags {
     VenueAddress venue;
     std::optional<std::string> account;
     std::string rights = "trade";
@@ -17,7 +17,7 @@ struct Options {
     bool json = false;
 };
 
-std::string call(const Options& options) {
+std::string call(const KeyFlags& options) {
     if (options.list == options.revoke.has_value() && (options.list || !options.account)) {
         throw BadInput{"give an ACCOUNT to make a key for, or one of --list and --revoke"};
     }
@@ -39,7 +39,7 @@ std::string call(const Options& options) {
 }  // namespace
 
 void declare_key(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<KeyFlags>();
     CommandLine command =
         root.subcommand("key", "Make, list or revoke API keys",
                         "pitside key buyer --json\npitside key --list\npitside key --revoke 5f0c2a9be1d47733");

@@ -17,7 +17,7 @@ namespace {
 constexpr double usual_rate = 10'000;
 constexpr double usual_seconds = 10;
 
-struct Options {
+struct LoadFlags {
     VenueAddress venue;
     std::optional<double> rate;
     std::optional<double> seconds;
@@ -50,7 +50,7 @@ Number within(std::string_view option, Number value, std::type_identity_t<Number
     throw BadInput{fmt::format("{} is {}, but must be from {} to {}", option, value, least, most)};
 }
 
-lab::Pace pace_of(const Options& options) {
+lab::Pace pace_of(const LoadFlags& options) {
     if (options.saturate && options.rate) throw BadInput{"give either --rate or --saturate"};
     lab::Pace pace{.window = within("--window", options.window, 1, native::max_unanswered), .spin = options.spin};
     if (options.rate || !(options.saturate || options.lobster)) {
@@ -63,7 +63,7 @@ lab::Pace pace_of(const Options& options) {
     return pace;
 }
 
-lab::SyntheticLoad synthetic_load_of(const Options& options) {
+lab::SyntheticLoad synthetic_load_of(const LoadFlags& options) {
     lab::SyntheticLoad load{.market = options.market, .events = !options.no_events};
     load.connections = static_cast<std::uint32_t>(within("--connections", options.connections.value_or(1), 1, 1000));
     load.resting =
@@ -76,7 +76,7 @@ lab::SyntheticLoad synthetic_load_of(const Options& options) {
     return load;
 }
 
-lobster::Flow lobster_flow_of(const Options& options) {
+lobster::Flow lobster_flow_of(const LoadFlags& options) {
     if (options.connections.value_or(1) != 1 || options.resting || options.seed || options.market || options.price ||
         options.no_events) {
         throw BadInput{
@@ -122,7 +122,7 @@ struct Findings {
     Counts counts;
 };
 
-Findings measure(const Options& options) {
+Findings measure(const LoadFlags& options) {
     const lab::Pace pace = pace_of(options);
     const auto flow = options.lobster ? std::optional{lobster_flow_of(options)} : std::nullopt;
     const lab::SyntheticLoad load = synthetic_load_of(options);
@@ -178,7 +178,7 @@ void print_table(const lab::Measurement& measurement, const Counts& counts) {
     fmt::print("\n");
 }
 
-Exit load(const Options& options) {
+Exit load(const LoadFlags& options) {
     auto [measurement, counts] = measure(options);
     counts.insert(counts.end(), {{"sent", measurement.sent},
                                  {"answered", measurement.answered},
@@ -197,7 +197,7 @@ Exit load(const Options& options) {
 }  // namespace
 
 void declare_load(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<LoadFlags>();
     CommandLine command = root.subcommand("load", "Put a running venue under load, and measure its answers",
                                           "pitside load --rate 50000 --seconds 10 --connections 4\n"
                                           "pitside load --lobster AAPL_message.csv --json");

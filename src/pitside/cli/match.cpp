@@ -9,13 +9,13 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct MatchFlags {
     std::string file;
     bool state = false;
     bool book = false;
 };
 
-Exit match(const Options& options) {
+Exit match(const MatchFlags& options) {
     LineReader lines = open_lines(options.file, flush_output);
     script::Reader reader;
     venue::Core core{{.table_seed = std::random_device{}()}};
@@ -41,7 +41,7 @@ Exit match(const Options& options) {
 }  // namespace
 
 void declare_match(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<MatchFlags>();
     root.subcommand("match", "Run an order script through the matching core, with no server, and print the events",
                     "pitside match examples/first-trade.jsonl --state")
         .argument("FILE", &options->file, "The script, in JSON Lines (docs/scripts.md); - is standard input")

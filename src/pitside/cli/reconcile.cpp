@@ -16,7 +16,7 @@ namespace {
 
 using namespace venue::history;
 
-struct Options {
+struct ReconcileFlags {
     StoredVenue venue;
     bool json = false;
 };
@@ -90,7 +90,7 @@ void print_text(const Reconciliation& result, std::uint64_t unstored) {
                                : "The store differs from the journal; `pitside history rebuild` mends it.");
 }
 
-Exit run_reconcile(const Options& options) {
+Exit run_reconcile(const ReconcileFlags& options) {
     const venue::DataDirectory directory = options.venue.open();
     const Reconciliation result = [&] {
         ProgressLine progress{"commands"};
@@ -105,7 +105,7 @@ Exit run_reconcile(const Options& options) {
 }  // namespace
 
 void declare_reconcile(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ReconcileFlags>();
     CommandLine command = root.subcommand("reconcile", "Compare the history store with the journal, row by row",
                                           "pitside reconcile --data pitside-data --json");
     options->venue.declare(command);

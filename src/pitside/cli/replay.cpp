@@ -14,7 +14,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct ReplayFlags {
     StoredVenue venue;
     std::uint64_t from = 1;
     std::optional<std::string> until;
@@ -44,7 +44,7 @@ void print_summary(const venue::Core& core, bool json) {
     print_line(line);
 }
 
-Exit replay(const Options& options) {
+Exit replay(const ReplayFlags& options) {
     const venue::Until until = parse_until(options.until);
     const venue::DataDirectory directory = options.venue.open();
     venue::Core core = starting_core(directory, options.from, until);
@@ -68,7 +68,7 @@ Exit replay(const Options& options) {
 }  // namespace
 
 void declare_replay(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ReplayFlags>();
     CommandLine command = root.subcommand(
         "replay", "Rerun a venue's journal, with no server, and print its last seq and hash",
         "pitside replay --data pitside-data --events\npitside replay --until 2031-04-09T14:30:00Z --state");

@@ -7,7 +7,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct SendFlags {
     VenueAddress venue;
     std::string file;
     bool state = false;
@@ -23,7 +23,7 @@ Status send_lines(LineReader& lines, lab::ScriptSender& sender) {
     }
 }
 
-Exit send(const Options& options) {
+Exit send(const SendFlags& options) {
     const auto loop = transport::make_loop().or_throw();
     std::optional<lab::ScriptSender> sender;
     LineReader lines = open_lines(options.file, [&] {
@@ -44,7 +44,7 @@ Exit send(const Options& options) {
 }  // namespace
 
 void declare_send(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<SendFlags>();
     CommandLine command = root.subcommand("send", "Send an order script to a running venue, and print the events",
                                           "pitside send orders.jsonl --state\n"
                                           R"(echo '{"op":"cancel_all","account":"alice"}' | pitside send -)");

@@ -15,7 +15,7 @@
 namespace pitside::cli {
 namespace {
 
-struct Options {
+struct ServeFlags {
     struct Given {
         std::optional<std::string> text;
         bool on = false;
@@ -36,7 +36,7 @@ std::string read_config_file(const std::string& path) {
 }
 
 /// A flag overrides the file.
-venue::Config configure(const Options& options) {
+venue::Config configure(const ServeFlags& options) {
     venue::Config config;
     if (const auto& path = options.config_file)
         venue::read_config(config, read_config_file(*path), *path).or_throw<BadInput>();
@@ -49,7 +49,7 @@ venue::Config configure(const Options& options) {
     return config;
 }
 
-Exit serve(const Options& options) {
+Exit serve(const ServeFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { ::_exit(0); });
     for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
@@ -83,7 +83,7 @@ Exit serve(const Options& options) {
 }  // namespace
 
 void declare_serve(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ServeFlags>();
     CommandLine command =
         root.subcommand("serve", "Run a venue", "pitside serve --data my-venue --listen 127.0.0.1:8080");
     command.option("--config", "FILE", &options->config_file,
@@ -91,7 +91,7 @@ void declare_serve(CommandLine root) {
     for (const venue::Setting& setting : venue::settings()) {
         const auto& [name, placeholder, help] = setting.flag;
         if (name.empty()) continue;
-        Options::Given& given = options->flags[&setting];
+        ServeFlags::Given& given = options->flags[&setting];
         if (placeholder.empty()) {
             command.flag(std::string{name}, &given.on, std::string{help});
         } else {

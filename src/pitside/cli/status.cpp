@@ -5,11 +5,11 @@
 namespace pitside::cli {
 
 void declare_status(CommandLine root) {
-    struct Options {
+    struct StatusFlags {
         VenueAddress venue;
         bool json = false;
     };
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<StatusFlags>();
     CommandLine command =
         root.subcommand("status", "Show a running node's role, last command and hash", "pitside status --json");
     options->venue.declare(command);

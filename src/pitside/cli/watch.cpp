@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t usual_depth = 10;
 constexpr std::size_t greatest_depth = 10'000;
 
-struct Options {
+struct WatchFlags {
     VenueAddress venue;
     std::string market;
     std::optional<std::uint64_t> depth;
@@ -70,7 +70,7 @@ private:
 /// On a terminal it redraws the screen. Elsewhere it prints a ladder a second, if anything has changed.
 class LadderDisplay final : public Display {
 public:
-    LadderDisplay(const Market& market, const Options& options)
+    LadderDisplay(const Market& market, const WatchFlags& options)
         : view_{market}, depth_{options.depth}, full_screen_{!options.once && on_terminal_} {
         // The other screen, with no cursor, and with long lines cut rather than wrapped.
         if (full_screen_) std::fputs("\x1b[?1049h\x1b[?25l\x1b[?7l", stdout);
@@ -124,12 +124,12 @@ private:
     std::string shown_;
 };
 
-std::unique_ptr<Display> display_for(const Options& options, const Catalog& catalog, const Market& market) {
+std::unique_ptr<Display> display_for(const WatchFlags& options, const Catalog& catalog, const Market& market) {
     if (options.json) return std::make_unique<JsonDisplay>(catalog, market.id);
     return std::make_unique<LadderDisplay>(market, options);
 }
 
-Exit watch(const Options& options) {
+Exit watch(const WatchFlags& options) {
     if (options.depth && (*options.depth == 0 || *options.depth > greatest_depth)) {
         throw BadInput{fmt::format("--depth is {}, but must be from 1 to {}", *options.depth, greatest_depth)};
     }
@@ -160,7 +160,7 @@ Exit watch(const Options& options) {
 }  // namespace
 
 void declare_watch(CommandLine root) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<WatchFlags>();
     CommandLine command = root.subcommand("watch", "Show a market's book and trades as they change, until Ctrl-C",
                                           "pitside watch BTCUSD");
     command.argument("MARKET", &options->market, "The market's name")
