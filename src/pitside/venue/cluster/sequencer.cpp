@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <utility>
 
@@ -79,6 +80,13 @@ public:
         writer_->append(time_, origin, action);
         if (refusal() != Refusal::none) told_ = Refusal::backlog_full;
         return ++last_submitted_;
+    }
+
+    Refusal request(KeyId key, const Action& action, Answer answer) {
+        const auto seq = submit({.key = key}, action);
+        if (!seq) return seq.error();
+        answers_.emplace_back(*seq, std::move(answer));
+        return Refusal::none;
     }
 
     [[nodiscard]] Refusal refusal() const noexcept {
@@ -193,6 +201,10 @@ private:
 
     struct TellListener {
         void operator()(const Command& command, Outcome outcome, std::span<const Event> events) const {
+            if (auto& answers = state.answers_; !answers.empty() && answers.front().first == command.seq) {
+                answers.front().second(command, outcome, events);
+                answers.pop_front();
+            }
             state.listener_->on_applied(command, outcome, events);
         }
         State& state;
@@ -211,6 +223,7 @@ private:
     const Snapshotter* snapshotter_ = nullptr;
     std::optional<JournalWriter> writer_;
 
+    std::deque<std::pair<Sequence, Answer>> answers_;
     Sequence last_submitted_ = 0;
     Sequence next_checkpoint_ = 0;
     Timestamp time_{};
@@ -234,6 +247,12 @@ void Sequencer::open(Listener& listener) { state_->open(listener); }
 Result<Sequence, Refusal> Sequencer::submit(const Origin& origin, const Action& action) noexcept {
     return state_->submit(origin, action);
 }
+
+Refusal Sequencer::request(KeyId key, const Action& action, Answer answer) {
+    return state_->request(key, action, std::move(answer));
+}
+
+void Sequencer::when_current(std::function<void()> ready) { ready(); }
 
 Refusal Sequencer::refusal() const noexcept { return state_->refusal(); }
 void Sequencer::stop(std::function<void()> done) { state_->stop(std::move(done)); }

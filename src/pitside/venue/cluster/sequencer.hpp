@@ -20,8 +20,9 @@ namespace pitside::venue {
 
 class Readers;
 
-/// Why a command was not taken. It is then in no journal, and may be submitted again.
-enum class Refusal : std::uint8_t { none, backlog_full, disk_full, stopped };
+/// Why a command was not taken. It is then in no journal, and may be submitted again. A node is adrift while it
+/// cannot follow its cluster: its core is then out of date, and no door may show it.
+enum class Refusal : std::uint8_t { none, backlog_full, disk_full, stopped, adrift };
 
 /// Puts commands in order, commits them to the journal, and only then applies them to its core. Everything here runs
 /// on the loop's thread.
@@ -74,6 +75,17 @@ public:
     /// Gives the command its sequence number and time. It is written at the end of this turn of the loop, or once the
     /// write in flight is done.
     [[nodiscard]] Result<Sequence, Refusal> submit(const Origin& origin, const Action& action) noexcept;
+
+    /// Told of the one command, before the listener is.
+    using Answer = std::function<void(const Command&, Outcome, std::span<const Event>)>;
+
+    /// For a command that has no request number. It is applied exactly once, through any failover, unless the node
+    /// ends or is cut off for good: the caller's time limit is its own.
+    [[nodiscard]] Refusal request(KeyId key, const Action& action, Answer answer);
+
+    /// Calls `ready`, perhaps at once, when the core shows all that any node had answered before this call. That is
+    /// never, on a node that is cut off for good.
+    void when_current(std::function<void()> ready);
 
     /// What `submit` would answer now.
     [[nodiscard]] Refusal refusal() const noexcept;

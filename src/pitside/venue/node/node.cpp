@@ -116,7 +116,6 @@ void Node::end_once_clients_left() {
 
 void Node::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
     native_.on_applied(command, outcome, events);
-    admin_.on_applied(command, outcome, events);
     if (history_) history_->on_applied(command.seq, events);
     trading_metrics_.count(outcome, events);
 }

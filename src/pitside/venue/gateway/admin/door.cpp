@@ -34,7 +34,7 @@ AdminDoor::AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::Ma
 }
 
 void AdminDoor::serve(const transport::ServerRequest& request) {
-    const auto answer = [&]() -> std::optional<HttpResponse> {
+    const auto response = [&]() -> std::optional<HttpResponse> {
         const auto caller = caller_of(request);
         if (!caller)
             return with_header(failure(401, "bad_token", caller.error().message), "WWW-Authenticate", "Bearer");
@@ -45,7 +45,7 @@ void AdminDoor::serve(const transport::ServerRequest& request) {
         if (request.method == "POST") return submit(*caller, name, request);
         return list(sequencer_, name, request.query());
     }();
-    if (answer) server_.respond(request.id, *answer);
+    if (response) server_.respond(request.id, *response);
 }
 
 Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const {
@@ -67,15 +67,13 @@ std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_vie
                                     : translate_revocation(request.body);
     if (!translated) return failure(400, "malformed", translated.error().message);
 
-    const auto seq = sequencer_.submit({.key = caller.id}, translated->action);
-    if (!seq) {
-        const std::string_view cause =
-            seq.error() == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping";
-        return with_header(failure(503, "unavailable", cause), "Retry-After", "1");
-    }
     translated->pending.request = request.id;
-    pending_.emplace(*seq, std::move(translated->pending));
-    return std::nullopt;
+    const Refusal refusal = sequencer_.request(
+        caller.id, translated->action,
+        [this, pending = std::move(translated->pending)](const auto&... applied) { this->answer(pending, applied...); });
+    if (refusal == Refusal::none) return std::nullopt;
+    const std::string_view cause = refusal == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping";
+    return with_header(failure(503, "unavailable", cause), "Retry-After", "1");
 }
 
 Result<AdminDoor::Translated> AdminDoor::translate_op(std::string_view op, std::string_view body) {
@@ -110,10 +108,7 @@ Result<AdminDoor::Translated> AdminDoor::translate_revocation(std::string_view b
     return Translated{RevokeKey{*key}, {.subject = {.op = "revoke_key"}}};
 }
 
-void AdminDoor::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
-    if (pending_.empty() || pending_.begin()->first != command.seq) return;
-    const Pending pending = std::move(pending_.extract(pending_.begin()).mapped());
-
+void AdminDoor::answer(const Pending& pending, const Command& command, Outcome outcome, std::span<const Event> events) {
     const auto* const added = std::get_if<AddKey>(&command.action);
     if (added != nullptr && outcome.reason == Reason::none) {
         const std::string body = describe_new_key(*sequencer_.core().key(added->key), pending.valid_for);

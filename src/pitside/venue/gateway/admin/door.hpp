@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "pitside/protocol/script/reader.hpp"
 #include "pitside/protocol/script/subject.hpp"
 #include "pitside/transport/server/server.hpp"
@@ -14,8 +12,6 @@ namespace pitside::venue {
 class AdminDoor {
 public:
     AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server);
-
-    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events);
 
 private:
     /// A command on its way through the journal.
@@ -41,6 +37,7 @@ private:
     Result<Translated> translate_new_key(std::string_view body);
     Result<Translated> translate_revocation(std::string_view body);
 
+    void answer(const Pending& pending, const Command& command, Outcome outcome, std::span<const Event> events);
     [[nodiscard]] std::string describe_new_key(const Key& key, Duration valid_for) const;
 
     transport::Loop& loop_;
@@ -48,7 +45,6 @@ private:
     const auth::MasterSecret& master_;
     transport::Server& server_;
     script::Reader reader_;
-    std::map<Sequence, Pending> pending_;
 };
 
 }  // namespace pitside::venue
