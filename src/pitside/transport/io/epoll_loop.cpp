@@ -13,7 +13,7 @@ namespace {
 enum class Source : std::uint32_t { socket, listener, mailbox, alarm };
 
 /// What comes back with an event. A slot is freed only between turns, so an event cannot reach a successor.
-struct Tag {
+struct Watched {
     Source source;
     std::uint32_t slot = 0;
 };
@@ -81,7 +81,7 @@ private:
 
     static EpollSocket& own(Socket& socket) noexcept { return static_cast<EpollSocket&>(socket); }
 
-    bool control(int operation, int descriptor, std::uint32_t events, Tag tag) noexcept {
+    bool control(int operation, int descriptor, std::uint32_t events, Watched tag) noexcept {
         epoll_event event{events, {.u64 = std::bit_cast<std::uint64_t>(tag)}};
         return ::epoll_ctl(epoll_.get(), operation, descriptor, &event) == 0;
     }
@@ -157,7 +157,7 @@ private:
         const int count = ::epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), wait ? -1 : 0);
         const std::uint64_t before = counters_.completions;
         for (int index = 0; index < count; ++index) {
-            const auto tag = std::bit_cast<Tag>(std::uint64_t{events_[index].data.u64});
+            const auto tag = std::bit_cast<Watched>(std::uint64_t{events_[index].data.u64});
             counters_.completions += tag.source == Source::alarm ? 0 : 1;
             switch (tag.source) {
             case Source::socket: on_socket(own(sockets_.at(tag.slot)), events_[index].events); break;

@@ -5,7 +5,7 @@
 namespace pitside::transport {
 namespace {
 
-constexpr std::size_t kept_capacity = 1 << 20;
+constexpr std::size_t kept_message_capacity = 1 << 20;
 constexpr std::string_view not_utf8 = "the text is not UTF-8";
 constexpr std::string_view too_big = "the message is over the size limit";
 
@@ -84,7 +84,7 @@ Item MessageReader::begin_frame() {
     if (opcode() != Opcode::continuation) {
         kind_ = static_cast<Kind>(opcode());
         compressed_ = (header_[0] & 0x40) != 0;
-        message_.clear_and_shrink(kept_capacity);
+        message_.clear_and_shrink(kept_message_capacity);
     }
     if (payload_left_ > INT64_MAX) return fault(CloseCode::protocol_error, "the length's top bit is set");
     return payload_left_ > max_message_size_ - message_.size() ? fault(CloseCode::message_too_big, too_big) : Item{};

@@ -8,7 +8,7 @@
 namespace pitside::venue {
 namespace {
 
-using namespace history;
+using history::Inquiry;
 
 constexpr std::chrono::milliseconds retry_interval{50};
 
@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds retry_interval{50};
 /// All that one search touches. It belongs to a helper thread during `run`, and to the loop's at other times.
 class History::Searcher {
 public:
-    Searcher(StoreOpener open, Duration timeout) : open_{std::move(open)}, timeout_{timeout} {}
+    Searcher(history::StoreOpener open, Duration timeout) : open_{std::move(open)}, timeout_{timeout} {}
 
     void prepare(const Inquiry& inquiry, const History& history) {
         subject_ = inquiry.subject;
@@ -33,20 +33,20 @@ public:
 
     void run() {
         deadline_ = std::chrono::steady_clock::now() + timeout_;
-        const auto read_page = [this](const Selection& selection) { return read(selection); };
+        const auto read_page = [this](const history::Selection& selection) { return read(selection); };
         const auto keep = [&](auto found, auto member) {
             if (!found) return void(outcome_ = found.error());
             outcome_ = Inquiry::Answer{};
             (*outcome_).*member = std::move(*found);
         };
-        if (const StoredRows stored{stored_, catalog_, read_page}; subject_ == Inquiry::Subject::orders) {
+        if (const history::StoredRows stored{stored_, catalog_, read_page}; subject_ == Inquiry::Subject::orders) {
             keep(search(question_, orders_, stored), &Inquiry::Answer::orders);
         } else {
             keep(search(question_, trades_, stored), &Inquiry::Answer::trades);
         }
     }
 
-    Result<Inquiry::Answer, Unanswered> take_outcome() {
+    Result<Inquiry::Answer, history::Unanswered> take_outcome() {
         orders_ = {};
         trades_ = {};
         return std::move(outcome_);
@@ -66,10 +66,10 @@ private:
         add_new(source.markets(), catalog_.markets());
     }
 
-    Result<Page> read(const Selection& selection) {
+    Result<history::Page> read(const history::Selection& selection) {
         if (!store_ || store_->superseded()) {
             store_.reset();
-            auto opened = open_(Store::Access::read,
+            auto opened = open_(history::Store::Access::read,
                                 [this] { return canceled_ || std::chrono::steady_clock::now() > deadline_; });
             if (!opened) return opened.error();
             store_ = std::move(*opened);
@@ -79,29 +79,29 @@ private:
         return page;
     }
 
-    StoreOpener open_;
+    history::StoreOpener open_;
     Duration timeout_;
     Instant deadline_;
     std::atomic<bool> canceled_ = false;
-    std::unique_ptr<Store> store_;
+    std::unique_ptr<history::Store> store_;
     Catalog catalog_;
 
     Inquiry::Subject subject_{};
-    Question question_;
+    history::Question question_;
     Sequence stored_ = 0;
-    TailView<PastOrder> orders_;
-    TailView<PastTrade> trades_;
-    Result<Inquiry::Answer, Unanswered> outcome_;
+    history::TailView<PastOrder> orders_;
+    history::TailView<PastTrade> trades_;
+    Result<Inquiry::Answer, history::Unanswered> outcome_;
 };
 
-History::History(transport::Loop& loop, Sequencer& sequencer, StoreOpener open, const HistoryOptions& options)
+History::History(transport::Loop& loop, Sequencer& sequencer, history::StoreOpener open, const HistoryOptions& options)
     : orders_{options.tail_rows},
       trades_{options.tail_rows},
       loop_{loop},
       sequencer_{sequencer},
       options_{options},
-      writer_{std::make_shared<WriterState>()},
-      reader_{sequencer.readers().add("history", std::make_unique<Writer>(open, writer_))},
+      writer_{std::make_shared<history::WriterState>()},
+      reader_{sequencer.readers().add("history", std::make_unique<history::Writer>(open, writer_))},
       searcher_{std::make_unique<Searcher>(std::move(open), options.query_timeout)},
       retry_timer_{loop, [this] { retry(); }} {}
 
@@ -135,7 +135,7 @@ void History::on_searched(const Waiting& waiting) {
     if (!inquiry) return start_next();
     if (outcome) {
         answer(*inquiry, std::move(*outcome));
-    } else if (const Unanswered& why = outcome.error(); !why.lagging) {
+    } else if (const history::Unanswered& why = outcome.error(); !why.lagging) {
         if (std::exchange(last_failure_, why.cause) != why.cause) log::error("a history query failed: " + why.cause);
         answer(*inquiry, Error{"the venue cannot read its history; its log says why"});
     } else if (loop_.now() >= waiting.deadline) {
