@@ -34,14 +34,15 @@ struct Balance {
     PITSIDE_FIELDS(account, asset, free, locked, max_open_notional)
 };
 
-/// An API key. Its secret is derived from the id, and stored nowhere.
+/// An API key. Unless it has a public key, it signs with a secret that is derived from the id, and stored nowhere.
 struct Key {
     KeyId id{};
     AccountId account{};
     Rights rights{};
     Timestamp created{};
+    PublicKey public_key;
 
-    PITSIDE_FIELDS(id, account, rights, created)
+    PITSIDE_FIELDS(id, account, rights, created, public_key)
 };
 
 /// A stream of numbered requests, each applied exactly once.

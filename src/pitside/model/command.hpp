@@ -37,11 +37,22 @@ struct PlaceOrder {
                    trigger, trailing_delta, expires_at)
 };
 
+/// What must hold of an order for a command to touch it. An id is free again once its order closes, so only the number
+/// makes sure which order is meant. What is not given holds always.
+struct Condition {
+    OrderNumber number{};
+    MarketId market{};
+    Filled filled{};
+
+    PITSIDE_FIELDS(number, market, filled)
+};
+
 struct CancelOrder {
     AccountId account{};
     ClientId id;
+    Condition only_if;
 
-    PITSIDE_FIELDS(account, id)
+    PITSIDE_FIELDS(account, id, only_if)
 };
 
 struct AmendOrder {
@@ -50,8 +61,11 @@ struct AmendOrder {
     /// The new total. Zero keeps it, as it does the price.
     Lots qty;
     Ticks price;
+    Condition only_if;
+    /// Refuses an amend that would cost the order its place, or change nothing.
+    bool only_smaller = false;
 
-    PITSIDE_FIELDS(account, id, qty, price)
+    PITSIDE_FIELDS(account, id, qty, price, only_if, only_smaller)
 };
 
 struct CancelAll {
@@ -65,16 +79,19 @@ struct CancelAll {
 struct ReplaceOrder {
     ClientId old_id;
     PlaceOrder order;
+    Condition only_if;
 
-    PITSIDE_FIELDS(old_id, order)
+    PITSIDE_FIELDS(old_id, order, only_if)
 };
 
 /// Places two orders of one account, market, side and quantity, of which one cancels the other.
 struct PlacePair {
     PlaceOrder first;
     PlaceOrder second;
+    /// Optional. Both orders carry it, and it need not be unique.
+    ClientId id;
 
-    PITSIDE_FIELDS(first, second)
+    PITSIDE_FIELDS(first, second, id)
 };
 
 struct AddAsset {
@@ -168,8 +185,9 @@ struct AddKey {
     KeyId key{};
     Name account;
     Rights rights{};
+    PublicKey public_key;
 
-    PITSIDE_FIELDS(key, account, rights)
+    PITSIDE_FIELDS(key, account, rights, public_key)
 };
 
 struct RevokeKey {

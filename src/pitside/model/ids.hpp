@@ -34,4 +34,7 @@ using Symbol = InlineString<31>;
 /// The name of an account, or a deposit's reference: UTF-8 with no control characters.
 using Name = InlineString<63>;
 
+/// The 32 bytes of an Ed25519 public key. Empty for an API key that signs with a secret.
+using PublicKey = InlineString<32>;
+
 }  // namespace pitside

@@ -38,10 +38,11 @@ struct Order {
     Timestamp expires_at{};
     /// The other leg of a one-cancels-the-other pair.
     OrderNumber other_leg{};
+    ClientId pair_id;
 
     PITSIDE_FIELDS(account, market, number, id, side, type, tif, stp, post_only, price, qty, left, created, updated,
                    filled, quote_filled, quote_qty, display_qty, waiting, trigger, stop_price, trailing_delta,
-                   expires_at, other_leg)
+                   expires_at, other_leg, pair_id)
 };
 
 }  // namespace pitside

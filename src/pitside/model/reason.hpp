@@ -45,7 +45,10 @@ namespace pitside {
     X(bad_limit)           \
     X(hash_mismatch)       \
     X(unknown_checkpoint)  \
-    X(unsupported_rules)
+    X(unsupported_rules)   \
+    X(condition_unmet)     \
+    X(same_qty)            \
+    X(not_smaller)
 
 #define PITSIDE_ENUMERATOR(name) name,
 #define PITSIDE_WORD(name) #name,

@@ -17,6 +17,7 @@ enum class SelfTradeMode : std::uint8_t { expire_maker, expire_taker, expire_bot
 enum class Trigger : std::uint8_t { by_side, at_or_above, at_or_below };
 enum class CloseReason : std::uint8_t { filled, canceled, expired, self_trade };
 enum class MarketState : std::uint8_t { trading, cancel_only, halted };
+enum class Filled : std::uint8_t { any, not_at_all, in_part };
 
 /// Each includes the ones before it.
 enum class Rights : std::uint8_t { read, trade, admin };
@@ -33,6 +34,7 @@ constexpr auto words_of(CloseReason) {
     return std::to_array<std::string_view>({"filled", "canceled", "expired", "self_trade"});
 }
 constexpr auto words_of(MarketState) { return std::to_array<std::string_view>({"trading", "cancel_only", "halted"}); }
+constexpr auto words_of(Filled) { return std::to_array<std::string_view>({"any", "not_at_all", "in_part"}); }
 constexpr auto words_of(Rights) { return std::to_array<std::string_view>({"read", "trade", "admin"}); }
 
 template <class Enum>

@@ -89,7 +89,7 @@ TEST(NativeCodec, AClientSkipsNewerFieldsButTheDoorRefusesThem) {
     EXPECT_EQ(std::get<Rejected>(event).reason, Reason::bad_qty);
 
     Action action;
-    const Buffer instruction = with_more_fields(encoded(1, CancelOrder{.id = ClientId{"a"}}));
+    const Buffer instruction = with_more_fields(encoded(1, Withdraw{.reference = Name{"a"}}));
     EXPECT_EQ(decode(first_message(instruction).value(), action), DecodeFault::unknown_fields);
 }
 

@@ -165,7 +165,8 @@ Reason carry_out(Shard& shard, const AddKey& command) {
     if (shard.keys.size() >= max_keys) return Reason::at_capacity;
     const AccountRecord* const account = find_or_open_account(shard, command.account);
     if (account == nullptr) return Reason::at_capacity;
-    const Key key = shard.keys[command.key] = {command.key, account->settings.id, command.rights, shard.now};
+    const Key key{command.key, account->settings.id, command.rights, shard.now, command.public_key};
+    shard.keys[key.id] = key;
     shard.log.emit([&] { return KeyAdded{key}; });
     return Reason::none;
 }

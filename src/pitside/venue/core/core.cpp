@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "pitside/venue/core/shard.hpp"
+#include "pitside/venue/core/trading.hpp"
 
 namespace pitside::venue {
 
@@ -49,6 +49,20 @@ std::uint64_t Core::last_account_seq(AccountId account) const noexcept {
 std::uint64_t Core::last_book_update(MarketId market) const noexcept {
     const auto* const record = shard_->find(market);
     return record == nullptr ? 0 : record->last_book_update;
+}
+
+std::uint64_t Core::last_trade(MarketId market) const noexcept {
+    const auto* const record = shard_->find(market);
+    return record == nullptr ? 0 : record->last_trade;
+}
+
+Reason Core::check(const PlaceOrder& order) const noexcept {
+    if (const Reason reason = core::check_order(*shard_, order); reason != Reason::none) return reason;
+    const core::MarketRecord& market = *shard_->find(order.market);
+    const Reason reason =
+        core::check_size(market, order.price ? order.price : order.stop_price, order.qty, order.quote_qty);
+    const bool enters_now = order.price && !order.stop_price && !order.trailing_delta;
+    return reason == Reason::none && enters_now && !market.band.contains(order.price) ? Reason::outside_band : reason;
 }
 
 Ticks Core::last_price(MarketId market) const noexcept {

@@ -73,8 +73,12 @@ public:
     [[nodiscard]] std::optional<Order> order(AccountId account, const ClientId& id) const noexcept;
     [[nodiscard]] std::uint64_t last_account_seq(AccountId account) const noexcept;
     [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
+    [[nodiscard]] std::uint64_t last_trade(MarketId market) const noexcept;
     [[nodiscard]] Ticks last_price(MarketId market) const noexcept;
     [[nodiscard]] std::uint64_t open_order_count() const noexcept;
+
+    /// Why the order's fields or its market's limits would get it rejected. The book and the account are not looked at.
+    [[nodiscard]] Reason check(const PlaceOrder& order) const noexcept;
 
     /// Every field is given.
     [[nodiscard]] SetCapacity capacity() const noexcept;

@@ -43,6 +43,7 @@ struct RareTerms {
     OrderRef partner{};
     Rate trailing_delta;
     Trigger trigger{};
+    ClientId pair_id;
 
     [[nodiscard]] bool is_stop() const noexcept { return stop_price || trailing_delta; }
     [[nodiscard]] bool expires() const noexcept { return expires_at != Timestamp{}; }

@@ -173,6 +173,7 @@ private:
         rare.hidden = entry.hidden;
         rare.decremented = decremented;
         rare.other_leg = saved.other_leg;
+        rare.pair_id = saved.pair_id;
         if (!rare.is_stop() && !rare.expires()) return true;
         if (entry.age > shard_.last_age || !ages_.insert(entry.age).second) return false;
         rare.age = entry.age;

@@ -19,16 +19,15 @@ struct Claim {
 }
 
 /// A market order is valued at the last trade. Before the first, it has no value to check.
-[[nodiscard]] inline Reason check_size(const Shard& shard, const OrderRecord& order) noexcept {
-    const MarketRecord& market = *shard.position_of(order).market;
-    if (const Units amount = shard.rare_of(order).quote_qty) [[unlikely]] {
+[[nodiscard]] inline Reason check_size(const MarketRecord& market, Ticks limit, Lots qty, Units amount) noexcept {
+    if (amount) [[unlikely]] {
         const Market& limits = market.settings;
         const bool allowed = amount >= limits.min_notional && (!limits.max_notional || amount <= limits.max_notional);
         return allowed ? Reason::none : Reason::notional_limit;
     }
-    if (!market.qty_limits.contains(order.qty)) return Reason::qty_limit;
-    const Ticks price = order.price ? order.price : market.last_price;
-    return market.value_limits.contains(price * order.qty) || !price ? Reason::none : Reason::notional_limit;
+    if (!market.qty_limits.contains(qty)) return Reason::qty_limit;
+    const Ticks price = limit ? limit : market.last_price;
+    return market.value_limits.contains(price * qty) || !price ? Reason::none : Reason::notional_limit;
 }
 
 [[nodiscard]] inline Reason check_limits(const Shard& shard, const OrderRecord& order) noexcept {
@@ -36,9 +35,9 @@ struct Claim {
     if (!position.account->may_trade) [[unlikely]] {
         return position.account_id == AccountId::fees ? Reason::cannot_trade : Reason::account_frozen;
     }
-    if (const Reason reason = check_size(shard, order); reason != Reason::none) return reason;
-    if (order.is_market() || order.is_waiting()) return Reason::none;
     const MarketRecord& market = *position.market;
+    const Reason reason = check_size(market, order.price, order.qty, shard.rare_of(order).quote_qty);
+    if (reason != Reason::none || order.is_market() || order.is_waiting()) return reason;
     if (!market.band.contains(order.price)) return Reason::outside_band;
     return market.book.has_room(order.side, order.price, order.left) || !order.can_rest() ? Reason::none
                                                                                           : Reason::too_large;

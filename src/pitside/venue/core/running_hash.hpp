@@ -71,6 +71,7 @@ private:
                           !order.display_qty && order.expires_at == Timestamp{} && order.other_leg == OrderNumber::none;
     if (is_plain) return digest;
     digest.add(Digest::packed(order.stp, order.post_only, order.trigger), order.trailing_delta);
+    if (!order.pair_id.empty()) digest.add(order.pair_id.view());
     return digest.add(order.quote_qty).add(order.display_qty, order.stop_price).add(order.expires_at, order.other_leg);
 }
 
@@ -140,7 +141,10 @@ private:
 }
 
 [[nodiscard]] inline Digest digest_of(const KeyAdded& event) noexcept {
-    return Digest{}.add(event.key.id, event.key.account).add(event.key.rights, event.key.created);
+    const Key& key = event.key;
+    Digest digest;
+    digest.add(key.id, key.account).add(key.rights, key.created);
+    return key.public_key.empty() ? digest : digest.add(key.public_key.view());
 }
 
 [[nodiscard]] inline Digest digest_of(const KeyRevoked& event) noexcept { return Digest{}.add(event.key, 0); }

@@ -154,7 +154,8 @@ private:
             .stop_price = rare.stop_price,
             .trailing_delta = rare.trailing_delta,
             .expires_at = rare.expires_at,
-            .other_leg = rare.other_leg};
+            .other_leg = rare.other_leg,
+            .pair_id = copy_of(rare.pair_id)};
 }
 
 [[nodiscard]] inline Balance describe(AccountId account, AssetId asset, const Holding& holding) noexcept {

@@ -99,11 +99,14 @@ Reason admit_pair(const Shard& shard, const OrderRecord& first, const OrderRecor
     if (command.price < Ticks{}) return {Reason::bad_price};
     if (command.qty < Lots{}) return {Reason::bad_qty};
     if (ref == OrderRef::none) return {why_not_found(command.id)};
+    if (const Reason reason = check_condition(shard, order, command.only_if); reason != Reason::none) return {reason};
     if (command.price && order.is_market()) return {Reason::bad_terms};
 
     const OrderNumber number = order.number;
     const Ticks price = command.price ? command.price : order.price;
     const Lots qty = command.qty ? command.qty : order.qty;
+    if (command.only_smaller && (price != order.price || qty > order.qty)) return {Reason::not_smaller};
+    if (command.only_smaller && qty == order.qty) return {Reason::same_qty};
     Reason reason{};
     if (qty <= order.qty - order.left) {
         close(shard, ref, CloseReason::canceled);
@@ -133,6 +136,9 @@ Outcome replace(Shard& shard, const ReplaceOrder& command, SessionRecord* sessio
     if (const Reason reason = check_order(shard, terms); reason != Reason::none) return {reason};
     const OrderRef old = shard.find_order(shard.hasher(terms.account, command.old_id), terms.account, command.old_id);
     if (old == OrderRef::none) return {why_not_found(command.old_id)};
+    if (const Reason reason = check_condition(shard, shard.orders[old], command.only_if); reason != Reason::none) {
+        return {reason};
+    }
     if (shard.position_of(shard.orders[old]).market_id != terms.market || shard.orders[old].side != terms.side) {
         return {Reason::bad_terms};
     }
@@ -158,7 +164,8 @@ Outcome replace(Shard& shard, const ReplaceOrder& command, SessionRecord* sessio
 }
 
 Outcome place_pair(Shard& shard, const PlacePair& command, SessionRecord* session) {
-    const auto& [first_terms, second_terms] = command;
+    const PlaceOrder& first_terms = command.first;
+    const PlaceOrder& second_terms = command.second;
     const auto tag_of = [&](const PlaceOrder& leg) { return shard.hasher(leg.account, leg.id); };
     const auto is_taken = [&](const PlaceOrder& leg) {
         return shard.find_order(tag_of(leg), leg.account, leg.id) != OrderRef::none;
@@ -166,6 +173,7 @@ Outcome place_pair(Shard& shard, const PlacePair& command, SessionRecord* sessio
     for (const PlaceOrder* leg : {&first_terms, &second_terms}) {
         if (const Reason reason = check_order(shard, *leg); reason != Reason::none) return {reason};
     }
+    if (!command.id.empty() && !is_valid(command.id)) return {Reason::bad_id};
     if (first_terms.market != second_terms.market) return {Reason::bad_terms};
     const Ticks last_price = shard.find(first_terms.market)->last_price;
     if (const Reason reason = check_pair(command, last_price); reason != Reason::none) return {reason};
@@ -187,6 +195,7 @@ Outcome place_pair(Shard& shard, const PlacePair& command, SessionRecord* sessio
         RareTerms& rare = shard.edit_rare(leg);
         rare.partner = partner;
         rare.other_leg = static_cast<OrderNumber>(partner_number);
+        rare.pair_id = command.id;
     };
     link(first, second_ref, shard.last_order_number + 2);
     link(second, first_ref, shard.last_order_number + 1);

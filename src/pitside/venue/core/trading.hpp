@@ -98,10 +98,29 @@ inline Outcome place(Shard& shard, const PlaceOrder& terms, const Hint& hint, Se
     return is_valid(id) ? Reason::unknown_order : Reason::bad_id;
 }
 
+[[nodiscard, gnu::noinline]] inline Reason check_given_condition(const Shard& shard, const OrderRecord& order,
+                                                                 Condition condition) noexcept {
+    const auto [number, market, filled] = condition;
+    if ((number != OrderNumber::none && number != order.number) ||
+        (market != MarketId::none && market != shard.position_of(order).market_id)) {
+        return Reason::unknown_order;
+    }
+    const Filled actual = order.quote_filled ? Filled::in_part : Filled::not_at_all;
+    return filled == Filled::any || filled == actual ? Reason::none : Reason::condition_unmet;
+}
+
+[[nodiscard]] inline Reason check_condition(const Shard& shard, const OrderRecord& order,
+                                            const Condition& condition) noexcept {
+    if (condition.fields() == Condition{}.fields()) [[likely]]
+        return Reason::none;
+    return check_given_condition(shard, order, condition);
+}
+
 inline Outcome cancel(Shard& shard, const CancelOrder& command, const Hint& hint) {
     const OrderRef ref = shard.find_order(hint, command.account, command.id);
     if (ref == OrderRef::none) return {why_not_found(command.id)};
     const OrderRecord& order = shard.orders[ref];
+    if (const Reason reason = check_condition(shard, order, command.only_if); reason != Reason::none) return {reason};
     if (shard.position_of(order).market->settings.state == MarketState::halted) return {Reason::halted};
     const OrderNumber number = order.number;
     if (is_paired(shard, order)) [[unlikely]] {
