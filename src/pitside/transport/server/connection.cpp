@@ -71,9 +71,19 @@ void ServerConnection::dispatch() {
     phase_ = Phase::awaiting_answer;
     stream_.pause();
     timer_.start_after(server_.options.answer_timeout);
-    const Server::Route* const route = server_.router.find(request);
-    route ? (*route)(request) : respond(server_.router.refusal(request));
+    if (auto refusal = server_.options.screen ? server_.options.screen(request) : std::nullopt) {
+        respond(*std::move(refusal));
+    } else if (server_.tap) {
+        server_.tap->on_request(request, [&] { route(request); });
+    } else {
+        route(request);
+    }
     std::string{}.swap(request.body);
+}
+
+void ServerConnection::route(const ServerRequest& request) {
+    const Server::Route* const found = server_.router.find(request);
+    found ? (*found)(request) : respond(server_.router.refusal(request));
 }
 
 bool ServerConnection::awaits(RequestId request) const noexcept {
@@ -128,9 +138,11 @@ bool ServerConnection::accept(WebSocketHandler& handler, const AcceptOptions& op
         server_.websockets.count(closure);
         handler.on_close(id_, closure);
     };
-    session_.emplace(Session::Parts{server_.loop, stream_, handler, server_.websockets, id_, Role::server,
-                                    answer.terms->deflate, finished},
+    if (server_.tap) tapped_ = std::make_unique<TappedHandler>(*server_.tap, handler);
+    session_.emplace(Session::Parts{server_.loop, stream_, tapped_ ? *tapped_ : handler, server_.websockets, id_,
+                                    Role::server, answer.terms->deflate, finished},
                      options.websocket);
+    if (server_.tap) server_.tap->on_upgrade({id_, requests_});
     return true;
 }
 
@@ -170,7 +182,19 @@ void ServerConnection::shut_down(CloseCode code, std::string_view reason) {
     }
 }
 
+void ServerConnection::cut() { phase_ == Phase::websocket ? session_->cut() : drop(Duration::zero()); }
+
+void ServerConnection::disown(RequestId spared) {
+    if (phase_ == Phase::awaiting_answer && spared != RequestId{id_, requests_})
+        refuse(503, "the server is restarting");
+    if (phase_ != Phase::websocket) return;
+    session_->close(CloseCode::service_restart, "the server is restarting");
+    drop();
+    session_.reset();
+}
+
 void ServerConnection::drop(Duration linger) {
+    if (server_.tap) server_.tap->on_gone(id_);
     phase_ = Phase::gone;
     timer_.cancel();
     stream_.close(linger);

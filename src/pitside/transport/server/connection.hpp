@@ -9,6 +9,7 @@
 #include "pitside/transport/io/retired.hpp"
 #include "pitside/transport/io/slots.hpp"
 #include "pitside/transport/server/router.hpp"
+#include "pitside/transport/server/tap.hpp"
 #include "pitside/transport/websocket/session.hpp"
 
 namespace pitside::transport {
@@ -21,6 +22,7 @@ struct ServerState {
     ServerOptions options;
     Router router;
     Loop::Listening listening;
+    ServerTap* tap = nullptr;
 
     std::uint64_t accepted = 0;
     std::uint64_t turned_away = 0;
@@ -46,6 +48,8 @@ public:
     void respond(HttpResponse response);
     bool accept(WebSocketHandler& handler, const AcceptOptions& options);
     void shut_down(CloseCode code, std::string_view reason);
+    void cut();
+    void disown(RequestId spared);
 
     [[nodiscard]] Session* session() noexcept { return session_ ? &*session_ : nullptr; }
 
@@ -68,6 +72,7 @@ private:
     void begin_request();
     void begin_body();
     void dispatch();
+    void route(const ServerRequest& request);
     void refuse(int status, const std::string& reason);
     [[nodiscard]] HttpHeaders added_headers(const HttpResponse& response) const;
     void drop(Duration linger = Stream::default_linger);
@@ -79,6 +84,7 @@ private:
     Address peer_;
     std::uint64_t requests_ = 0;
     Stream stream_;
+    std::unique_ptr<TappedHandler> tapped_;
     std::optional<Session> session_;
     /// Shared with the route that is reading it.
     std::shared_ptr<Exchange> exchange_;

@@ -55,8 +55,9 @@ void Server::route(std::string method, std::string path, Route route) {
 
 bool Server::respond(RequestId request, HttpResponse response) {
     ServerConnection* const connection = find_awaiting(*state_, request);
-    if (connection) connection->respond(std::move(response));
-    return connection != nullptr;
+    if (!connection) return false;
+    if (!state_->tap || state_->tap->on_response(request, response)) connection->respond(std::move(response));
+    return true;
 }
 
 ConnectionId Server::accept(RequestId request, WebSocketHandler& handler, const AcceptOptions& options) {
@@ -71,6 +72,7 @@ void Server::broadcast(std::span<const ConnectionId> readers, MessageType type, 
     const Frame frame{static_cast<Opcode>(type), payload};
     frame.write_to(framed.extend(frame.size()).data());
     for (const ConnectionId reader : readers) {
+        if (diverts_ && diverts_(reader, type, payload)) continue;
         Session* const session = find_session(reader);
         const SendResult result = session ? session->send_framed(framed.bytes()) : SendResult::not_open;
         if (result != SendResult::queued) missed(reader, result);
@@ -82,6 +84,22 @@ void Server::broadcast(std::span<const ConnectionId> readers, MessageType type, 
 void Server::shut_down(CloseCode code, std::string_view reason) {
     state_->loop.stop_listening(state_->listening.id);
     state_->connections.for_each([&](ServerConnection& connection) { connection.shut_down(code, reason); });
+}
+
+void Server::cut(ConnectionId connection) {
+    if (ServerConnection* const found = state_->connections.find(connection)) found->cut();
+}
+
+void Server::clear(RequestId spared) {
+    state_->router = {};
+    state_->connections.for_each([&](ServerConnection& connection) { connection.disown(spared); });
+}
+
+void Server::set_tap(ServerTap& tap) {
+    state_->tap = &tap;
+    diverts_ = [&tap](ConnectionId connection, MessageType type, Bytes payload) {
+        return !tap.on_send(connection, type, payload);
+    };
 }
 
 std::size_t Server::connection_count() const noexcept { return state_->connections.size(); }

@@ -30,6 +30,9 @@ struct ServerOptions {
     Duration idle_timeout = std::chrono::seconds{60};
     /// A request that its route has not answered by then gets a 504.
     Duration answer_timeout = std::chrono::minutes{5};
+
+    /// If set, it sees each request before any route does, and what it returns is the answer.
+    std::function<std::optional<HttpResponse>(const HttpRequest&)> screen;
 };
 
 /// Names a request until it is answered, or its connection is gone.
@@ -55,6 +58,7 @@ struct AcceptOptions {
 };
 
 struct ServerState;
+class ServerTap;
 
 /// HTTP/1.1 and WebSocket on one port.
 class Server final : public WebSocketEndpoint {
@@ -86,6 +90,16 @@ public:
     /// Stops listening, closes every WebSocket with this code and reason, and every HTTP connection once what it has
     /// been answered is sent. For a clean exit, run the loop until `connection_count` is zero.
     void shut_down(CloseCode code = CloseCode::going_away, std::string_view reason = {});
+
+    /// Ends a connection with no answer or close frame. A WebSocket's handler hears of it in a later turn.
+    void cut(ConnectionId connection);
+
+    /// Forgets every route and handler, so that new ones can take over the port. WebSockets are closed with 1012, and
+    /// nobody is called back; requests that wait, but for `spared`, get a 503. Not for use within a callback.
+    void clear(RequestId spared = {});
+
+    /// Before the first connection. The tap must outlive the server.
+    void set_tap(ServerTap& tap);
 
     [[nodiscard]] std::size_t connection_count() const noexcept;
     void report(MetricsPage& page) const;

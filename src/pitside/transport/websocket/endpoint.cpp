@@ -12,6 +12,7 @@ SendResult send_on(Session* session, Opcode opcode, Bytes payload) {
 }  // namespace
 
 SendResult WebSocketEndpoint::send(ConnectionId connection, MessageType type, Bytes payload) {
+    if (diverts_ && diverts_(connection, type, payload)) return SendResult::queued;
     return send_on(find_session(connection), static_cast<Opcode>(type), payload);
 }
 

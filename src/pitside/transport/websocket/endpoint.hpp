@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -129,6 +130,9 @@ protected:
     /// The first step of `close`, for a connection that may not be open.
     virtual void stop_connecting(ConnectionId /*connection*/) {}
     [[nodiscard]] virtual Session* find_session(ConnectionId connection) const noexcept = 0;
+
+    /// If set, it sees each message to send, and returns true to keep it from the wire.
+    std::function<bool(ConnectionId, MessageType, Bytes)> diverts_;
 };
 
 }  // namespace pitside::transport

@@ -192,6 +192,13 @@ void Session::close(CloseCode code, std::string_view reason) {
     timer_.start_after(options_.close_timeout);
 }
 
+void Session::cut() {
+    if (!is_open()) return;
+    state_ = State::closing;
+    own_closure_ = {Cause::cut, CloseCode::abnormal, "the connection was cut"};
+    timer_.start_at(Instant::min());
+}
+
 void Session::finish(Closure closure, Duration linger) {
     if (std::exchange(state_, State::finished) == State::closing) closure = std::move(own_closure_);
     timer_.cancel();

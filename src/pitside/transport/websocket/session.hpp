@@ -48,6 +48,8 @@ public:
     SendResult send_framed(Bytes frame);
 
     void close(CloseCode code, std::string_view reason);
+    /// Ends in the next turn, with no close frame.
+    void cut();
     void pause();
     void resume();
 
