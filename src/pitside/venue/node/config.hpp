@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pitside/transport/io/address.hpp"
 #include "pitside/transport/io/loop_settings.hpp"
@@ -23,6 +24,8 @@ struct Config {
     transport::Address listen{.port = 8080};
     /// Where the admin routes and metrics are, if not on the trading port.
     std::optional<transport::Address> admin_listen;
+    /// Names that browsers may use for the venue, besides localhost and IP addresses.
+    std::vector<std::string> allowed_hosts;
     std::string tls_cert;
     std::string tls_key;
     std::uint64_t max_connections = 16384;

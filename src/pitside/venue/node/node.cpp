@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/gateway/origin.hpp"
 #include "pitside/venue/history/history.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/node/credentials.hpp"
@@ -120,10 +121,15 @@ void Node::on_applied(const Command& command, Outcome outcome, std::span<const E
     trading_metrics_.count(outcome, events);
 }
 
-std::unique_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
+std::shared_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
     const transport::ServerOptions options{
-        .address = address, .socket = config.socket, .tls = tls_, .max_connections = config.max_connections};
+        .address = address,
+        .socket = config.socket,
+        .tls = tls_,
+        .max_connections = config.max_connections,
+        .screen = OriginCheck{config.allowed_hosts, address.is_loopback(), tls_.has_value()}};
     if (!address.is_loopback() && !tls_) log::warning(to_string(address) + " is open to the network without TLS");
+    if (hooks_.listen) return hooks_.listen(options);
     return transport::Server::listen(loop_, options).or_throw();
 }
 
@@ -136,6 +142,7 @@ void Node::add_routes(transport::Server& server) {
         server.route("GET", path,
                      [&server, answer](const ServerRequest& request) { server.respond(request.id, answer()); });
     };
+    serve_page(server, hooks_.page);
     get("/healthz", [] { return HttpResponse::text(200, "ok\n"); });
     get("/readyz", [this] { return readiness(sequencer_.refusal()); });
 

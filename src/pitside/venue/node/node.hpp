@@ -8,6 +8,7 @@
 #include "pitside/base/line_reader.hpp"
 #include "pitside/venue/gateway/admin/door.hpp"
 #include "pitside/venue/gateway/native/door.hpp"
+#include "pitside/venue/gateway/page.hpp"
 #include "pitside/venue/journal/data_directory.hpp"
 #include "pitside/venue/node/config.hpp"
 #include "pitside/venue/node/trading_metrics.hpp"
@@ -24,6 +25,9 @@ public:
         std::function<void(const Status&)> on_ended;
         /// If set, the journal's readers get no threads: it is given them before recovery, to add to and to step.
         std::function<void(Readers&)> take_readers;
+        /// If set, it gives the server of each port, the trading port's first. A server may then outlive the node.
+        std::function<std::shared_ptr<transport::Server>(const transport::ServerOptions&)> listen;
+        std::span<const PageFile> page;
     };
 
     /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
@@ -40,6 +44,7 @@ public:
     void stop();
 
     [[nodiscard]] const Sequencer& sequencer() const noexcept { return sequencer_; }
+    [[nodiscard]] Sequencer& sequencer() noexcept { return sequencer_; }
 
 private:
     void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override;
@@ -47,7 +52,7 @@ private:
     void on_room_changed() override { native_.on_room_changed(); }
     void on_halt(const Error& error) override { hooks_.on_ended(error); }
 
-    [[nodiscard]] std::unique_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
+    [[nodiscard]] std::shared_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
     [[nodiscard]] transport::Server& admin_server() noexcept { return admin_port_ ? *admin_port_ : *trading_port_; }
     [[nodiscard]] std::string url_of(const transport::Address& address) const;
     void add_routes(transport::Server& server);
@@ -62,8 +67,8 @@ private:
     auth::MasterSecret master_;
     std::unique_ptr<History> history_;  // null if it is off
     NativeDoor native_;
-    std::unique_ptr<transport::Server> trading_port_;
-    std::unique_ptr<transport::Server> admin_port_;
+    std::shared_ptr<transport::Server> trading_port_;
+    std::shared_ptr<transport::Server> admin_port_;
     AdminDoor admin_;
     TradingMetrics trading_metrics_;
 

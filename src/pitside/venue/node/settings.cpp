@@ -6,6 +6,7 @@
 
 #include "pitside/base/measure.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/transport/http/message.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -17,6 +18,17 @@ using transport::Address;
 Result<std::string> path(std::string_view text) {
     if (text.empty()) return Error{"a path cannot be empty"};
     return std::string{text};
+}
+
+Result<std::vector<std::string>> host_names(std::string_view text) {
+    std::vector<std::string> names;
+    for (const std::string_view name : transport::split_items(text, ',')) {
+        if (name.find_first_of(":/* ") != std::string_view::npos) {
+            return Error{fmt::format("{} is not a bare host name, such as venue.example.org", quote(name))};
+        }
+        names.emplace_back(name);
+    }
+    return names;
 }
 
 /// The value is the word's place in the list.
@@ -93,6 +105,9 @@ std::vector<Setting> make_settings() {
         {"admin_listen",
          into(Address::parse, &Config::admin_listen),
          {"--admin-listen", "ADDR", "Move the admin routes, admin logins and /metrics to this address"}},
+        {"allowed_hosts",
+         into(host_names, &Config::allowed_hosts),
+         {"--allow-host", "NAME,...", "Names that the venue is reached by, besides localhost and IP addresses"}},
         {"max_connections", into(count("1", "1000000"), &Config::max_connections)},
         {"tls.cert",
          into(path, &Config::tls_cert),
