@@ -13,6 +13,7 @@ endif()
 pitside_library(model FOLDERS model PUBLIC pitside::base)
 pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt::fmt simdjson::simdjson)
+pitside_library(binance FOLDERS protocol/binance PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto simdjson::simdjson)
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 # Joining two loads of words that were just stored one by one stalls the load until both stores have landed.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "pitside/base/percent_encoding.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/transport/io/address.hpp"
 
@@ -12,11 +13,6 @@ namespace pitside::transport {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-bool is_unreserved(char c) noexcept {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '.' ||
-           c == '_' || c == '~';
-}
 
 std::uint16_t default_port(bool tls) noexcept { return tls ? 443 : 80; }
 
@@ -80,27 +76,7 @@ std::optional<std::string> query_value(std::string_view query, std::string_view 
     return std::nullopt;
 }
 
-std::string query_decode(std::string_view text) {
-    std::string decoded;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        unsigned char byte = 0;
-        if (text[at] == '%' && at + 2 < text.size() &&
-            std::from_chars(&text[at + 1], text.data() + at + 3, byte, 16).ptr == text.data() + at + 3) {
-            decoded += static_cast<char>(byte);
-            at += 2;
-        } else {
-            decoded += text[at] == '+' ? ' ' : text[at];
-        }
-    }
-    return decoded;
-}
-
-std::string query_encode(std::string_view text) {
-    std::string encoded;
-    for (const char c : text) {
-        encoded += is_unreserved(c) ? std::string{c} : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-    return encoded;
-}
+std::string query_decode(std::string_view text) { return percent_decode(text); }
+std::string query_encode(std::string_view text) { return percent_encode(text); }
 
 }  // namespace pitside::transport

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/model/command.hpp"
+#include "pitside/protocol/binance/json.hpp"
+#include "pitside/protocol/binance/listing.hpp"
+
+namespace pitside::binance {
+
+inline constexpr auto status_words = std::to_array<std::string_view>({"TRADING", "BREAK", "HALT"});
+
+[[nodiscard]] constexpr std::string_view status_of(const Market& market) noexcept {
+    return status_words[static_cast<std::size_t>(market.state)];
+}
+
+/// One entry of `symbols`.
+void write_symbol(JsonWriter& json, const Listing& listing, bool with_permission_sets);
+
+/// The assets and markets of an `exchangeInfo` answer, as far as a venue can be told of them.
+struct ExchangeInfo {
+    /// Each has enough decimals for one lot, and one tick times one lot, of all its markets.
+    std::vector<AddAsset> assets;
+    std::vector<AddMarket> markets;
+    /// The filters that `markets` leave out, in whole or in part, and the symbols that have each.
+    std::map<std::string, std::vector<std::string>> unenforced;
+
+    /// Takes REST's answer, the WebSocket API's, or only the array of symbols.
+    [[nodiscard]] static Result<ExchangeInfo> read(const Json& answer);
+
+    /// An order script that adds them.
+    [[nodiscard]] std::string to_script() const;
+};
+
+}  // namespace pitside::binance

@@ -1,0 +1,246 @@
+#include "pitside/protocol/binance/market_reports.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/protocol/binance/parameters.hpp"
+
+namespace pitside::binance {
+namespace {
+
+/// `numerator / denominator` times 10^`shift`, to `scale` decimals, with a half rounded up. Neither may be negative.
+/// It goes a digit at a time, and gives fewer decimals rather than overflow.
+Decimal quotient(Int128 numerator, Int128 denominator, int shift, int scale) noexcept {
+    constexpr Int128 largest = Int128{1} << 122;
+    Int128 digits = numerator / denominator;
+    Int128 rest = numerator % denominator;
+    int reached = -shift;
+    for (; reached < scale && digits < largest; ++reached, rest %= denominator) {
+        rest *= 10;
+        digits = digits * 10 + rest / denominator;
+    }
+    for (; reached > scale; --reached, digits /= 10) {
+        rest = digits % 10;
+        denominator = 10;
+    }
+    return {digits + (2 * rest >= denominator ? 1 : 0), static_cast<std::uint8_t>(std::max(reached, 0))};
+}
+
+std::string percent_change_of(const Candle& window) {
+    if (!window.open) return "0.000";
+    const Int128 change = Int128{window.close.count} - window.open.count;
+    const Int128 thousandths = quotient(change < 0 ? -change : change, window.open.count, 2, 3).mantissa;
+    return fmt::format("{}{}.{:03}", change < 0 && thousandths != 0 ? "-" : "", thousandths / 1000, thousandths % 1000);
+}
+
+/// Both are -1 where there was no trade.
+std::int64_t first_id_of(const Candle& candle) noexcept {
+    return candle.first_trade == 0 ? -1 : static_cast<std::int64_t>(candle.first_trade);
+}
+
+std::int64_t last_id_of(const Candle& candle) noexcept {
+    return candle.first_trade == 0 ? -1 : static_cast<std::int64_t>(candle.first_trade + candle.trades - 1);
+}
+
+std::int64_t close_time_of(const Candle& candle, const Interval& interval) noexcept {
+    return milliseconds_of(interval.start_of(interval.index_of(candle.start) + 1)) - 1;
+}
+
+}  // namespace
+
+bool Aggregate::absorb(const Aggregate& other) noexcept {
+    if (other.taker != taker || other.price != price || other.time != time) return false;
+    first = std::min(first, other.first);
+    last = std::max(last, other.last);
+    qty += other.qty;
+    return true;
+}
+
+void MarketReports::begin_event(std::string_view type) {
+    json_.begin_object().field("e", type).field("E", milliseconds_of(now_)).field("s", listing_.symbol());
+}
+
+void MarketReports::levels(std::string_view name, std::span<const Level> side) {
+    json_.key(name).begin_array();
+    for (const Level& level : side) {
+        json_.begin_array().value(listing_.text(level.price)).value(listing_.text(level.qty)).end_array();
+    }
+    json_.end_array();
+}
+
+void MarketReports::depth(std::uint64_t last_update, const Depth& book) {
+    json_.begin_object().field("lastUpdateId", last_update);
+    levels("bids", book.bids);
+    levels("asks", book.asks);
+    json_.end_object();
+}
+
+void MarketReports::depth_event(std::uint64_t first_update, std::uint64_t last_update, const Depth& changes) {
+    begin_event("depthUpdate");
+    json_.field("U", first_update).field("u", last_update);
+    levels("b", changes.bids);
+    levels("a", changes.asks);
+    json_.end_object();
+}
+
+void MarketReports::trade(const PastTrade& trade) {
+    json_.begin_object()
+        .field("id", trade.number)
+        .field("price", listing_.text(trade.price))
+        .field("qty", listing_.text(trade.qty))
+        .field("quoteQty", listing_.value_text(trade.price, trade.qty))
+        .field("time", milliseconds_of(trade.place.time))
+        .field("isBuyerMaker", trade.taker_side == Side::sell)
+        .field("isBestMatch", true)
+        .end_object();
+}
+
+void MarketReports::trade_event(const Trade& trade) {
+    begin_event("trade");
+    json_.field("t", trade.number).field("p", listing_.text(trade.price)).field("q", listing_.text(trade.qty));
+    json_.field("T", milliseconds_of(trade.time)).field("m", trade.taker_side == Side::sell).field("M", true);
+    json_.end_object();
+}
+
+void MarketReports::aggregate_fields(const Aggregate& aggregate) {
+    json_.field("a", aggregate.first)
+        .field("p", listing_.text(aggregate.price))
+        .field("q", listing_.base_text(aggregate.qty))
+        .field("f", aggregate.first)
+        .field("l", aggregate.last)
+        .field("T", milliseconds_of(aggregate.time))
+        .field("m", aggregate.taker_side == Side::sell)
+        .field("M", true);
+}
+
+void MarketReports::aggregate(const Aggregate& aggregate) {
+    json_.begin_object();
+    aggregate_fields(aggregate);
+    json_.end_object();
+}
+
+void MarketReports::aggregate_event(const Aggregate& aggregate) {
+    begin_event("aggTrade");
+    aggregate_fields(aggregate);
+    json_.end_object();
+}
+
+void MarketReports::kline(const Candle& candle, const Interval& interval) {
+    json_.begin_array().value(milliseconds_of(candle.start));
+    for (const Ticks each : {candle.open, candle.high, candle.low, candle.close}) json_.value(listing_.text(each));
+    json_.value(listing_.base_text(candle.volume))
+        .value(close_time_of(candle, interval))
+        .value(listing_.quote_text(candle.quote_volume))
+        .value(candle.trades)
+        .value(listing_.base_text(candle.taker_buy_volume))
+        .value(listing_.quote_text(candle.taker_buy_quote_volume))
+        .value("0")
+        .end_array();
+}
+
+void MarketReports::kline_event(const Candle& candle, const Interval& interval, bool is_closed) {
+    begin_event("kline");
+    json_.key("k")
+        .begin_object()
+        .field("t", milliseconds_of(candle.start))
+        .field("T", close_time_of(candle, interval))
+        .field("s", listing_.symbol())
+        .field("i", interval.name)
+        .field("f", first_id_of(candle))
+        .field("L", last_id_of(candle))
+        .field("o", listing_.text(candle.open))
+        .field("c", listing_.text(candle.close))
+        .field("h", listing_.text(candle.high))
+        .field("l", listing_.text(candle.low))
+        .field("v", listing_.base_text(candle.volume))
+        .field("n", candle.trades)
+        .field("x", is_closed)
+        .field("q", listing_.quote_text(candle.quote_volume))
+        .field("V", listing_.base_text(candle.taker_buy_volume))
+        .field("Q", listing_.quote_text(candle.taker_buy_quote_volume))
+        .field("B", "0");
+    json_.end_object().end_object();
+}
+
+std::string MarketReports::average_of(const Candle& window) const {
+    if (!window.volume) return listing_.text(window.close);
+    const int shift = listing_.base.decimals - listing_.quote.decimals;
+    const int scale = std::max<int>(8, listing_.market.tick.scale);
+    return padded(quotient(window.quote_volume.count, window.volume.count, shift, scale));
+}
+
+/// Streams name each field by a letter.
+void MarketReports::ticker_fields(const Ticker& ticker, TickerForm form, bool brief) {
+    const Candle& window = ticker.window;
+    const auto field = [&](const char* name, const char* letter, const auto& value) {
+        json_.field(brief ? letter : name, value);
+    };
+    if (form != TickerForm::mini) {
+        field("priceChange", "p", listing_.text(window.close - window.open));
+        field("priceChangePercent", "P", percent_change_of(window));
+        field("weightedAvgPrice", "w", average_of(window));
+    }
+    if (form == TickerForm::full) {
+        field("prevClosePrice", "x", listing_.text(ticker.previous_close));
+        field("lastQty", "Q", listing_.text(ticker.last_qty));
+        top_fields(ticker.top, brief);
+    }
+    field("openPrice", "o", listing_.text(window.open));
+    field("highPrice", "h", listing_.text(window.high));
+    field("lowPrice", "l", listing_.text(window.low));
+    field("lastPrice", "c", listing_.text(window.close));
+    field("volume", "v", listing_.base_text(window.volume));
+    field("quoteVolume", "q", listing_.quote_text(window.quote_volume));
+    if (brief && form == TickerForm::mini) return;
+    field("openTime", "O", milliseconds_of(window.start));
+    field("closeTime", "C", milliseconds_of(ticker.end));
+    field("firstId", "F", first_id_of(window));
+    field("lastId", "L", last_id_of(window));
+    field("count", "n", window.trades);
+}
+
+void MarketReports::ticker(const Ticker& ticker, TickerForm form) {
+    json_.begin_object().field("symbol", listing_.symbol());
+    ticker_fields(ticker, form, false);
+    json_.end_object();
+}
+
+void MarketReports::ticker_event(std::string_view type, const Ticker& ticker, TickerForm form) {
+    begin_event(type);
+    ticker_fields(ticker, form, true);
+    json_.end_object();
+}
+
+void MarketReports::price(Ticks last) {
+    json_.begin_object().field("symbol", listing_.symbol()).field("price", listing_.text(last)).end_object();
+}
+
+void MarketReports::top_fields(const Top& top, bool brief) {
+    json_.field(brief ? "b" : "bidPrice", listing_.text(top.bid.price))
+        .field(brief ? "B" : "bidQty", listing_.text(top.bid.qty))
+        .field(brief ? "a" : "askPrice", listing_.text(top.ask.price))
+        .field(brief ? "A" : "askQty", listing_.text(top.ask.qty));
+}
+
+void MarketReports::top(const Top& top) {
+    json_.begin_object().field("symbol", listing_.symbol());
+    top_fields(top, false);
+    json_.end_object();
+}
+
+void MarketReports::top_event(std::uint64_t last_update, const Top& top) {
+    json_.begin_object().field("u", last_update).field("s", listing_.symbol());
+    top_fields(top, true);
+    json_.end_object();
+}
+
+void MarketReports::average_price(const Candle& window, Timestamp last_trade) {
+    json_.begin_object().field("mins", average_window.count()).field("price", average_of(window));
+    json_.field("closeTime", milliseconds_of(last_trade)).end_object();
+}
+
+void MarketReports::average_price_event(const Candle& window, Timestamp last_trade) {
+    begin_event("avgPrice");
+    json_.field("i", "5m").field("w", average_of(window)).field("T", milliseconds_of(last_trade)).end_object();
+}
+
+}  // namespace pitside::binance

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pitside/base/time.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/protocol/binance/failure.hpp"
+#include "pitside/protocol/binance/json.hpp"
+
+namespace pitside::binance {
+
+/// What a request was sent with, whether in a query, a form or a JSON object. A reader gives nothing for a parameter
+/// that is absent or wrong, and the first fault is kept for `finish`: read all that a method takes, then ask once.
+class Parameters {
+public:
+    static constexpr std::size_t max_count = 64;
+    /// Of a query and a form together, or of a WebSocket API request.
+    static constexpr std::size_t max_size = 32 * 1024;
+
+    /// A name that is in both has the query's value.
+    [[nodiscard]] static Result<Parameters, Failure> from_form(std::string_view query, std::string_view body);
+    [[nodiscard]] static Result<Parameters, Failure> from_json(const Json& object);
+
+    /// What the parameter `signature` must be a signature of.
+    [[nodiscard]] std::string_view signed_text() const noexcept { return signed_text_; }
+
+    /// These two do not count as reading it.
+    [[nodiscard]] bool has(std::string_view name) const noexcept;
+    [[nodiscard]] std::string_view peek(std::string_view name) const noexcept;
+
+    /// Gives the name back, for a reader: `integer(required("timestamp"))`.
+    std::string_view required(std::string_view name);
+
+    std::optional<std::string_view> text(std::string_view name);
+    std::optional<std::uint64_t> integer(std::string_view name);
+    std::optional<Decimal> decimal(std::string_view name);
+    std::optional<bool> flag(std::string_view name);
+    std::optional<ClientId> client_id(std::string_view name);
+
+    /// Milliseconds since 1970, or microseconds if it has 16 digits.
+    std::optional<Timestamp> time(std::string_view name);
+
+    /// A JSON array of strings.
+    std::optional<std::vector<std::string>> list(std::string_view name);
+
+    /// The place of its value among `words`, in any letter case. `code` and `message` replace the usual error.
+    std::optional<std::size_t> choice(std::string_view name, std::span<const std::string_view> words, int code = 0,
+                                      std::string_view message = {});
+
+    /// From 1 to `most`, which a larger value is cut to.
+    std::size_t limit(std::size_t usual, std::size_t most);
+
+    void refuse(Failure failure);
+    [[nodiscard]] const std::optional<Failure>& fault() const noexcept { return fault_; }
+
+    /// The first fault, or else one for a parameter that nothing has read.
+    [[nodiscard]] std::optional<Failure> finish() const;
+
+private:
+    struct Entry {
+        std::string name;
+        std::string value;
+        bool read = false;
+    };
+
+    /// Entries from `first` on are of the same source, in which a name may not come twice.
+    void add(std::string name, std::string value, std::size_t first);
+    void add_form(std::string_view form);
+
+    std::vector<Entry> entries_;
+    std::string signed_text_;
+    std::optional<Failure> fault_;
+};
+
+[[nodiscard]] constexpr std::int64_t milliseconds_of(Timestamp time) noexcept {
+    return std::chrono::floor<std::chrono::milliseconds>(time).time_since_epoch().count();
+}
+
+}  // namespace pitside::binance

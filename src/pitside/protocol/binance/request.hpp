@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "pitside/protocol/binance/parameters.hpp"
+#include "pitside/protocol/binance/signature.hpp"
+
+namespace pitside::binance {
+
+/// A client's parameters, to be sent by either way.
+class Request {
+public:
+    Request& add(std::string_view name, std::string_view value);
+    Request& add(std::string_view name, std::int64_t value);
+
+    /// For REST: a query or a form.
+    [[nodiscard]] std::string to_query() const;
+    /// With a timestamp and a signature. The API key goes in the header `X-MBX-APIKEY`.
+    [[nodiscard]] std::string to_signed_query(SigningKey& key, Timestamp now) &&;
+
+    /// For the WebSocket API: one message.
+    [[nodiscard]] std::string to_message(std::int64_t id, std::string_view method) const;
+    [[nodiscard]] std::string to_signed_message(std::int64_t id, std::string_view method, std::string_view api_key,
+                                                SigningKey& key, Timestamp now) &&;
+
+private:
+    struct Entry {
+        std::string name;
+        std::string value;
+        bool is_number = false;
+    };
+
+    std::vector<Entry> entries_;
+};
+
+/// A WebSocket API message, as the venue reads it.
+struct ApiMessage {
+    /// As JSON, to be echoed.
+    std::string id = "null";
+    std::string method;
+    Result<Parameters, Failure> parameters;
+
+    [[nodiscard]] static ApiMessage parse(std::string_view text);
+};
+
+/// A whole number, a string of up to 64 bytes, or null.
+[[nodiscard]] bool is_message_id(const Json& id) noexcept;
+
+}  // namespace pitside::binance

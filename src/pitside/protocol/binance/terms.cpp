@@ -1,0 +1,259 @@
+#include "pitside/protocol/binance/terms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/model/notation.hpp"
+
+namespace pitside::binance {
+namespace {
+
+/// What an order's own parameters are called, which depends on whether it is a leg of a pair. An empty name is never
+/// sent.
+struct Names {
+    std::string_view id;
+    std::string_view price;
+    std::string_view tif;
+    std::string_view iceberg;
+    std::string_view stop_price;
+    std::string_view trailing_delta;
+    std::array<std::string_view, 3> unsupported;
+};
+
+constexpr Names single_names{"newClientOrderId",
+                             "price",
+                             "timeInForce",
+                             "icebergQty",
+                             "stopPrice",
+                             "trailingDelta",
+                             {"strategyId", "strategyType", "pegPriceType"}};
+constexpr Names above_names{"aboveClientOrderId",
+                            "abovePrice",
+                            "aboveTimeInForce",
+                            "aboveIcebergQty",
+                            "aboveStopPrice",
+                            "aboveTrailingDelta",
+                            {"aboveStrategyId", "aboveStrategyType", "abovePegPriceType"}};
+constexpr Names below_names{"belowClientOrderId",
+                            "belowPrice",
+                            "belowTimeInForce",
+                            "belowIcebergQty",
+                            "belowStopPrice",
+                            "belowTrailingDelta",
+                            {"belowStrategyId", "belowStrategyType", "belowPegPriceType"}};
+constexpr Names older_limit_names{.id = "limitClientOrderId",
+                                  .price = "price",
+                                  .iceberg = "limitIcebergQty",
+                                  .unsupported = {"limitStrategyId", "limitStrategyType"}};
+constexpr Names older_stop_names{"stopClientOrderId",
+                                 "stopLimitPrice",
+                                 "stopLimitTimeInForce",
+                                 "stopIcebergQty",
+                                 "stopPrice",
+                                 "trailingDelta",
+                                 {"stopStrategyId", "stopStrategyType"}};
+
+constexpr std::int64_t max_iceberg_parts = 100;
+constexpr std::uint64_t max_trailing_delta = 9999;
+
+constexpr bool is_stop_loss(Kind kind) noexcept { return kind == Kind::stop_loss || kind == Kind::stop_loss_limit; }
+constexpr bool is_take_profit(Kind kind) noexcept { return kind >= Kind::take_profit; }
+
+/// What an amount must be a multiple of, and what to say if it is not.
+struct Step {
+    Decimal size;
+    int decimals = 0;
+    std::string_view if_zero;
+    std::string_view filter;
+};
+
+template <class Counted>
+Counted read_amount(Parameters& parameters, std::string_view name, const Step& step) {
+    const auto value = parameters.decimal(name);
+    if (!value) return {};
+    const auto count = count_of<Counted>(*value, step.size);
+    if (value->mantissa == 0) {
+        parameters.refuse({-1013, std::string{step.if_zero}});
+    } else if (value->scale > std::max<int>(step.decimals, step.size.scale)) {
+        parameters.refuse({-1111, fmt::format("Parameter '{}' has too much precision.", name)});
+    } else if (count < Counted{} || count == largest_of<Counted>) {
+        parameters.refuse(failures::filter(step.filter));
+    }
+    return count;
+}
+
+Ticks read_price(Parameters& parameters, std::string_view name, const Listing& listing) {
+    return read_amount<Ticks>(parameters, name,
+                              {listing.market.tick, listing.quote.decimals, "Invalid price.", "PRICE_FILTER"});
+}
+
+template <class Enum>
+Enum chosen(std::optional<std::size_t> place) noexcept {
+    return static_cast<Enum>(place.value_or(0));
+}
+
+class TermsReader {
+public:
+    TermsReader(Parameters& parameters, const Listing& listing) noexcept : parameters_{parameters}, listing_{listing} {}
+
+    /// What the legs of a pair have in common, but for the quantity.
+    PlaceOrder shared_terms() {
+        const auto side = parameters_.choice(parameters_.required("side"), side_words, -1117, "Invalid side.");
+        const auto stp = parameters_.choice("selfTradePreventionMode", stp_words);
+        return {.market = listing_.market.id, .side = chosen<Side>(side), .stp = chosen<SelfTradeMode>(stp)};
+    }
+
+    Kind kind(std::string_view name) {
+        return chosen<Kind>(parameters_.choice(parameters_.required(name), kind_words, -1116, "Invalid orderType."));
+    }
+
+    PlaceOrder with_own_terms(PlaceOrder order, Kind kind, const Names& names) {
+        for (const std::string_view name : names.unsupported) {
+            if (is_sent(name)) parameters_.refuse(failures::unsupported(fmt::format("parameter '{}'", name)));
+        }
+        order.id = parameters_.client_id(names.id).value_or(ClientId{});
+        if (kind == Kind::market || kind == Kind::stop_loss || kind == Kind::take_profit) {
+            order.type = OrderType::market;
+            forbid({names.price, names.tif, names.iceberg});
+        } else {
+            read_limit(order, kind, names);
+        }
+        if (is_stop_loss(kind) || is_take_profit(kind)) {
+            read_stop(order, kind, names);
+        } else {
+            forbid({names.stop_price, names.trailing_delta});
+        }
+        return order;
+    }
+
+    void forbid(std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names) {
+            if (is_sent(name)) parameters_.refuse(failures::not_required(name));
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_sent(std::string_view name) const noexcept { return !name.empty() && parameters_.has(name); }
+
+    void read_limit(PlaceOrder& order, Kind kind, const Names& names) {
+        order.post_only = kind == Kind::limit_maker;
+        if (order.post_only) {
+            forbid({names.tif});
+        } else {
+            order.tif = chosen<TimeInForce>(
+                parameters_.choice(parameters_.required(names.tif), tif_words, -1115, "Invalid timeInForce."));
+        }
+        if (order.tif == TimeInForce::gtd) {
+            order.expires_at = parameters_.time(parameters_.required("goodTillDate")).value_or(Timestamp{});
+        }
+        order.price = read_price(parameters_, parameters_.required(names.price), listing_);
+        order.display_qty = read_qty(parameters_, names.iceberg, listing_);
+        if (order.display_qty > order.qty) parameters_.refuse({-2010, "IcebergQty exceeds QTY."});
+        if (order.display_qty && Int128{order.display_qty.count} * max_iceberg_parts < order.qty.count) {
+            parameters_.refuse(failures::filter("ICEBERG_PARTS"));
+        }
+    }
+
+    void read_stop(PlaceOrder& order, Kind kind, const Names& names) {
+        if (!is_sent(names.stop_price) && !is_sent(names.trailing_delta)) {
+            parameters_.refuse(failures::missing_both(names.stop_price, names.trailing_delta));
+        }
+        order.stop_price = read_price(parameters_, names.stop_price, listing_);
+        if (order.stop_price) {
+            const bool rises = (order.side == Side::buy) == is_stop_loss(kind);
+            order.trigger = rises ? Trigger::at_or_above : Trigger::at_or_below;
+        }
+        const auto delta = parameters_.integer(names.trailing_delta);
+        if (!delta) return;
+        if (*delta == 0 || *delta > max_trailing_delta) return parameters_.refuse(failures::filter("TRAILING_DELTA"));
+        order.trailing_delta = {static_cast<std::int32_t>(*delta) * basis_point.count};
+    }
+
+    Parameters& parameters_;
+    const Listing& listing_;
+};
+
+/// A sell takes its profit above and its loss below, and a buy the other way round.
+std::optional<Failure> check_legs(Side side, Kind below, Kind above) {
+    if (below == Kind::limit || below == Kind::market || above == Kind::limit || above == Kind::market) {
+        return Failure{-1158, "Order type not supported in OCO."};
+    }
+    if (below == Kind::limit_maker && above == Kind::limit_maker) {
+        return Failure{-1168, "At least one OCO order must be contingent."};
+    }
+    if (side == Side::buy) {
+        if (above == Kind::limit_maker) return Failure{-1165, "A limit order in a buy OCO must be below."};
+        if (is_stop_loss(below)) return Failure{-1196, "A stop loss order in a buy OCO must be above."};
+        if (is_take_profit(above)) return Failure{-1198, "A take profit order in a buy OCO must be below."};
+    } else {
+        if (below == Kind::limit_maker) return Failure{-1166, "A limit order in a sell OCO must be above."};
+        if (is_stop_loss(above)) return Failure{-1197, "A stop loss order in a sell OCO must be below."};
+        if (is_take_profit(below)) return Failure{-1199, "A take profit order in a sell OCO must be above."};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Lots read_qty(Parameters& parameters, std::string_view name, const Listing& listing) {
+    return read_amount<Lots>(parameters, name,
+                             {listing.market.lot, listing.base.decimals, "Invalid quantity.", "LOT_SIZE"});
+}
+
+PlaceOrder read_order(Parameters& parameters, const Listing& listing) {
+    TermsReader reader{parameters, listing};
+    PlaceOrder order = reader.shared_terms();
+    const Kind kind = reader.kind("type");
+    if (kind != Kind::market || parameters.has("quantity")) {
+        order.qty = read_qty(parameters, parameters.required("quantity"), listing);
+        reader.forbid({"quoteOrderQty"});
+    } else if (parameters.has("quoteOrderQty")) {
+        order.quote_qty = read_amount<Units>(parameters, "quoteOrderQty",
+                                             {smallest_unit(listing.quote), 0, "Invalid quantity.", "NOTIONAL"});
+    } else {
+        parameters.refuse(failures::missing_both("quantity", "quoteOrderQty"));
+    }
+    return reader.with_own_terms(order, kind, single_names);
+}
+
+PlacePair read_pair(Parameters& parameters, const Listing& listing) {
+    TermsReader reader{parameters, listing};
+    PlaceOrder shared = reader.shared_terms();
+    shared.qty = read_qty(parameters, parameters.required("quantity"), listing);
+    const Kind above = reader.kind("aboveType");
+    const Kind below = reader.kind("belowType");
+    if (auto fault = check_legs(shared.side, below, above)) parameters.refuse(std::move(*fault));
+    return {reader.with_own_terms(shared, below, below_names), reader.with_own_terms(shared, above, above_names),
+            parameters.client_id("listClientOrderId").value_or(ClientId{})};
+}
+
+PlacePair read_older_pair(Parameters& parameters, const Listing& listing) {
+    TermsReader reader{parameters, listing};
+    PlaceOrder shared = reader.shared_terms();
+    shared.qty = read_qty(parameters, parameters.required("quantity"), listing);
+    const Kind stop = parameters.has(older_stop_names.price) ? Kind::stop_loss_limit : Kind::stop_loss;
+    return {reader.with_own_terms(shared, stop, older_stop_names),
+            reader.with_own_terms(shared, Kind::limit_maker, older_limit_names),
+            parameters.client_id("listClientOrderId").value_or(ClientId{})};
+}
+
+Request request_for(const PlaceOrder& order, const Listing& listing) {
+    const Market& market = listing.market;
+    const Kind kind = kind_of(order);
+    Request request;
+    request.add("symbol", listing.symbol()).add("side", word_for(order.side)).add("type", word_for(kind));
+    if (order.type == OrderType::limit && kind != Kind::limit_maker) request.add("timeInForce", word_for(order.tif));
+    if (order.tif == TimeInForce::gtd) request.add("goodTillDate", milliseconds_of(order.expires_at));
+    if (order.price) request.add("price", to_string(order.price, market));
+    if (order.qty) request.add("quantity", to_string(order.qty, market));
+    if (order.quote_qty) request.add("quoteOrderQty", to_string(order.quote_qty, listing.quote));
+    if (order.display_qty) request.add("icebergQty", to_string(order.display_qty, market));
+    if (order.stop_price) request.add("stopPrice", to_string(order.stop_price, market));
+    if (order.trailing_delta) request.add("trailingDelta", order.trailing_delta.count / basis_point.count);
+    if (order.stp != SelfTradeMode{}) request.add("selfTradePreventionMode", word_for(order.stp));
+    if (!order.id.empty()) request.add("newClientOrderId", order.id.view());
+    return request;
+}
+
+}  // namespace pitside::binance
