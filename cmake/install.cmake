@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 # An installed header is a promise to users, so each is named here. The rest are free to change.
 set(public_headers
   base/bytes base/function_ref base/histogram base/invariant base/metrics base/result base/time
+  ipc/broadcast_ring ipc/latest ipc/log ipc/segment ipc/spsc_byte_ring ipc/spsc_ring ipc/words
   transport/http/client transport/http/message transport/http/parser transport/http/url
   transport/io/address transport/io/byte_buffer transport/io/disk transport/io/handle transport/io/io_error
   transport/io/loop transport/io/loop_settings transport/io/socket
@@ -22,7 +23,7 @@ foreach(header IN LISTS public_headers)
 endforeach()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pitside)
-install(TARGETS pitside_base pitside_transport EXPORT pitside-targets COMPONENT transport
+install(TARGETS pitside_base pitside_ipc pitside_transport EXPORT pitside-targets COMPONENT transport
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pitside-targets NAMESPACE pitside:: DESTINATION ${package_folder} COMPONENT transport)
 write_basic_package_version_file(pitside-config-version.cmake COMPATIBILITY SameMajorVersion)

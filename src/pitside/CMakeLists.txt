@@ -1,4 +1,5 @@
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog)
+pitside_library(ipc FOLDERS ipc PUBLIC pitside::base PRIVATE fmt::fmt ZLIB::ZLIB)
 pitside_library(transport FOLDERS transport PUBLIC pitside::base
                 PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads
                         ZLIB::ZLIB)
