@@ -82,6 +82,17 @@ void finish(CommandLine& command, const std::shared_ptr<AdminFlags>& options, st
     });
 }
 
+std::string post(std::string_view route, const AdminFlags& given) {
+    std::string body;
+    JsonWriter json{body};
+    json.begin_object();
+    for (const auto& [field, value] : given.fields) {
+        if (value) json.field(field, *value);
+    }
+    json.end_object();
+    return given.venue.call_admin(route, body);
+}
+
 void declare_op(CommandLine& admin, std::string_view name, const std::string& example_arguments) {
     const script::Op& op = **script::find_op(name);
     const auto options = std::make_shared<AdminFlags>();
@@ -95,16 +106,7 @@ void declare_op(CommandLine& admin, std::string_view name, const std::string& ex
                            help_for(op.name, field.name));
         }
     }
-    finish(command, options, [&op, &given = *options] {
-        std::string body;
-        JsonWriter json{body};
-        json.begin_object();
-        for (const auto& [field, value] : given.fields) {
-            if (value) json.field(field, *value);
-        }
-        json.end_object();
-        return given.venue.call_admin(op.name, body);
-    });
+    finish(command, options, [&op, &given = *options] { return post(op.name, given); });
 }
 
 void declare_listing(CommandLine& admin, const Listing& listing) {
@@ -130,6 +132,52 @@ void declare_listing(CommandLine& admin, const Listing& listing) {
     });
 }
 
+void declare_fault(CommandLine& admin) {
+    const auto options = std::make_shared<AdminFlags>();
+    auto& fields = options->fields;
+    CommandLine command = admin.subcommand("fault", "Switch on a fault in a demo or a sandbox (docs/testing-bots.md)",
+                                           "pitside admin fault timeout --account demo --count 1\n"
+                                           "pitside admin fault delay --by 2s --for 1m");
+    command
+        .argument("KIND", &fields["kind"],
+                  "delay, timeout, no_answer, rate_limit, server_error, drop, depth_gap, silence or clock_skew")
+        .option("--account", "NAME", &fields["account"], "Only for this account")
+        .option("--path", "PREFIX", &fields["path"], "Only on paths that start so, such as /api/v3/order")
+        .option("--count", "N", &fields["count"], "End after this many hits")
+        .option("--for", "DURATION", &fields["for"], "End after this long (default: when it is cleared)")
+        .option("--by", "DURATION", &fields["by"], "The size of a delay or a skew; a negative skew is behind")
+        .option("--status", "N", &fields["status"], "Of a server_error (default: 503)");
+    finish(command, options, [&given = *options] { return post("fault", given); });
+}
+
+void declare_practice_controls(CommandLine& admin) {
+    const auto add = [&](const char* name, const char* summary, const char* example, auto declare_fields, auto call) {
+        const auto options = std::make_shared<AdminFlags>();
+        CommandLine command = admin.subcommand(name, summary, fmt::format("pitside admin {}{}", name, example));
+        declare_fields(command, options->fields);
+        finish(command, options, [call, &given = *options] { return call(given); });
+    };
+    const auto no_fields = [](CommandLine&, auto&) {};
+    add("faults", "List the faults that are on", "", no_fields,
+        [](const AdminFlags& given) { return given.venue.call_admin("faults"); });
+    add(
+        "clear-faults", "Switch off every fault, or one", " 3",
+        [](CommandLine& command, auto& fields) { command.option("ID", "", &fields["id"], "Only this one"); },
+        [](const AdminFlags& given) { return post("clear_faults", given); });
+    add(
+        "scenario", "Run one of a demo's scenarios, or list them", " flash-crash --speed 2",
+        [](CommandLine& command, auto& fields) {
+            command.option("NAME", "", &fields["name"], "The scenario to run")
+                .option("--speed", "FACTOR", &fields["speed"], "How fast");
+        },
+        [](const AdminFlags& given) {
+            const bool lists = !given.fields.at("name") && !given.fields.at("speed");
+            return lists ? given.venue.call_admin("scenario") : post("scenario", given);
+        });
+    add("reset", "Take a sandbox back to its start", " --data sandbox", no_fields,
+        [](const AdminFlags& given) { return post("reset", given); });
+}
+
 }  // namespace
 
 void declare_admin(CommandLine root) {
@@ -152,6 +200,9 @@ void declare_admin(CommandLine root) {
     declare_listing(admin, {"balances", "List the balances that are not zero", {"account"}});
     declare_listing(admin, {"orders", "List the open orders", {"account", "market"}});
     declare_listing(admin, {"capacity", "Show how much the venue holds"});
+
+    declare_fault(admin);
+    declare_practice_controls(admin);
 }
 
 }  // namespace pitside::cli

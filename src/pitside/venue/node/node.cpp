@@ -66,7 +66,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       native_{loop, sequencer_, history_.get(), master_, config.native},
       trading_port_{listen(config.listen, config)},
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
-      admin_{loop, sequencer_, master_, admin_server()},
+      admin_{loop, sequencer_, master_, admin_server(), hooks_.practice},
       stop_timer_{loop, [this] { end_once_clients_left(); }} {
     if (hooks_.take_readers) hooks_.take_readers(sequencer_.readers());
     sequencer_.open(*this);
@@ -79,13 +79,19 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
         log::info("the admin port is " + url_of(admin_port_->address()));
     }
     // A full disk must not keep the venue from serving what it has.
-    const Status announced = write_address(data_, url_of(reachable(admin_server().address())));
+    const Status announced = write_address(data_, local_admin_url());
     if (!announced) log::warning(announced.error().message + "; client commands will need --url");
 }
 
 Node::~Node() { remove_address(data_); }
 
 std::string Node::url() const { return url_of(trading_port_->address()); }
+
+std::string Node::local_url() const { return url_of(reachable(trading_port_->address())); }
+
+std::string Node::local_admin_url() const {
+    return admin_port_ ? url_of(reachable(admin_port_->address())) : local_url();
+}
 
 void Node::reload_certificate() {
     if (!tls_) return;

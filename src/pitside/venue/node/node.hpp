@@ -28,6 +28,7 @@ public:
         /// If set, it gives the server of each port, the trading port's first. A server may then outlive the node.
         std::function<std::shared_ptr<transport::Server>(const transport::ServerOptions&)> listen;
         std::span<const PageFile> page;
+        PracticeRoutes practice;
     };
 
     /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
@@ -36,6 +37,10 @@ public:
 
     /// Of the trading port.
     [[nodiscard]] std::string url() const;
+
+    /// Where a program on this machine reaches the trading port, and the admin routes.
+    [[nodiscard]] std::string local_url() const;
+    [[nodiscard]] std::string local_admin_url() const;
 
     /// For new connections. If the files are bad, the old certificate stays.
     void reload_certificate();

@@ -9,6 +9,7 @@
 #include "pitside/venue/core/scripting.hpp"
 #include "pitside/venue/gateway/admin/listings.hpp"
 #include "pitside/venue/gateway/admin/responses.hpp"
+#include "pitside/venue/gateway/admin/script_run.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -23,11 +24,16 @@ HttpResponse with_header(HttpResponse response, std::string name, std::string va
     return response;
 }
 
+bool is_practice_route(std::string_view method, std::string_view name) noexcept {
+    if (name == "scenario") return true;
+    return method == "POST" ? name == "fault" || name == "clear_faults" || name == "reset" : name == "faults";
+}
+
 }  // namespace
 
 AdminDoor::AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master,
-                     transport::Server& server)
-    : loop_{loop}, sequencer_{sequencer}, master_{master}, server_{server} {
+                     transport::Server& server, PracticeRoutes practice)
+    : loop_{loop}, sequencer_{sequencer}, master_{master}, server_{server}, practice_{std::move(practice)} {
     for (const char* const method : {"GET", "POST"}) {
         server.route(method, fmt::format("{}*", prefix), [this](const auto& request) { serve(request); });
     }
@@ -42,8 +48,12 @@ void AdminDoor::serve(const transport::ServerRequest& request) {
             return failure(403, "forbidden", allowed.error().message);
         }
         const std::string_view name = request.path().substr(prefix.size());
+        if (is_practice_route(request.method, name)) {
+            if (practice_.serve) return practice_.serve(name, request);
+            return failure(403, "forbidden", "only a venue that was started with --demo or --sandbox has this route");
+        }
         if (request.method == "POST") return submit(*caller, name, request);
-        return list(sequencer_, name, request.query());
+        return list(sequencer_, practice_.mode, name, request.query());
     }();
     if (response) server_.respond(request.id, *response);
 }
@@ -58,6 +68,10 @@ Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const 
 
 std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_view op,
                                               const transport::ServerRequest& request) {
+    if (op == "script") {
+        run_script(sequencer_, caller.id, server_, request);
+        return std::nullopt;
+    }
     const bool about_keys = op == "key" || op == "revoke_key";
     if (const auto known = script::find_op(op); !known && !about_keys) {
         return failure(404, "unknown_route", known.error().message);
@@ -69,8 +83,9 @@ std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_vie
 
     translated->pending.request = request.id;
     const Refusal refusal = sequencer_.request(
-        caller.id, translated->action,
-        [this, pending = std::move(translated->pending)](const auto&... applied) { this->answer(pending, applied...); });
+        caller.id, translated->action, [this, pending = std::move(translated->pending)](const auto&... applied) {
+            this->answer(pending, applied...);
+        });
     if (refusal == Refusal::none) return std::nullopt;
     const std::string_view cause = refusal == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping";
     return with_header(failure(503, "unavailable", cause), "Retry-After", "1");

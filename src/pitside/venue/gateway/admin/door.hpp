@@ -8,10 +8,20 @@
 
 namespace pitside::venue {
 
+/// The routes that only a demo or a sandbox has: faults, scenarios and the reset.
+struct PracticeRoutes {
+    /// For the status.
+    std::string_view mode = "venue";
+    /// Is given the request of an admin, and returns nothing if it answers later. A normal venue has none.
+    std::function<std::optional<transport::HttpResponse>(std::string_view route, const transport::ServerRequest&)>
+        serve;
+};
+
 /// The JSON routes of docs/admin.md, for callers with an admin's token.
 class AdminDoor {
 public:
-    AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server);
+    AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server,
+              PracticeRoutes practice);
 
 private:
     /// A command on its way through the journal.
@@ -44,6 +54,7 @@ private:
     Sequencer& sequencer_;
     const auth::MasterSecret& master_;
     transport::Server& server_;
+    PracticeRoutes practice_;
     script::Reader reader_;
 };
 

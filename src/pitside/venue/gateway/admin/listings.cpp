@@ -141,19 +141,19 @@ Result<Selection> parse_selection(std::string_view query, const Catalog& catalog
 
 void write_status(JsonWriter& json, const Sequencer& sequencer) {
     const Core& core = sequencer.core();
-    json.begin_object().field("role", "primary").field("epoch", sequencer.epoch()).field("seq", core.seq());
+    json.field("role", "primary").field("epoch", sequencer.epoch()).field("seq", core.seq());
     json.field("hash", fmt::format("{:016x}", core.hash())).field("markets", core.catalog().markets().size());
     json.field("accounts", core.catalog().accounts().size()).field("open_orders", core.open_order_count()).end_object();
 }
 
 }  // namespace
 
-HttpResponse list(const Sequencer& sequencer, std::string_view name, std::string_view query) {
+HttpResponse list(const Sequencer& sequencer, std::string_view mode, std::string_view name, std::string_view query) {
     const Core& core = sequencer.core();
     std::string body;
     JsonWriter json{body};
     if (name == "status") {
-        write_status(json, sequencer);
+        write_status(json.begin_object().field("mode", mode), sequencer);
     } else if (name == "capacity") {
         script::Printer{core.catalog(), [&](std::string_view entry) { body = entry; }}.entry(core.capacity());
     } else {

@@ -29,13 +29,13 @@ std::string_view advice_for(Reason reason) noexcept {
     }
 }
 
+}  // namespace
+
 std::string explain(Reason reason, const script::Subject& subject) {
     const auto found = std::ranges::find(subject.explanations, reason, &script::Subject::Explanation::reason);
     const std::string_view advice = found == subject.explanations.end() ? advice_for(reason) : found->message;
     return fmt::format("{} was rejected as {}{}{}", subject.op, to_string(reason), advice.empty() ? "" : ": ", advice);
 }
-
-}  // namespace
 
 transport::HttpResponse failure(int status, std::string_view error, std::string_view message) {
     std::string body;

@@ -10,6 +10,9 @@
 // The JSON that the admin routes answer with.
 namespace pitside::venue {
 
+/// Why a command was rejected, for a person.
+[[nodiscard]] std::string explain(Reason reason, const script::Subject& subject);
+
 /// `error` is for programs, and `message` for people.
 [[nodiscard]] transport::HttpResponse failure(int status, std::string_view error, std::string_view message);
 

@@ -1,0 +1,110 @@
+#include "pitside/venue/gateway/admin/script_run.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "pitside/protocol/script/reader.hpp"
+#include "pitside/venue/core/scripting.hpp"
+#include "pitside/venue/gateway/admin/responses.hpp"
+
+namespace pitside::venue {
+namespace {
+
+constexpr std::size_t max_script_events = 100'000;
+
+struct ScriptLine {
+    script::Instruction instruction;
+    /// As in "script:14: ".
+    std::string place;
+};
+
+Result<std::deque<ScriptLine>> read_script(const std::string& text) {
+    LineReader lines{"script", text};
+    script::Reader reader;
+    std::deque<ScriptLine> parsed;
+    while (true) {
+        auto instruction = reader.next(lines);
+        if (!instruction) return instruction.error();
+        if (!*instruction) return parsed;
+        if (std::holds_alternative<script::TimeLine>(**instruction))
+            return lines.error("a live venue keeps its own time");
+        parsed.push_back({**std::move(instruction), lines.error("").message});
+    }
+}
+
+/// One line at a time, as each is translated by what those before it did. Its pending command keeps it alive.
+class ScriptRun : public std::enable_shared_from_this<ScriptRun> {
+public:
+    ScriptRun(Sequencer& sequencer, KeyId caller, transport::Server& server, transport::RequestId request,
+              std::deque<ScriptLine> lines)
+        : sequencer_{sequencer}, caller_{caller}, server_{server}, request_{request}, lines_{std::move(lines)} {
+        events_json_.begin_array();
+    }
+
+    void send_next() {
+        if (lines_.empty()) return finish();
+        auto [action, subject] = translate(lines_.front().instruction, sequencer_.core());
+        subject_ = std::move(subject);
+        const auto answer = [self = shared_from_this()](const Command& command, Outcome outcome,
+                                                        std::span<const Event> events) {
+            self->note(command.seq, outcome, events);
+            self->send_next();
+        };
+        if (sequencer_.request(caller_, action, answer) == Refusal::none) return;
+        server_.respond(request_, failure(503, "unavailable",
+                                          lines_.front().place + "the venue took the lines before this, and no more"));
+    }
+
+private:
+    void note(Sequence seq, Outcome outcome, std::span<const Event> events) {
+        if (outcome.reason != Reason::none && first_rejection_ == Reason::none) {
+            first_rejection_ = outcome.reason;
+            message_ = lines_.front().place + explain(outcome.reason, subject_);
+        }
+        const std::size_t room = max_script_events - std::min(event_count_, max_script_events);
+        event_count_ += events.size();
+        const auto add = [this](std::string_view event) { events_json_.literal(event); };
+        script::Printer{sequencer_.core().catalog(), add, {.times = true}}.events(
+            seq, events.first(std::min(events.size(), room)), subject_);
+        lines_.pop_front();
+    }
+
+    void finish() {
+        const bool rejected = first_rejection_ != Reason::none;
+        events_json_.end_array();
+        std::string body;
+        JsonWriter json{body};
+        json.begin_object().field("seq", sequencer_.last_applied());
+        if (rejected) json.field("error", to_string(first_rejection_)).field("message", message_);
+        if (event_count_ > max_script_events) json.field("truncated", true);
+        json.key("events").literal(events_).end_object();
+        server_.respond(request_, transport::HttpResponse::json(rejected ? 422 : 200, body + '\n'));
+    }
+
+    Sequencer& sequencer_;
+    KeyId caller_;
+    transport::Server& server_;
+    transport::RequestId request_;
+    std::deque<ScriptLine> lines_;
+    script::Subject subject_;
+
+    std::string events_;
+    JsonWriter events_json_{events_};
+    std::size_t event_count_ = 0;
+    Reason first_rejection_{};
+    std::string message_;
+};
+
+}  // namespace
+
+void run_script(Sequencer& sequencer, KeyId caller, transport::Server& server,
+                const transport::ServerRequest& request) {
+    if (auto lines = read_script(request.body)) {
+        std::make_shared<ScriptRun>(sequencer, caller, server, request.id, *std::move(lines))->send_next();
+    } else {
+        server.respond(request.id, failure(400, "malformed", lines.error().message));
+    }
+}
+
+}  // namespace pitside::venue
