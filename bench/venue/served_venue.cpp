@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
 #include <ctime>
+#include <fstream>
 #include <system_error>
 
 #include "pitside/base/descriptor.hpp"
@@ -16,8 +18,6 @@
 
 namespace pitside::bench {
 namespace {
-
-constexpr std::string_view ready = "ready ";
 
 /// The child is told to stop if this process dies, so that no venue outlives a benchmark that was killed.
 pid_t spawn(std::vector<std::string> words, int output, const std::filesystem::path& log) {
@@ -43,22 +43,24 @@ std::string first_line(const Descriptor& input) {
 }  // namespace
 
 ServedVenue::ServedVenue(const std::filesystem::path& binary, std::filesystem::path data, std::string_view durability)
+    : ServedVenue{binary, std::move(data), {"--history", "off", "--durability", std::string{durability}}} {}
+
+ServedVenue::ServedVenue(const std::filesystem::path& binary, std::filesystem::path data,
+                         std::vector<std::string> flags)
     : data_{std::move(data)} {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error{errno, std::generic_category(), "pipe"};
     const Descriptor output{ends[0]};
     const std::filesystem::path log = data_.string() + ".log";
-    process_ = spawn({binary, "serve", "--data", data_, "--listen", "127.0.0.1:0", "--history", "off", "--durability",
-                      std::string{durability}},
-                     Descriptor{ends[1]}.get(), log);
+    flags.insert(flags.begin(), {binary, "serve", "--data", data_, "--listen", "127.0.0.1:0"});
+    process_ = spawn(std::move(flags), Descriptor{ends[1]}.get(), log);
 
-    const std::string line = first_line(output);
-    if (!line.starts_with(ready)) {
+    if (first_line(output).empty()) {
         stop();
         throw std::runtime_error{binary.string() +
                                  " serve did not start: " + first_line(Descriptor{::open(log.c_str(), O_RDONLY)})};
     }
-    url_ = line.substr(ready.size());
+    url_ = venue::read_address({transport::system_disk(), data_}).or_throw();
 }
 
 ServedVenue::~ServedVenue() { stop(); }
@@ -76,6 +78,13 @@ lab::Connection::Options ServedVenue::as_admin() const {
                 return auth::make_token(KeyId::root, secret,
                                         std::chrono::system_clock::now() + std::chrono::minutes{1});
             }};
+}
+
+std::size_t ServedVenue::resident_bytes() const {
+    std::size_t mapped_pages = 0;
+    std::size_t resident_pages = 0;
+    std::ifstream{"/proc/" + std::to_string(process_) + "/statm"} >> mapped_pages >> resident_pages;
+    return resident_pages * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
 }
 
 Duration ServedVenue::cpu_time() const {

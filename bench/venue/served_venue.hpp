@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "pitside/lab/connection.hpp"
 
@@ -14,6 +15,8 @@ class ServedVenue {
 public:
     /// Returns once the venue takes orders. `durability` is the flag's value.
     ServedVenue(const std::filesystem::path& binary, std::filesystem::path data, std::string_view durability);
+    /// The same with any flags of `serve`, and so by default with history.
+    ServedVenue(const std::filesystem::path& binary, std::filesystem::path data, std::vector<std::string> flags);
     ServedVenue(const ServedVenue&) = delete;
     ServedVenue& operator=(const ServedVenue&) = delete;
     ~ServedVenue();
@@ -22,6 +25,7 @@ public:
 
     /// Of all its threads, so far.
     [[nodiscard]] Duration cpu_time() const;
+    [[nodiscard]] std::size_t resident_bytes() const;
 
 private:
     void stop() noexcept;
