@@ -15,6 +15,7 @@ if(PITSIDE_TRANSPORT_ONLY)
 endif()
 
 find_package(CLI11 REQUIRED)
+find_package(CURL 7.68 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)

@@ -7,10 +7,10 @@ python=
 build_packages=(
     g++ cmake ninja-build pkg-config libfmt-dev libspdlog-dev
     libboost-dev libsqlite3-dev libssl-dev liburing-dev libzstd-dev zlib1g-dev
-    libcli11-dev libcpp-jwt-dev libisal-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev
+    libcli11-dev libcpp-jwt-dev libcurl4-openssl-dev libisal-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libipsec-mb-dev)
-test_packages=(ccache fuse3 iproute2 mold libgmock-dev libgtest-dev openssl procps python3-venv)
+test_packages=(ccache etcd-client etcd-server fuse3 iproute2 mold libgmock-dev libgtest-dev openssl procps python3-venv)
 sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-19 clang-format-19 clang-tidy-19 git shellcheck)
 

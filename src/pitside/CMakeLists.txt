@@ -1,4 +1,4 @@
-pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog)
+pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog Threads::Threads)
 pitside_library(ipc FOLDERS ipc PUBLIC pitside::base PRIVATE fmt::fmt ZLIB::ZLIB)
 pitside_library(transport FOLDERS transport PUBLIC pitside::base
                 PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads
@@ -28,7 +28,8 @@ set_source_files_properties(venue/core/apply.cpp venue/core/matching.cpp venue/c
 pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto)
 pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
-pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal PRIVATE fmt::fmt)
+pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal
+                PRIVATE CURL::libcurl fmt::fmt OpenSSL::Crypto simdjson::simdjson)
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script

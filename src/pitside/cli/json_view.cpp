@@ -19,6 +19,14 @@ std::string cell_of(element value) {
     return printable(value.is_string() ? std::string{value.get_string().value()} : simdjson::minify(value));
 }
 
+bool is_list_of_words(element value) { return value.is_array() && value.at(0).is_string(); }
+
+std::string words_of(simdjson::dom::array list) {
+    std::string words;
+    for (const element word : list) words += (words.empty() ? "" : ",") + cell_of(word);
+    return words;
+}
+
 void print_table(simdjson::dom::array list) {
     using Row = std::map<std::string_view, std::string>;
     std::vector<std::string_view> columns;
@@ -43,7 +51,9 @@ void print_table(simdjson::dom::array list) {
 void print_object(simdjson::dom::object object) {
     std::uint64_t rows = 0;
     for (const auto [name, value] : object) {
-        if (value.is_array()) {
+        if (is_list_of_words(value)) {
+            print_line(fmt::format("{:<12} {}", name, words_of(value)));
+        } else if (value.is_array()) {
             print_table(value);
             rows = value.get_array().size();
         } else if (name != "total") {

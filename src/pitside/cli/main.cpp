@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
     return CommandLine::run(argc, argv, [](CommandLine root) {
         declare_serve(root);
         declare_status(root);
+        declare_cluster(root);
         declare_key(root);
         declare_admin(root);
         declare_send(root);

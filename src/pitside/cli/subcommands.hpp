@@ -7,6 +7,7 @@ namespace pitside::cli {
 
 void declare_admin(CommandLine root);
 void declare_backup(CommandLine root);
+void declare_cluster(CommandLine root);
 void declare_export(CommandLine root);
 void declare_history(CommandLine root);
 void declare_journal(CommandLine root);

@@ -21,13 +21,32 @@ std::function<std::string()> root_tokens(const venue::DataDirectory& data) {
     };
 }
 
+Result<transport::HttpResponse> fetch_from(const std::string& node, const transport::TlsClientSettings& tls,
+                                           transport::HttpRequest request, transport::HttpClientOptions options = {}) {
+    const transport::Url url = transport::Url::parse(node).or_throw<BadInput>();
+    if (url.tls) options.dial.tls = transport::TlsClientContext::create(tls).or_throw<BadInput>();
+    const auto loop = transport::make_loop().or_throw();
+    return transport::HttpClient{*loop, url, options}.fetch(std::move(request));
+}
+
+/// The first that is ready, or else the last. A request is sent to only one, as it has no number to tell a repeat by.
+std::string choose_node(const trader::NativeClient::Options& venue) {
+    const std::vector<std::string> nodes = transport::split_urls(venue.url).or_throw<BadInput>();
+    return *std::find_if(nodes.begin(), nodes.end() - 1, [&](const std::string& node) {
+        constexpr std::chrono::seconds patience{2};
+        const auto response = fetch_from(node, venue.tls, {.target = "/readyz"},
+                                         {.dial = {.connect_timeout = patience}, .silence_timeout = patience});
+        return response && response->status == 200;
+    });
+}
+
 }  // namespace
 
 void VenueAddress::declare(CommandLine& command) {
     command
         .option("--data", "DIR", &data_,
                 "Act as the admin of the venue that runs on this directory (default: pitside-data)")
-        .option("--url", "URL", &url_, "Or reach a venue at this address")
+        .option("--url", "URL,...", &url_, "Or reach a venue at this address, or a cluster at any of these")
         .option("--token", "JWT", &token_, "Log in with this token (with --url, the default is $PITSIDE_TOKEN)")
         .option("--ca-file", "FILE", &ca_file_, "Trust these PEM certificates in place of the system's");
 }
@@ -58,10 +77,6 @@ trader::NativeClient::Options VenueAddress::client_options() const {
 
 std::string VenueAddress::call_admin(std::string_view route, std::optional<std::string> body) const {
     const trader::NativeClient::Options venue = client_options();
-    const transport::Url url = transport::Url::parse(venue.url).or_throw<BadInput>();
-    transport::HttpClientOptions options;
-    if (url.tls) options.dial.tls = transport::TlsClientContext::create(venue.tls).or_throw<BadInput>();
-
     transport::HttpRequest request{.target = fmt::format("/admin/v1/{}", route),
                                    .headers = {{"Authorization", "Bearer " + venue.token()}}};
     if (body) {
@@ -69,8 +84,7 @@ std::string VenueAddress::call_admin(std::string_view route, std::optional<std::
         request.headers.push_back({"Content-Type", "application/json"});
         request.body = *std::move(body);
     }
-    const auto loop = transport::make_loop().or_throw();
-    transport::HttpResponse response = transport::HttpClient{*loop, url, options}.fetch(std::move(request)).or_throw();
+    transport::HttpResponse response = fetch_from(choose_node(venue), venue.tls, std::move(request)).or_throw();
     if (response.status == 200) return std::move(response.body);
     if (response.status == 400) throw BadInput{message_of(response.body)};
     if (response.status == 404)

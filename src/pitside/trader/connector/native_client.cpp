@@ -19,6 +19,7 @@ using native::RefusalCode;
 constexpr transport::BackoffOptions backoff_options{.first = 10ms, .longest = 250ms};
 constexpr Duration ping_interval = 10s;
 constexpr Duration wait_when_unavailable = 500ms;
+constexpr Duration connect_timeout_with_others = 2s;
 
 /// Zero for an event that is no account's own.
 std::uint64_t account_seq_of(const Event& event) {
@@ -51,6 +52,8 @@ public:
           turn_end_{loop, [this] { flush(); }},
           hold_timer_{loop, [this] { flush(); }},
           reconnect_timer_{loop, [this] { reconnect(); }} {
+        urls_ = transport::split_urls(options_.url).or_throw<BadInput>();
+        options_.url = urls_.front();
         connect().or_throw<BadInput>();
     }
 
@@ -87,13 +90,15 @@ private:
             if (!tls) return tls.error();
             tls_ = *std::move(tls);
         }
-        connection_ =
-            pool_.connect(*url, *this, {.dial = {.tls = tls_}, .websocket = {.ping_interval = ping_interval}});
+        transport::DialOptions dial{.tls = tls_};
+        if (urls_.size() > 1) dial.connect_timeout = connect_timeout_with_others;
+        connection_ = pool_.connect(*url, *this, {.dial = dial, .websocket = {.ping_interval = ping_interval}});
         return {};
     }
 
     void reconnect() {
-        if (options_.next_url) options_.url = options_.next_url();
+        ++reconnections_;
+        options_.url = options_.next_url ? options_.next_url() : urls_[reconnections_ % urls_.size()];
         if (const Status started = connect(); !started) end(started);
     }
 
@@ -219,7 +224,8 @@ private:
         if (was_ready_ && first && first->type == native::type_of<native::Logout>()) return end({});
 
         const Error cause{fmt::format("{}: {}", options_.url, closure.reason)};
-        if (!was_ready_ || is_final(closure)) return end(cause);
+        if (is_final(closure)) return end(cause);
+        if (!was_ready_) return try_another(cause);
         // A result too large for the venue to hold would be asked for again and again.
         const bool too_slow = static_cast<std::uint16_t>(closure.code) == close_code(RefusalCode::too_slow);
         if (too_slow && first && first->is_query_or_reply() &&
@@ -235,6 +241,13 @@ private:
         std::uint64_t random = 0;
         loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
         reconnect_timer_.start_after(backoff_.next({}, {}, random));
+    }
+
+    void try_another(const Error& cause) {
+        first_failures_ += (first_failures_.empty() ? "" : "; ") + cause.message;
+        if (reconnections_ + 1 >= urls_.size()) return end(Error{first_failures_});
+        stage_ = Stage::connecting;
+        reconnect_timer_.start_after({});
     }
 
     void end(const Status& status) {
@@ -253,6 +266,10 @@ private:
     transport::Timer reconnect_timer_;
     transport::Backoff backoff_{backoff_options};
     std::optional<transport::TlsClientContext> tls_;
+
+    std::vector<std::string> urls_;
+    std::size_t reconnections_ = 0;
+    std::string first_failures_;
 
     Stage stage_ = Stage::connecting;
     bool was_ready_ = false;

@@ -22,7 +22,8 @@ namespace pitside::trader {
 class NativeClient {
 public:
     struct Options {
-        /// The venue's address, as `serve` prints it: `http://`, `https://`, `ws://` or `wss://`, host and port.
+        /// The venue's address, as `serve` prints it: `http://`, `https://`, `ws://` or `wss://`, host and port. For a
+        /// cluster, up to 64 with commas between: they are tried in turn, from the first.
         std::string url;
         /// Called for each login, so that it can give a fresh token.
         std::function<std::string()> token;
@@ -33,7 +34,7 @@ public:
         bool cancel_on_disconnect = false;
         /// For queries and market data only.
         bool read_only = false;
-        /// How long to go on trying after a connection broke. The first connection is tried only once.
+        /// How long to go on trying after a connection broke. For the first, each address is tried only once.
         Duration reconnect_for = std::chrono::seconds{30};
     };
 

@@ -7,6 +7,7 @@
 
 #include "pitside/base/percent_encoding.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/transport/http/message.hpp"
 #include "pitside/transport/io/address.hpp"
 
 namespace pitside::transport {
@@ -64,6 +65,16 @@ Result<Url> Url::parse(std::string_view text) {
 std::string Url::authority() const {
     const std::string name = host.find(':') == npos ? host : fmt::format("[{}]", host);
     return port == default_port(tls) ? name : fmt::format("{}:{}", name, port);
+}
+
+Result<std::vector<std::string>> split_urls(std::string_view list) {
+    constexpr std::size_t most = 64;
+    const std::vector<std::string_view> items = split_items(list, ',');
+    if (items.empty() || items.size() > most) return Error{fmt::format("give 1 to {} URLs, with commas between", most)};
+    for (const std::string_view item : items) {
+        if (const auto url = Url::parse(item); !url) return url.error();
+    }
+    return std::vector<std::string>{items.begin(), items.end()};
 }
 
 std::optional<std::string> query_value(std::string_view query, std::string_view name) {

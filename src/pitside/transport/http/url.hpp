@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pitside/base/result.hpp"
 
@@ -23,6 +24,9 @@ struct Url {
     /// As in a Host header: with the port, unless that is the scheme's own.
     [[nodiscard]] std::string authority() const;
 };
+
+/// 1 to 64 URLs with commas between, each of which `Url::parse` takes.
+[[nodiscard]] Result<std::vector<std::string>> split_urls(std::string_view list);
 
 /// The first value of `name` in "a=1&b=two+words", decoded.
 [[nodiscard]] std::optional<std::string> query_value(std::string_view query, std::string_view name);

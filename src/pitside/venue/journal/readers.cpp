@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <thread>
 
 #include "pitside/base/log.hpp"
+#include "pitside/base/thread.hpp"
 #include "pitside/venue/journal/journal_reader.hpp"
 #include "pitside/venue/journal/snapshot.hpp"
 
@@ -28,13 +28,6 @@ constexpr Duration resting_pause = 100ms;
 constexpr Duration failure_pause = 1s;
 constexpr Sequence commands_in_a_step = 4096;
 
-/// The cores that the process was given, before any loop pinned its thread to one.
-const cpu_set_t process_cpus = []() noexcept {
-    cpu_set_t cpus{};
-    sched_getaffinity(0, sizeof cpus, &cpus);
-    return cpus;
-}();
-
 /// Not SCHED_IDLE: on a busy machine that would starve a reader for good, and with it the retention.
 void lower_priority() noexcept {
     constexpr int niceness = 10;
@@ -43,22 +36,6 @@ void lower_priority() noexcept {
     const auto thread = static_cast<id_t>(gettid());
     setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + niceness);
 }
-
-/// Threads that are made while this lives leave every signal to the others.
-class SignalsBlocked {
-public:
-    SignalsBlocked() noexcept {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked&) = delete;
-    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
 
 }  // namespace
 
@@ -186,10 +163,8 @@ std::size_t Readers::add(std::string name, std::unique_ptr<Consumer> consumer) {
 }
 
 void Readers::start_threads() {
-    const SignalsBlocked blocked;
     for (const auto& reader : readers_) {
-        reader->thread() = std::jthread{[&self = *reader](const std::stop_token& stop) { self.run(stop); }};
-        pthread_setaffinity_np(reader->thread().native_handle(), sizeof process_cpus, &process_cpus);
+        reader->thread() = start_side_thread([&self = *reader](const std::stop_token& stop) { self.run(stop); });
     }
 }
 

@@ -10,6 +10,7 @@
 #include "pitside/venue/gateway/native/options.hpp"
 #include "pitside/venue/history/options.hpp"
 #include "pitside/venue/journal/options.hpp"
+#include "pitside/venue/node/cluster_settings.hpp"
 
 namespace pitside::venue {
 
@@ -29,6 +30,11 @@ struct Config {
     std::string tls_cert;
     std::string tls_key;
     std::uint64_t max_connections = 16384;
+    /// Where a cluster tells clients to find this node. By default, the address that it listens on.
+    std::string advertise_url;
+
+    EtcdSettings etcd;
+    ClusterSettings cluster;
 
     JournalOptions journal;
     RetentionOptions retention;

@@ -13,13 +13,17 @@ namespace {
 /// A file with no `version` is of version 1.
 constexpr std::string_view format_version = "1";
 
-/// A value may be written with or without quotes.
+/// A value may be written with or without quotes, and a list either as an array or with commas.
 std::optional<std::string> text_of(const toml::node& node) {
     if (const auto* const text = node.as_string()) return text->get();
     if (const auto* const integer = node.as_integer()) return std::to_string(integer->get());
     if (const auto* const number = node.as_floating_point()) return fmt::format("{}", number->get());
     if (const auto* const truth = node.as_boolean()) return truth->get() ? "true" : "false";
-    return std::nullopt;
+    const auto* const list = node.as_array();
+    if (list == nullptr || !list->is_homogeneous<std::string>()) return std::nullopt;
+    std::string joined;
+    for (const toml::node& item : *list) joined += (joined.empty() ? "" : ",") + item.as_string()->get();
+    return joined;
 }
 
 /// A setting in the wrong table is as likely as a misspelt one.
@@ -42,7 +46,10 @@ Status assign(Config& config, const std::string& key, const toml::node& node) {
     }
     const auto setting = std::ranges::find(settings(), key, &Setting::key);
     if (setting == settings().end()) return unknown_setting(key);
-    if (!text) return Error{fmt::format("{} takes one string, number or truth value", key)};
+    const bool takes_list = setting->flag.placeholder.ends_with(",...");
+    if (!text && takes_list) return Error{fmt::format("{} takes a list of one or more strings", key)};
+    if (!text || (node.is_array() && !takes_list))
+        return Error{fmt::format("{} takes one string, number or truth value", key)};
     const Status assigned = setting->assign(config, *text);
     return assigned ? assigned : Error{fmt::format("{}: {}", key, assigned.error().message)};
 }

@@ -7,6 +7,7 @@
 #include "pitside/base/measure.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/transport/http/message.hpp"
+#include "pitside/venue/cluster/operations.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -29,6 +30,12 @@ Result<std::vector<std::string>> host_names(std::string_view text) {
         names.emplace_back(name);
     }
     return names;
+}
+
+Result<std::string> user_name(std::string_view text) {
+    if (text.find(':') != text.npos) return Error{"give the name alone; the password goes in --etcd-password-file"};
+    if (text.empty() || text.size() > 255) return Error{"a user's name has 1 to 255 bytes"};
+    return std::string{text};
 }
 
 /// The value is the word's place in the list.
@@ -89,6 +96,8 @@ std::vector<Setting> make_settings() {
     const auto retention = [](const auto& parse, auto member) { return into(parse, &Config::retention, member); };
     const auto history = [](const auto& parse, auto member) { return into(parse, &Config::history, member); };
     const auto native = [](const auto& parse, auto member) { return into(parse, &Config::native, member); };
+    const auto etcd = [](const auto& parse, auto member) { return into(parse, &Config::etcd, member); };
+    const auto cluster = [](const auto& parse, auto member) { return into(parse, &Config::cluster, member); };
     const auto loop = [](const auto& parse, auto member) { return into(parse, &Config::loop, member); };
     const auto socket = [](const auto& parse, auto member) { return into(parse, &Config::socket, member); };
     using transport::LoopSettings;
@@ -109,6 +118,9 @@ std::vector<Setting> make_settings() {
          into(host_names, &Config::allowed_hosts),
          {"--allow-host", "NAME,...", "Names that the venue is reached by, besides localhost and IP addresses"}},
         {"max_connections", into(count("1", "1000000"), &Config::max_connections)},
+        {"advertise_url",
+         into(parse_origin, &Config::advertise_url),
+         {"--advertise-url", "URL", "Where a cluster tells clients to find this node, if not at --listen"}},
         {"tls.cert",
          into(path, &Config::tls_cert),
          {"--tls-cert", "FILE", "Serve TLS with this PEM certificate chain, read again on SIGHUP"}},
@@ -139,6 +151,47 @@ std::vector<Setting> make_settings() {
         {"native.max_backlog_bytes", native(size("64KiB", "16GiB"), &NativeDoorOptions::max_backlog_bytes)},
         {"native.total_backlog_bytes", native(size("64KiB", "1TiB"), &NativeDoorOptions::total_backlog_bytes)},
         {"native.resume_bytes", native(size("16KiB", "16GiB"), &NativeDoorOptions::resume_bytes)},
+
+        {"etcd.endpoints",
+         etcd(parse_endpoints, &EtcdSettings::endpoints),
+         {"--etcd", "URL,...", "The etcd that holds the cluster's view (docs/cluster.md)"}},
+        {"etcd.ca_file",
+         etcd(path, &EtcdSettings::ca_file),
+         {"--etcd-ca-file", "FILE", "Trust these PEM certificates for etcd, in place of the system's"}},
+        {"etcd.cert", etcd(path, &EtcdSettings::cert), {"--etcd-cert", "FILE", "Show etcd this PEM certificate"}},
+        {"etcd.key", etcd(path, &EtcdSettings::key), {"--etcd-key", "FILE", "Its PEM key"}},
+        {"etcd.user", etcd(user_name, &EtcdSettings::user), {"--etcd-user", "NAME", "Log in to etcd as this user"}},
+        {"etcd.password_file",
+         etcd(path, &EtcdSettings::password_file),
+         {"--etcd-password-file", "FILE", "With the password in this file"}},
+
+        {"cluster.name",
+         cluster(operations::parse_name, &ClusterSettings::name),
+         {"--cluster", "NAME", "The cluster's name in etcd"}},
+        {"cluster.node",
+         cluster(operations::parse_name, &ClusterSettings::node),
+         {"--name", "NAME", "This node's name in the cluster"}},
+        {"cluster.follower",
+         cluster(truth(), &ClusterSettings::follower),
+         {"--follower", "", "Serve clients, but never lead, nor be waited for"}},
+        {"cluster.secret_file",
+         cluster(path, &ClusterSettings::secret_file),
+         {"--secret-file", "FILE", "The secret by which the cluster's nodes know each other"}},
+        {"cluster.peer_listen",
+         cluster(Address::parse, &ClusterSettings::peer_listen),
+         {"--peer-listen", "ADDR", "Where to listen for other nodes (default: a free port on 127.0.0.1)"}},
+        {"cluster.peer_advertise",
+         cluster(parse_host_and_port, &ClusterSettings::peer_advertise),
+         {"--peer-advertise", "HOST:PORT", "Where they reach this one, if not at --peer-listen"}},
+        {"cluster.peer_cert",
+         cluster(path, &ClusterSettings::peer_cert),
+         {"--peer-cert", "FILE", "Use TLS between nodes, with this PEM chain, read again on SIGHUP"}},
+        {"cluster.peer_key", cluster(path, &ClusterSettings::peer_key), {"--peer-key", "FILE", "Its PEM key"}},
+        {"cluster.peer_ca_file",
+         cluster(path, &ClusterSettings::peer_ca_file),
+         {"--peer-ca-file", "FILE", "Trust these PEM certificates for other nodes, in place of the system's"}},
+        {"cluster.peer_timeout", cluster(duration("50ms", "1m"), &ClusterSettings::peer_timeout)},
+        {"cluster.adrift_timeout", cluster(duration("100ms", "1h"), &ClusterSettings::adrift_timeout)},
 
         {"loop.io",
          loop(transport::parse_backend, &LoopSettings::backend),
@@ -174,6 +227,11 @@ std::span<const Setting> settings() {
 
 Status validate(const Config& config) {
     if (config.tls_cert.empty() != config.tls_key.empty()) return Error{"TLS needs both a certificate and a key"};
+    if (Status valid = validate_node(config.etcd, config.cluster); !valid) return valid;
+    if (!config.etcd.endpoints.empty() && config.journal.durability == Durability::none) {
+        return Error{
+            "--durability none cannot go with --etcd: a member that restarts must still hold what it confirmed"};
+    }
     return transport::validate(config.loop);
 }
 

@@ -14,7 +14,7 @@ namespace pitside::venue {
 struct Setting {
     struct Flag {
         std::string_view name;
-        /// Empty for a flag that takes no value, and means "true".
+        /// Empty for a flag that takes no value, and means "true". That of a list ends with ",...".
         std::string_view placeholder;
         std::string_view help;
     };

@@ -1,0 +1,43 @@
+#include "pitside/base/thread.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+
+namespace pitside {
+namespace {
+
+/// The cores that the process was given, before any loop pinned its thread to one.
+const cpu_set_t process_cpus = []() noexcept {
+    cpu_set_t cpus{};
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    return cpus;
+}();
+
+/// A new thread inherits its maker's mask.
+class SignalsBlocked {
+public:
+    SignalsBlocked() noexcept {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &before_);
+    }
+    SignalsBlocked(const SignalsBlocked&) = delete;
+    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+}  // namespace
+
+std::jthread start_side_thread(std::function<void(const std::stop_token&)> work) {
+    const SignalsBlocked blocked;
+    std::jthread thread{std::move(work)};
+    // From here, since on the core of a spinning real-time loop the thread would never run to move itself.
+    pthread_setaffinity_np(thread.native_handle(), sizeof process_cpus, &process_cpus);
+    return thread;
+}
+
+}  // namespace pitside

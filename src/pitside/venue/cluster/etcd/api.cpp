@@ -1,0 +1,120 @@
+#include "pitside/venue/cluster/etcd/api.hpp"
+
+#include <openssl/evp.h>
+#include <simdjson.h>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/base/measure.hpp"
+#include "pitside/base/text.hpp"
+
+namespace pitside::venue::etcd {
+namespace {
+
+/// Runs one of OpenSSL's two base64 functions, and returns nothing if it fails.
+std::optional<std::string> recode(decltype(EVP_EncodeBlock) code, std::string_view from) {
+    std::string to(from.size() / 3 * 4 + 5, '\0');
+    const int size = code(reinterpret_cast<unsigned char*>(to.data()),
+                          reinterpret_cast<const unsigned char*>(from.data()), static_cast<int>(from.size()));
+    if (size < 0) return std::nullopt;
+    to.resize(static_cast<std::size_t>(size));
+    return to;
+}
+
+std::string to_base64(std::string_view bytes) { return *recode(EVP_EncodeBlock, bytes); }
+
+std::optional<std::string> from_base64(std::string_view text) {
+    auto bytes = recode(EVP_DecodeBlock, text);
+    const std::size_t padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+    if (bytes && bytes->size() >= padding) bytes->resize(bytes->size() - padding);
+    return bytes;
+}
+
+void add_range(JsonWriter& json, std::string_view folder) {
+    std::string end{folder};
+    ++end.back();
+    json.begin_object().key("request_range").begin_object();
+    json.field("key", to_base64(folder)).field("range_end", to_base64(end)).end_object().end_object();
+}
+
+void add_write(JsonWriter& json, const Write& write) {
+    json.begin_object().key(write.value ? "request_put" : "request_delete_range").begin_object();
+    json.field("key", to_base64(write.key));
+    if (write.value) json.field("value", to_base64(*write.value));
+    json.end_object().end_object();
+}
+
+/// etcd leaves out whatever is empty or zero.
+std::string_view text_or_empty(simdjson::simdjson_result<simdjson::dom::element> value) {
+    std::string_view text;
+    return value.get(text) == simdjson::SUCCESS ? text : "";
+}
+
+Error not_from_etcd(const std::string& answer) { return {"the answer is not etcd's: " + quote(answer)}; }
+
+}  // namespace
+
+std::string transaction(const std::optional<Write>& write, std::string_view folder) {
+    std::string body;
+    JsonWriter json{body};
+    json.begin_object();
+    if (write && write->if_revision) {
+        json.key("compare").begin_array().begin_object().field("key", to_base64(write->key)).field("target", "MOD");
+        json.field("result", "EQUAL").field("mod_revision", std::to_string(*write->if_revision));
+        json.end_object().end_array().key("failure").begin_array();
+        add_range(json, folder);
+        json.end_array();
+    }
+    json.key("success").begin_array();
+    if (write) add_write(json, *write);
+    add_range(json, folder);
+    json.end_array().end_object();
+    return body;
+}
+
+Result<std::vector<Entry>> entries_of(const std::string& answer) {
+    simdjson::dom::parser parser;
+    simdjson::dom::array responses;
+    simdjson::dom::object range;
+    if (parser.parse(answer)["responses"].get(responses) != simdjson::SUCCESS ||
+        responses.at(responses.size() - 1)["response_range"].get(range) != simdjson::SUCCESS) {
+        return not_from_etcd(answer);
+    }
+    std::vector<Entry> entries;
+    simdjson::dom::array pairs;
+    if (range["kvs"].get(pairs) != simdjson::SUCCESS) return entries;
+    for (const simdjson::dom::element pair : pairs) {
+        auto key = from_base64(text_or_empty(pair["key"]));
+        auto value = from_base64(text_or_empty(pair["value"]));
+        const auto revision = parse_count(text_or_empty(pair["mod_revision"]));
+        if (!key || !value || !revision) return not_from_etcd(answer);
+        entries.push_back({*std::move(key), *std::move(value), *revision});
+    }
+    return entries;
+}
+
+std::string login_request(std::string_view user, std::string_view password) {
+    std::string body;
+    JsonWriter{body}.begin_object().field("name", user).field("password", password).end_object();
+    return body;
+}
+
+Result<std::string> token_of(const std::string& answer) {
+    simdjson::dom::parser parser;
+    const std::string_view token = text_or_empty(parser.parse(answer)["token"]);
+    if (token.empty() || printable(token) != token) return Error{"the answer to a login holds no token"};
+    return std::string{token};
+}
+
+std::string message_of(const std::string& refusal) {
+    simdjson::dom::parser parser;
+    const std::string_view message = text_or_empty(parser.parse(refusal)["message"]);
+    return message.empty() ? refusal.substr(0, std::min<std::size_t>(refusal.find('\n'), 200)) : std::string{message};
+}
+
+bool wants_login(const std::string& refusal) {
+    const std::string message = message_of(refusal);
+    return message.ends_with("invalid auth token") || message.ends_with("user name is empty") ||
+           message.ends_with("revision of auth store is old") || message.ends_with("revision in header is old");
+}
+
+}  // namespace pitside::venue::etcd

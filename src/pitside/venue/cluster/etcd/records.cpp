@@ -1,0 +1,134 @@
+#include "pitside/venue/cluster/etcd/records.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <charconv>
+
+#include "pitside/base/json_writer.hpp"
+
+namespace pitside::venue::etcd {
+namespace {
+
+using simdjson::dom::element;
+
+constexpr std::uint64_t record_version = 1;
+
+/// Not a number, which most readers of JSON would round.
+std::string id_text(std::uint64_t id) { return fmt::format("{:016x}", id); }
+
+JsonWriter& write_member(JsonWriter& json, const Member& member) {
+    return json.field("name", member.name).field("directory", id_text(member.directory));
+}
+
+/// Reads an object's members, and keeps the first fault.
+class RecordReader {
+public:
+    explicit RecordReader(const std::string& json) {
+        if (parser_.parse(json).get(root_) != simdjson::SUCCESS || !root_.is_object()) {
+            fault_ = "it is not a JSON object";
+        } else if (const auto version = get<std::uint64_t>("version"); version != record_version) {
+            require(false, fmt::format("it is of version {}, and this release reads {}", version, record_version));
+        }
+    }
+
+    template <class Value>
+    Value get(std::string_view name, std::optional<element> from = {}) {
+        Value value{};
+        if (fault_.empty()) expect(from.value_or(root_)[name].get(value) == simdjson::SUCCESS, name);
+        return value;
+    }
+
+    std::string text(std::string_view name, std::optional<element> from = {}) {
+        return std::string{get<std::string_view>(name, from)};
+    }
+
+    std::uint64_t id(std::string_view name, std::optional<element> from = {}) {
+        const std::string digits = text(name, from);
+        std::uint64_t value = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+        expect(id_text(value) == digits, name);
+        return value;
+    }
+
+    Member member(std::optional<element> from = {}) { return {text("name", from), id("directory", from)}; }
+
+    std::vector<element> list(std::string_view name) {
+        const auto items = get<simdjson::dom::array>(name);
+        std::vector<element> all;
+        if (fault_.empty()) std::copy(items.begin(), items.end(), std::back_inserter(all));
+        return all;
+    }
+
+    void expect(bool valid, std::string_view name) {
+        if (!valid) require(false, fmt::format("its \"{}\" is missing or wrong", name));
+    }
+
+    template <class Record>
+    Result<Record> result(Record record) const {
+        if (fault_.empty()) return record;
+        return Error{fault_};
+    }
+
+private:
+    void require(bool valid, std::string fault) {
+        if (!valid && fault_.empty()) fault_ = std::move(fault);
+    }
+
+    simdjson::dom::parser parser_;
+    element root_;
+    std::string fault_;
+};
+
+}  // namespace
+
+std::string to_json(const View& view) {
+    std::string text;
+    JsonWriter json{text};
+    json.begin_object().field("version", record_version).field("cluster_id", id_text(view.cluster_id));
+    json.field("epoch", view.epoch).field("primary", view.primary).key("in_sync").begin_array();
+    for (const Member& member : view.in_sync) write_member(json.begin_object(), member).end_object();
+    json.end_array().field("min_in_sync", view.min_in_sync).field("forming", view.forming).key("nodes").begin_array();
+    for (const std::string& name : view.nodes) json.value(name);
+    json.end_array().field("successor", view.successor).field("halted", view.halted).end_object();
+    return text;
+}
+
+std::string to_json(const Registration& registration) {
+    std::string text;
+    JsonWriter json{text};
+    write_member(json.begin_object().field("version", record_version), registration.member);
+    json.field("peer_address", registration.peer_address).field("url", registration.url);
+    json.field("follower", registration.follower).end_object();
+    return text;
+}
+
+Result<View> parse_view(const std::string& json) {
+    RecordReader record{json};
+    const auto min_in_sync = record.get<std::uint64_t>("min_in_sync");
+    View view{.cluster_id = record.id("cluster_id"),
+              .epoch = record.get<std::uint64_t>("epoch"),
+              .primary = record.text("primary"),
+              .min_in_sync = static_cast<std::uint32_t>(min_in_sync),
+              .forming = record.get<bool>("forming"),
+              .successor = record.text("successor"),
+              .halted = record.text("halted")};
+    for (const element member : record.list("in_sync")) view.in_sync.push_back(record.member(member));
+    for (const element name : record.list("nodes")) {
+        record.expect(name.is_string(), "nodes");
+        if (name.is_string()) view.nodes.emplace_back(name.get_string().value_unsafe());
+    }
+    record.expect(view.cluster_id != 0, "cluster_id");
+    record.expect(min_in_sync >= 1 && min_in_sync <= View::max_nodes, "min_in_sync");
+    record.expect(view.nodes.size() <= View::max_nodes, "nodes");
+    record.expect(std::ranges::count(view.in_sync, view.primary, &Member::name) != 0, "primary");
+    return record.result(std::move(view));
+}
+
+Result<Registration> parse_registration(const std::string& json) {
+    RecordReader record{json};
+    return record.result(
+        Registration{record.member(), record.text("peer_address"), record.text("url"), record.get<bool>("follower")});
+}
+
+}  // namespace pitside::venue::etcd
