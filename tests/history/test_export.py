@@ -127,13 +127,14 @@ def test_a_store_of_version_1_is_read_checked_and_continued(tmp_path):
     subprocess.run(["tar", "-xf", FIXTURES / "version-1.tar.gz", "-C", tmp_path], check=True)
     data = tmp_path / "data"
     assert sql(data, "PRAGMA user_version") == [(1,)]
-    assert "".join(pitside("export", name, "--data", data).stdout for name in LISTINGS) == (
-        (FIXTURES / "version-1.csv").read_text()
-    )
+    exported = {name: pitside("export", name, "--data", data).stdout for name in LISTINGS}
+    exported["orders"] = exported["orders"].replace(",\n", "\n").replace(",pair_id\n", "\n")  # the column of version 2
+    assert "".join(exported.values()) == (FIXTURES / "version-1.csv").read_text()
     rows = reconcile(data)["rows"]
     with Venue(tmp_path) as venue:
         venue.send({"op": "deposit", "account": "d", "asset": "USD", "amount": 1})
     assert reconcile(data)["rows"] == rows + 1
+    assert sql(data, "PRAGMA user_version") == [(2,)]
 
 
 def test_a_store_of_a_later_version_is_left_alone(data, tmp_path):

@@ -105,21 +105,33 @@ std::vector<std::string> bytes_of(const auto& records) {
 
 bool is_seen(const Question& question, PastOrder& past) {
     const Order& order = past.order;
+    if (question.pairs_only && order.other_leg == OrderNumber::none) return false;
     return order.account == question.account.id &&
            (question.market == MarketId::none || question.market == order.market) &&
-           order.id == question.id.value_or(order.id) && order.number == question.number.value_or(order.number);
+           order.id == question.id.value_or(order.id) && order.number == question.number.value_or(order.number) &&
+           static_cast<std::uint64_t>(order.number) >= question.from_number;
 }
 
 bool is_seen(const Question& question, PastTrade& trade) {
+    if (question.market != MarketId::none && question.market != trade.market) return false;
+    if (trade.number < question.from_number) return false;
+    if (question.account.id == AccountId::none) {
+        trade.maker = {};
+        trade.taker = {.order = trade.taker.order};
+        return true;
+    }
     if (trade.maker.account != question.account.id) trade.maker = {};
     if (trade.taker.account != question.account.id) trade.taker = {};
-    const bool is_own = trade.maker.account != AccountId::none || trade.taker.account != AccountId::none;
-    return is_own && (question.market == MarketId::none || question.market == trade.market);
+    if (question.number) return trade.maker.order == question.number || trade.taker.order == question.number;
+    return trade.maker.account != AccountId::none || trade.taker.account != AccountId::none;
 }
 
 template <class Record>
 std::vector<Record> plain_answer(const Question& question, std::vector<Record> all) {
     const Paging& paging = question.paging;
+    if constexpr (std::same_as<Record, PastOrder>) {
+        if (question.by_number) std::ranges::sort(all, {}, [](const PastOrder& past) { return past.order.number; });
+    }
     if (paging.newest_first) std::ranges::reverse(all);
     std::vector<Record> found;
     for (Record& record : all) {
@@ -174,6 +186,17 @@ private:
             const Order& order = all[below(all.size())].order;
             if (below(4) == 0) question.id = order.id;
             if (below(4) == 0) question.number = order.number;
+            question.by_number = below(3) == 0;
+            question.pairs_only = question.by_number && below(3) == 0;
+            if (below(4) == 0) question.from_number = static_cast<std::uint64_t>(order.number);
+        } else if (question.market != MarketId::none) {
+            const PastTrade& trade = all[below(all.size())];
+            if (below(3) == 0) question.from_number = trade.number;
+            if (below(3) == 0) {
+                question.account = {};
+            } else if (below(3) == 0) {
+                question.number = below(2) == 0 ? trade.maker.order : trade.taker.order;
+            }
         }
         return question;
     }

@@ -25,7 +25,7 @@ public:
         stored_ = history.writer_->stored;
         if (subject_ == Inquiry::Subject::orders) {
             orders_ = history.orders_.view();
-        } else {
+        } else if (subject_ == Inquiry::Subject::trades) {
             trades_ = history.trades_.view();
         }
         learn(history.sequencer_.core().catalog());
@@ -41,8 +41,10 @@ public:
         };
         if (const history::StoredRows stored{stored_, catalog_, read_page}; subject_ == Inquiry::Subject::orders) {
             keep(search(question_, orders_, stored), &Inquiry::Answer::orders);
-        } else {
+        } else if (subject_ == Inquiry::Subject::trades) {
             keep(search(question_, trades_, stored), &Inquiry::Answer::trades);
+        } else {
+            keep(search_candles(question_, stored), &Inquiry::Answer::candles);
         }
     }
 

@@ -17,11 +17,12 @@ struct WriterState;
 
 /// A question on its way. It is dropped if its asker lets go of it.
 struct Inquiry {
-    enum class Subject : std::uint8_t { orders, trades };
+    enum class Subject : std::uint8_t { orders, trades, candles };
 
     struct Answer {
         std::vector<PastOrder> orders;
         std::vector<PastTrade> trades;
+        std::vector<Candle> candles;
     };
 
     Subject subject{};
@@ -55,7 +56,7 @@ public:
                                  });
     }
 
-    /// The answer shows every command applied so far. The question's account and market must exist.
+    /// The answer shows every command applied so far. An account or market that the question names must exist.
     void ask(const std::shared_ptr<history::Inquiry>& inquiry);
 
     /// For a node that stops: asks the writer to store what is left, and says whether there is nothing to wait for.

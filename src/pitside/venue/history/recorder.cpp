@@ -10,28 +10,14 @@ namespace {
 /// Room for more rows than this is given back once a burst is over.
 constexpr std::size_t kept_capacity = 1 << 16;
 
-/// A minute's volume stops here, beyond a million of the largest trades that there can be.
-constexpr Units max_volume{Int128{1} << 122};
-
-/// `a` times `b`, in units of `asset`. The core has made sure that it is whole and fits, but the mantissas' product
-/// may not, so the tens are taken out first.
-Int128 units_in(Decimal a, Decimal b, const Asset& asset) noexcept {
-    int exponent = asset.decimals - a.scale - b.scale;
-    for (; exponent < 0; ++exponent) {
-        for (const int factor : {2, 5}) (a.mantissa % factor == 0 ? a : b).mantissa /= factor;
-    }
-    Int128 units = a.mantissa * b.mantissa;
-    while (exponent-- > 0) units *= 10;
-    return units;
+Valuation valuation_of(const Market& market, const Catalog& catalog) noexcept {
+    return {market, *catalog.asset(market.base), *catalog.asset(market.quote)};
 }
 
 ValuedTrade value_of(const PastTrade& trade, const Catalog& catalog) noexcept {
     const Market& market = *catalog.market(trade.market);
-    const Int128 tick_lot = units_in(market.tick, market.lot, *catalog.asset(market.quote));
-    return {trade, market.base, market.quote, {tick_lot * trade.price.count * trade.qty.count}};
+    return {trade, market.base, market.quote, valuation_of(market, catalog).quote(trade.price, trade.qty)};
 }
-
-void add_volume(Units& total, Units amount) noexcept { total = std::min(total + amount, max_volume); }
 
 void clear_records(auto& records) {
     records.clear();
@@ -57,22 +43,8 @@ void Recorder::add_to_candle(const Catalog& catalog, const ValuedTrade& valued) 
     const Timestamp start = minute_of(trade.place.time);
     auto& [candle, changed] = candles_[{start, trade.market}];
     changed = true;
-    if (candle.trades++ == 0) {
-        candle.start = start;
-        candle.market = trade.market;
-        candle.first_trade = trade.number;
-        candle.open = candle.low = trade.price;
-    }
-    candle.high = std::max(candle.high, trade.price);
-    candle.low = std::min(candle.low, trade.price);
-    candle.close = trade.price;
-
-    const Units qty{units_in(catalog.market(trade.market)->lot, {1}, *catalog.asset(valued.base)) * trade.qty.count};
-    add_volume(candle.volume, qty);
-    add_volume(candle.quote_volume, valued.quote_qty);
-    if (trade.taker_side != Side::buy) return;
-    add_volume(candle.taker_buy_volume, qty);
-    add_volume(candle.taker_buy_quote_volume, valued.quote_qty);
+    candle.start = start;
+    candle.add(candle_of(trade, start, valuation_of(*catalog.market(trade.market), catalog)));
 }
 
 void Recorder::emit(const Catalog& catalog, RowSink sink, Timestamp candles_before) const {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <span>
 
+#include "pitside/model/candle.hpp"
 #include "pitside/model/event.hpp"
 #include "pitside/model/past.hpp"
 
@@ -26,22 +27,7 @@ struct Transfer {
     Name reference;
 };
 
-/// One minute of one market. A minute without trades has none.
-struct Candle {
-    Timestamp start{};
-    MarketId market{};
-    Ticks open;
-    Ticks high;
-    Ticks low;
-    Ticks close;
-    Units volume;
-    Units quote_volume;
-    Units taker_buy_volume;
-    Units taker_buy_quote_volume;
-    std::uint64_t first_trade = 0;
-    std::uint64_t trades = 0;
-};
-
+/// A stored candle is one minute of one market. A minute without trades has none.
 [[nodiscard]] constexpr Timestamp minute_of(Timestamp time) noexcept {
     return std::chrono::floor<std::chrono::minutes>(time);
 }

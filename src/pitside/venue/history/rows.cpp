@@ -60,6 +60,7 @@ void list_columns(auto& column, Is<PastOrder> auto& past) {
     column("untriggered", order.waiting);
     column.optional("expires_at", order.expires_at);
     column.optional("other_leg", order.other_leg);
+    column.optional("pair_id", order.pair_id);
 }
 
 void list_columns(auto& column, Is<ValuedTrade> auto& valued) {

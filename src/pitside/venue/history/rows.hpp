@@ -13,7 +13,7 @@
 namespace pitside::venue::history {
 
 /// Raise it with any change to the columns, add a migration to each store, and keep a fixture of the old version.
-constexpr int schema_version = 1;
+constexpr int schema_version = 2;
 
 enum class Table : std::uint8_t { orders, trades, transfers, candles };
 inline constexpr std::array all_tables{Table::orders, Table::trades, Table::transfers, Table::candles};

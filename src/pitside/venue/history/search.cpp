@@ -14,21 +14,32 @@ bool is_in_market(const Question& question, MarketId market) noexcept {
 bool answers(const Question& question, const PastOrder& past) noexcept {
     const Order& order = past.order;
     return order.account == question.account.id && is_in_market(question, order.market) &&
-           (!question.id || order.id == *question.id) && (!question.number || order.number == *question.number);
+           (!question.id || order.id == *question.id) && (!question.number || order.number == *question.number) &&
+           order.number >= OrderNumber{question.from_number} &&
+           (!question.pairs_only || order.other_leg != OrderNumber::none) &&
+           (!question.pair_id || order.pair_id == *question.pair_id);
 }
 
 bool answers(const Question& question, const PastTrade& trade) noexcept {
-    return (trade.maker.account == question.account.id || trade.taker.account == question.account.id) &&
-           is_in_market(question, trade.market);
+    const auto is_asked = [&](const Party& party) {
+        return party.account == question.account.id && (!question.number || party.order == *question.number);
+    };
+    return (question.account.id == AccountId::none || is_asked(trade.maker) || is_asked(trade.taker)) &&
+           is_in_market(question, trade.market) && trade.number >= question.from_number;
 }
 
 void hide_others(AccountId, PastOrder&) noexcept {}
 
 void hide_others(AccountId own, PastTrade& trade) noexcept {
+    const OrderNumber taker = trade.taker.order;
     for (Party* const party : {&trade.maker, &trade.taker}) {
-        if (party->account != own) *party = {};
+        if (party->account != own || own == AccountId::none) *party = {};
     }
+    if (own == AccountId::none) trade.taker.order = taker;
 }
+
+/// A bound of zero is left out, so that the store is free to seek by another.
+Row lower_key(Place after) { return after == Place{} ? Row{} : key_of(after); }
 
 using history::decode;
 
@@ -57,6 +68,7 @@ public:
         if (const auto taken = is_full() || !reaches_store() ? Taken{} : take_from_store(); !taken)
             return taken.error();
         if (!paging_.newest_first) take_oldest_from_tail();
+        if (question_.by_number) keep_first_by_number();
         for (Record& record : found_) hide_others(question_.account.id, record);
         return std::move(found_);
     }
@@ -64,7 +76,19 @@ public:
 private:
     using Taken = Result<std::monostate, Unanswered>;
 
-    [[nodiscard]] bool is_full() const noexcept { return found_.size() == limit_; }
+    /// An order of any number may close at any time, so a search by number has to see both the store and the tail.
+    [[nodiscard]] std::size_t room() const noexcept { return question_.by_number ? limit_ : limit_ - found_.size(); }
+    [[nodiscard]] bool is_full() const noexcept { return room() == 0; }
+
+    void keep_first_by_number() {
+        if constexpr (std::same_as<Record, PastOrder>) {
+            const auto kept = found_.begin() + static_cast<std::ptrdiff_t>(std::min(limit_, found_.size()));
+            std::partial_sort(found_.begin(), kept, found_.end(), [&](const PastOrder& a, const PastOrder& b) {
+                return paging_.newest_first ? a.order.number > b.order.number : a.order.number < b.order.number;
+            });
+            found_.erase(kept, found_.end());
+        }
+    }
 
     /// The tail's oldest record is later than all that the tail lacks.
     [[nodiscard]] bool reaches_store() const noexcept {
@@ -103,13 +127,17 @@ private:
 
     [[nodiscard]] Selection selection() const {
         Selection selection{.table = std::same_as<Record, PastOrder> ? Table::orders : Table::trades,
-                            .after = key_of(paging_.after),
+                            .after = lower_key(paging_.after),
                             .before = key_of(before_),
-                            .account = std::string{question_.account.name.view()},
                             .number = question_.number,
+                            .from_number = question_.from_number,
+                            .by_number = question_.by_number,
+                            .pairs_only = question_.pairs_only,
                             .up_to_seq = split_,
                             .newest_first = paging_.newest_first,
-                            .limit = limit_ - found_.size()};
+                            .limit = room()};
+        if (question_.account.id != AccountId::none) selection.account = question_.account.name.view();
+        if (question_.pair_id) selection.pair_id = question_.pair_id->view();
         if (const Market* const market = stored_.catalog.market(question_.market))
             selection.market = market->name.view();
         if (question_.id) selection.id = question_.id->view();
@@ -119,8 +147,9 @@ private:
     /// A store that lags is still right about what comes before its cursor.
     [[nodiscard]] bool is_whole(const Page& page) const noexcept {
         if (page.cursor.seq >= split_ || before_.time < page.cursor.time) return true;
-        const bool needs_no_newer = !paging_.newest_first || question_.number;
-        return needs_no_newer && found_.size() + page.rows.size() == limit_;
+        const bool is_unique = std::same_as<Record, PastOrder> && question_.number;
+        const bool needs_no_newer = is_unique || (!paging_.newest_first && !question_.by_number);
+        return needs_no_newer && page.rows.size() == room();
     }
 
     Taken take_from_store() {
@@ -159,6 +188,23 @@ Result<std::vector<Record>, Unanswered> search(const Question& question, const T
         if (auto found = Search<Record>{question, tail, stored, stored.up_to}.run()) return found;
     }
     return Search<Record>{question, tail, stored, tail.horizon}.run();
+}
+
+Result<std::vector<Candle>, Unanswered> search_candles(const Question& question, const StoredRows& stored) {
+    if (stored.up_to == 0) return std::vector<Candle>{};
+    const Paging& paging = question.paging;
+    const auto page = stored.read({.table = Table::candles,
+                                   .after = key_at(Table::candles, paging.after.time),
+                                   .before = key_at(Table::candles, paging.before.time),
+                                   .market = std::string{stored.catalog.market(question.market)->name.view()},
+                                   .limit = Paging::max_limit});
+    if (!page) return Unanswered{false, page.error().message};
+    std::vector<Candle> candles;
+    for (const Row& row : page->rows) {
+        const Status decoded = decode(row, stored.catalog, candles.emplace_back());
+        if (!decoded) return Unanswered{false, decoded.error().message};
+    }
+    return candles;
 }
 
 template Result<std::vector<PastOrder>, Unanswered> search(const Question&, const TailView<PastOrder>&,

@@ -9,12 +9,21 @@ namespace pitside::venue::history {
 
 /// What one account asks of its past. What is not given selects all.
 struct Question {
+    /// With none, the question is about all the trades of `market`.
     Account account;
     MarketId market{};
     Paging paging;
     /// For orders.
     std::optional<ClientId> id;
+    /// That order, or that order's trades.
     std::optional<OrderNumber> number;
+    /// The least number of an order, or of a trade of `market`.
+    std::uint64_t from_number = 0;
+    /// Sorts orders as they were placed, and not as they closed.
+    bool by_number = false;
+    /// With `by_number`: the legs of pairs, or of those with this id.
+    bool pairs_only = false;
+    std::optional<ClientId> pair_id;
 };
 
 /// Why a question has no answer for now.
@@ -34,9 +43,14 @@ struct StoredRows {
 };
 
 /// The answer as of the moment of the view, whole or not at all. `Record` is `PastOrder` or `PastTrade`; the side of a
-/// trade that is another account's is blank.
+/// trade that is another account's is blank, and with no account both are, but for the taker's order number.
 template <class Record>
 [[nodiscard]] Result<std::vector<Record>, Unanswered> search(const Question& question, const TailView<Record>& tail,
                                                              const StoredRows& stored);
+
+/// The stored minutes of a market that start in the range, oldest first. The store may lag, so the last of them may
+/// lack trades, and later ones may be missing.
+[[nodiscard]] Result<std::vector<Candle>, Unanswered> search_candles(const Question& question,
+                                                                     const StoredRows& stored);
 
 }  // namespace pitside::venue::history

@@ -29,7 +29,14 @@ struct Selection {
     std::optional<std::string> market;
     /// For the orders of one `account`.
     std::optional<std::string> id;
+    /// For one `account`: that order, or that order's trades.
     std::optional<OrderNumber> number;
+    /// The least number of an order of one `account`, or of a trade of one `market`.
+    std::uint64_t from_number = 0;
+    /// For the orders of one `account`, as in a `Question`.
+    bool by_number = false;
+    bool pairs_only = false;
+    std::optional<std::string> pair_id;
     /// Not for candles.
     std::optional<Sequence> up_to_seq;
     bool newest_first = false;
@@ -52,8 +59,8 @@ public:
 
     virtual ~Store() = default;
 
-    /// In key order. It takes time for the rows that it returns, not for the size of the table, unless it selects by
-    /// market alone.
+    /// In key order, unless `by_number`. It takes time for the rows that it returns, not for the size of the table,
+    /// unless it selects orders by market alone.
     [[nodiscard]] virtual Result<Page> read(const Selection& selection) = 0;
 
     /// Adds the rows that `produce` gives and moves the cursor, durably, or does neither. It fails unless the cursor is

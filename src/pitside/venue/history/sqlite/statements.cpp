@@ -11,7 +11,6 @@ namespace {
 constexpr std::string_view indexes_and_views = R"(
 CREATE INDEX orders_by_account ON orders (account, market, time, seq, event);
 CREATE INDEX orders_by_id ON orders (account, id, time, seq, event);
-CREATE INDEX orders_by_number ON orders (number);
 CREATE INDEX trades_by_maker_account ON trades (maker_account, market, time, seq, event);
 CREATE INDEX trades_by_taker_account ON trades (taker_account, market, time, seq, event);
 CREATE INDEX transfers_by_account ON transfers (account, time, seq, event);
@@ -30,6 +29,17 @@ FROM fills
 UNION ALL SELECT time, seq, event, account, fee_asset, iif(fee LIKE '-%', substr(fee, 2), '-' || fee), 'fee', market,
     number, NULL FROM fills WHERE fee <> '0'
 UNION ALL SELECT time, seq, event, 'fees', fee_asset, fee, 'fee', market, number, NULL FROM fills WHERE fee <> '0';
+)";
+
+// Each index ends with its table's key, whether or not it says so.
+constexpr std::string_view indexes_since_version_2 = R"(
+CREATE INDEX orders_by_number ON orders (account, market, number);
+CREATE INDEX orders_by_pair ON orders (account, number) WHERE other_leg IS NOT NULL;
+CREATE INDEX trades_by_market ON trades (market);
+CREATE INDEX trades_by_number ON trades (market, number);
+CREATE INDEX trades_by_maker_order ON trades (maker_order);
+CREATE INDEX trades_by_taker_order ON trades (taker_order);
+CREATE INDEX candles_by_market ON candles (market);
 )";
 
 std::string joined(std::size_t count, const auto& item) {
@@ -60,12 +70,16 @@ public:
         bound(selection.before, '<');
         if (selection.market) conditions_ += " AND market = " + parameter(*selection.market);
         if (selection.id) conditions_ += " AND id = " + parameter(*selection.id);
-        if (selection.number) conditions_ += " AND number = " + parameter(static_cast<std::int64_t>(*selection.number));
+        if (selection.pairs_only) conditions_ += " AND other_leg IS NOT NULL";
+        if (selection.pair_id) conditions_ += " AND pair_id = " + parameter(*selection.pair_id);
+        if (selection.number) number_ = parameter(capped(static_cast<std::uint64_t>(*selection.number)));
+        if (selection.from_number != 0) start_at_number();
         if (selection.up_to_seq)
             conditions_ += " AND +seq <= " + parameter(static_cast<std::int64_t>(*selection.up_to_seq));
-        ending_ =
-            fmt::format("ORDER BY {} LIMIT {}", key_columns(selection.table, selection.newest_first ? " DESC" : ""),
-                        parameter(static_cast<std::int64_t>(std::min<std::size_t>(selection.limit, INT64_MAX))));
+        const std::string direction = selection.newest_first ? " DESC" : "";
+        ending_ = fmt::format("ORDER BY {} LIMIT {}",
+                              selection.by_number ? "number" + direction : key_columns(selection.table, direction),
+                              parameter(capped(selection.limit)));
     }
 
     Select build() && {
@@ -74,6 +88,23 @@ public:
     }
 
 private:
+    static std::int64_t capped(std::uint64_t number) noexcept {
+        return static_cast<std::int64_t>(std::min<std::uint64_t>(number, INT64_MAX));
+    }
+
+    /// A market's trades are numbered in key order, so a number is a bound for any index.
+    void start_at_number() {
+        const std::string least = parameter(capped(selection_.from_number));
+        if (selection_.table == Table::orders) {
+            conditions_ += " AND number >= " + least;
+            return;
+        }
+        conditions_ += fmt::format(
+            " AND ({0}) >= (SELECT {0} FROM trades INDEXED BY trades_by_number WHERE market = {1} AND number >= {2} "
+            "ORDER BY number LIMIT 1)",
+            key_columns(Table::trades), parameter(selection_.market.value_or("")), least);
+    }
+
     std::string parameter(const auto& value) {
         parameters_.emplace_back(value);
         return fmt::format("?{}", parameters_.size());
@@ -88,17 +119,24 @@ private:
     std::string statement() {
         if (!selection_.account) return fmt::format("SELECT * FROM {} WHERE true{} {}", table_, conditions_, ending_);
         const std::string account = parameter(*selection_.account);
-        if (selection_.table != Table::trades) return of_account("account", account);
-        return fmt::format("SELECT * FROM ({}) UNION SELECT * FROM ({}) {}", of_account("maker_account", account),
-                           of_account("taker_account", account), ending_);
+        if (selection_.table != Table::trades) return of_account("account", "number", account);
+        return fmt::format("SELECT * FROM ({}) UNION SELECT * FROM ({}) {}",
+                           of_account("maker_account", "maker_order", account),
+                           of_account("taker_account", "taker_order", account), ending_);
     }
 
     /// Each names its index, so that no statistics can turn it into a scan.
-    [[nodiscard]] std::string of_account(std::string_view column, std::string_view account) const {
-        const std::string_view by = selection_.number ? "number" : selection_.id ? "id" : column;
-        const bool needs_markets = by == column && !selection_.market && selection_.table != Table::transfers;
-        return fmt::format("SELECT * FROM {0} INDEXED BY {0}_by_{1} WHERE {2} = {3}{4}{5} {6}", table_, by, column,
-                           account, needs_markets ? each_market(column, account) : "", conditions_, ending_);
+    [[nodiscard]] std::string of_account(std::string_view column, std::string_view order_column,
+                                         std::string_view account) const {
+        const std::string_view by = selection_.pairs_only                       ? "pair"
+                                    : selection_.number || selection_.by_number ? order_column
+                                    : selection_.id                             ? "id"
+                                                                                : column;
+        const bool needs_markets =
+            (by == column || by == "number") && !selection_.market && selection_.table != Table::transfers;
+        const std::string of_order = selection_.number ? fmt::format(" AND {} = {}", order_column, number_) : "";
+        return fmt::format("SELECT * FROM {0} INDEXED BY {0}_by_{1} WHERE {2} = {3}{4}{5}{6} {7}", table_, by, column,
+                           account, needs_markets ? each_market(column, account) : "", of_order, conditions_, ending_);
     }
 
     /// Hops from one of the account's markets to the next, so that one index serves with a market and without.
@@ -114,6 +152,7 @@ private:
     std::string_view table_;
     Row parameters_;
     std::string conditions_;
+    std::string number_;
     std::string ending_;
 };
 
@@ -126,7 +165,14 @@ std::string create_schema() {
         "CREATE TABLE progress (seq INTEGER NOT NULL, time INTEGER NOT NULL, hash INTEGER NOT NULL) STRICT;\n"
         "INSERT INTO progress VALUES (0, 0, 0);\n";
     for (const Table table : all_tables) sql += create_table(table);
-    return sql.append(indexes_and_views);
+    return sql.append(indexes_and_views).append(indexes_since_version_2);
+}
+
+std::string migrate_from_version_1() {
+    return fmt::format(
+        "ALTER TABLE orders ADD COLUMN pair_id TEXT; DROP INDEX IF EXISTS orders_by_number; {}"
+        "PRAGMA user_version = 2;",
+        indexes_since_version_2);
 }
 
 std::string insert(Table table, std::size_t rows) {
