@@ -33,8 +33,8 @@ pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
-                pitside::transport PRIVATE fmt::fmt)
-pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+                pitside::transport PRIVATE fmt::fmt pitside::binance)
+pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::model pitside::transport PRIVATE fmt::fmt)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
@@ -44,4 +44,4 @@ add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pitside PRIVATE pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)
+target_link_libraries(pitside PRIVATE pitside::binance pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)

@@ -82,7 +82,7 @@ def test_a_name_stays_text(venue):
 def test_keys_are_listed_without_secrets_and_revoked(venue):
     key = venue.json("key", "newcomer")
     (listed,) = venue.json("key", "--list")["keys"]
-    assert listed == {name: key[name] for name in ("api_key", "account", "rights", "created")}
+    assert listed == {name: key[name] for name in ("api_key", "account", "rights", "created", "type")}
     venue.run("key", "--revoke", key["api_key"])
     assert venue.json("key", "--list")["keys"] == []
     assert "unknown_key" in venue.run("key", "--revoke", key["api_key"], status=1).stderr

@@ -41,10 +41,6 @@ class TradingVenue(Venue):
         self.clients.callback(client.close)
         return client
 
-    def metric(self, name):
-        lines = self.http("/metrics")[1].splitlines()
-        return next((float(line.rpartition(" ")[2]) for line in lines if line.startswith(name + " ")), 0)
-
 
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds

@@ -79,6 +79,10 @@ class Venue:
         output = self.run("send", "-", *(["--state"] if state else []), stdin=to_script(commands)).stdout
         return [json.loads(line) for line in output.splitlines()]
 
+    def metric(self, name):
+        lines = self.http("/metrics")[1].splitlines()
+        return next((float(line.rpartition(" ")[2]) for line in lines if line.startswith(name + " ")), 0)
+
     def http(self, path, body=None, token=None, url=None):
         """The status and text of a GET, or with a body of a POST."""
         data = json.dumps(body).encode() if isinstance(body, dict) else body

@@ -430,6 +430,34 @@ TEST_F(Sessions, CancelOnDisconnectTakesOnlyTheirOwnOrders) {
     EXPECT_EQ(run(CloseSession{careful}), "canceled again");
 }
 
+using Conditions = Venue;
+
+TEST_F(Conditions, ANumberKeepsACancelFromALaterOrderWithTheSameId) {
+    given({buy(ann, "o", 1, 10)});
+    const OrderNumber first = outcome.order;
+    given({CancelOrder{ann, ClientId{"o"}, {first, market}}, buy(ann, "o", 1, 10)});
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"o"}, {.number = first}}), "unknown_order");
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"o"}, {.market = MarketId{2}}}), "unknown_order");
+    EXPECT_EQ(run(ReplaceOrder{ClientId{"o"}, buy(ann, "p", 1, 9), {.number = first}}), "unknown_order");
+    EXPECT_EQ(core.open_order_count(), 1U);
+}
+
+TEST_F(Conditions, ACancelCanDependOnWhetherTheOrderHasTraded) {
+    given({buy(ann, "o", 2, 10)});
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"o"}, {.filled = Filled::in_part}}), "condition_unmet");
+    given({sell(ben, "t", 1, 10)});
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"o"}, {.filled = Filled::not_at_all}}), "condition_unmet");
+    given({CancelOrder{ann, ClientId{"o"}, {.filled = Filled::in_part}}});
+}
+
+TEST_F(Conditions, AnAmendThatIsOnlySmallerNeverCostsAnOrderItsPlace) {
+    given({buy(ann, "o", 2, 10)});
+    const auto to = [](std::int64_t qty) { return AmendOrder{ann, ClientId{"o"}, {qty}, {}, {}, true}; };
+    EXPECT_EQ(run(to(3)), "not_smaller");
+    EXPECT_EQ(run(to(2)), "same_qty");
+    given({to(1)});
+}
+
 using Checkpoints = Venue;
 
 TEST_F(Checkpoints, HoldWhateverIsAppliedBetween) {

@@ -98,6 +98,7 @@ Failure not_required(std::string_view parameter) {
 Failure bad_combination() { return {-1128, "Combination of optional parameters invalid."}; }
 Failure filter(std::string_view name) { return {-1013, fmt::format("Filter failure: {}", name)}; }
 Failure no_such_order() { return {-2013, "Order does not exist."}; }
+Failure wrong_client_id() { return {-2039, "Client order ID is not correct for this order ID."}; }
 Failure no_such_listen_key() { return {-1125, "This listenKey does not exist."}; }
 
 }  // namespace failures

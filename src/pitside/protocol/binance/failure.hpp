@@ -41,6 +41,7 @@ namespace failures {
 [[nodiscard]] Failure filter(std::string_view name);
 
 [[nodiscard]] Failure no_such_order();
+[[nodiscard]] Failure wrong_client_id();
 [[nodiscard]] Failure no_such_listen_key();
 
 }  // namespace failures

@@ -35,6 +35,20 @@ bool is_done(const PairState& pair) noexcept { return pair[0].closed && pair[1].
 
 }  // namespace
 
+PairState pair_of(const OrderState& one, const OrderState& other) noexcept {
+    return one.order.number < other.order.number ? PairState{one, other} : PairState{other, one};
+}
+
+OrderState lost_leg(const Order& survivor) noexcept {
+    return {{.account = survivor.account,
+             .market = survivor.market,
+             .number = survivor.other_leg,
+             .side = survivor.side,
+             .other_leg = survivor.number,
+             .pair_id = survivor.pair_id},
+            CloseReason::expired};
+}
+
 std::int64_t list_id_of(const Order& order) noexcept {
     return order.other_leg == OrderNumber::none ? -1 : id_of(std::min(order.number, order.other_leg));
 }

@@ -19,6 +19,11 @@ struct OrderState {
 /// The two orders of a pair, which Binance calls a list, in the order of their numbers.
 using PairState = std::array<OrderState, 2>;
 
+[[nodiscard]] PairState pair_of(const OrderState& one, const OrderState& other) noexcept;
+
+/// Stands in for the other order of this one's pair, where no more is known than its number and that it expired.
+[[nodiscard]] OrderState lost_leg(const Order& survivor) noexcept;
+
 /// Binance's `newOrderRespType`.
 enum class Detail : std::uint8_t { ack, result, full };
 inline constexpr auto detail_words = std::to_array<std::string_view>({"ACK", "RESULT", "FULL"});

@@ -1,14 +1,17 @@
 #include "pitside/protocol/binance/signature.hpp"
 
-#include <openssl/core_names.h>
+// Only the older SHA-256 functions can go on from a copied state with no allocation.
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <optional>
 
 namespace pitside::binance {
 namespace {
@@ -40,21 +43,51 @@ AsymmetricKey read_pem(std::string_view pem, decltype(&PEM_read_bio_PUBKEY) read
     return key;
 }
 
-std::string sign_with(EVP_MAC_CTX& mac, std::string_view payload) {
-    std::array<unsigned char, 32> digest{};
-    std::size_t size = 0;
-    // With no new key, a start reuses the one that is prepared.
-    PITSIDE_INVARIANT(EVP_MAC_init(&mac, nullptr, 0, nullptr) == 1 &&
-                      EVP_MAC_update(&mac, octets(payload), payload.size()) == 1 &&
-                      EVP_MAC_final(&mac, digest.data(), &size, digest.size()) == 1);
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string hex(2 * digest.size(), '0');
-    for (std::size_t index = 0; index < digest.size(); ++index) {
-        hex[2 * index] = digits[digest[index] >> 4];
-        hex[2 * index + 1] = digits[digest[index] & 15];
+/// HMAC-SHA256 (RFC 2104), with the two blocks that depend only on the secret hashed ahead.
+class Hmac {
+public:
+    using Hex = std::array<char, std::size_t{2} * SHA256_DIGEST_LENGTH>;
+
+    explicit Hmac(std::string_view secret) noexcept {
+        std::array<unsigned char, SHA256_CBLOCK> block{};
+        if (secret.size() > block.size()) {
+            SHA256(octets(secret), secret.size(), block.data());
+        } else {
+            std::ranges::copy(secret, block.begin());
+        }
+        for (const auto& [state, pad] : {std::pair{&inner_, 0x36}, std::pair{&outer_, 0x5c}}) {
+            auto padded_block = block;
+            for (unsigned char& byte : padded_block) byte = static_cast<unsigned char>(byte ^ pad);
+            SHA256_Init(state);
+            SHA256_Update(state, padded_block.data(), padded_block.size());
+        }
     }
-    return hex;
-}
+
+    [[nodiscard]] Hex of(std::string_view payload) const noexcept {
+        const Digest inner = finish(inner_, payload.data(), payload.size());
+        const Digest digest = finish(outer_, inner.data(), inner.size());
+        constexpr std::string_view digits = "0123456789abcdef";
+        Hex hex{};
+        for (std::size_t index = 0; index < digest.size(); ++index) {
+            hex[2 * index] = digits[digest[index] >> 4];
+            hex[2 * index + 1] = digits[digest[index] & 15];
+        }
+        return hex;
+    }
+
+private:
+    using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
+    static Digest finish(SHA256_CTX state, const void* data, std::size_t size) noexcept {
+        Digest digest{};
+        SHA256_Update(&state, data, size);
+        SHA256_Final(digest.data(), &state);
+        return digest;
+    }
+
+    SHA256_CTX inner_{};
+    SHA256_CTX outer_{};
+};
 
 std::string sign_with(EVP_PKEY& key, std::string_view payload) {
     std::array<unsigned char, ed25519_size> raw{};
@@ -84,7 +117,7 @@ bool verify_with(EVP_PKEY& key, std::string_view payload, std::string_view signa
 
 /// It has one or the other.
 struct SigningKey::State {
-    std::unique_ptr<EVP_MAC_CTX, Freed<EVP_MAC_CTX_free>> mac;
+    std::optional<Hmac> mac;
     AsymmetricKey key;
 };
 
@@ -94,13 +127,8 @@ SigningKey& SigningKey::operator=(SigningKey&&) noexcept = default;
 SigningKey::~SigningKey() = default;
 
 SigningKey SigningKey::hmac(std::string_view secret) {
-    const std::unique_ptr<EVP_MAC, Freed<EVP_MAC_free>> algorithm{EVP_MAC_fetch(nullptr, "HMAC", nullptr)};
     auto state = std::make_unique<State>();
-    state->mac.reset(EVP_MAC_CTX_new(algorithm.get()));
-    std::string digest = "SHA256";
-    const std::array settings{OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
-                              OSSL_PARAM_construct_end()};
-    PITSIDE_INVARIANT(EVP_MAC_init(state->mac.get(), octets(secret), secret.size(), settings.data()) == 1);
+    state->mac.emplace(secret);
     return SigningKey{std::move(state)};
 }
 
@@ -120,16 +148,27 @@ Result<SigningKey> SigningKey::from_secret(std::string_view secret) {
 }
 
 std::string SigningKey::sign(std::string_view payload) {
-    return state_->mac ? sign_with(*state_->mac, payload) : sign_with(*state_->key, payload);
+    std::string signature;
+    append_signature(signature, payload);
+    return signature;
+}
+
+void SigningKey::append_signature(std::string& out, std::string_view payload) {
+    if (state_->mac) {
+        const Hmac::Hex hex = state_->mac->of(payload);
+        out.append(hex.data(), hex.size());
+    } else {
+        out += sign_with(*state_->key, payload);
+    }
 }
 
 bool SigningKey::verify(std::string_view payload, std::string_view signature) {
     if (!state_->mac) return state_->key && verify_with(*state_->key, payload, signature);
-    const std::string expected = sign(payload);
-    if (signature.size() != expected.size()) return false;
-    std::string given{signature};
-    std::ranges::transform(given, given.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    return CRYPTO_memcmp(given.data(), expected.data(), expected.size()) == 0;
+    Hmac::Hex given{};
+    if (signature.size() != given.size()) return false;
+    std::ranges::transform(signature, given.begin(),
+                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    return CRYPTO_memcmp(given.data(), state_->mac->of(payload).data(), given.size()) == 0;
 }
 
 Result<PublicKey> read_public_key(std::string_view pem) {

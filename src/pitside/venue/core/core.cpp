@@ -41,6 +41,13 @@ std::optional<Order> Core::order(AccountId account, const ClientId& id) const no
     return describe(*shard_, shard_->orders[ref]);
 }
 
+Balance Core::balance(AccountId account, AssetId asset) const noexcept {
+    const auto* const record = shard_->find(account);
+    if (record == nullptr) return {account, asset};
+    const auto found = record->holdings.find(asset);
+    return found == record->holdings.end() ? Balance{account, asset} : describe(account, asset, found->second);
+}
+
 std::uint64_t Core::last_account_seq(AccountId account) const noexcept {
     const auto* const record = shard_->find(account);
     return record == nullptr ? 0 : record->last_event;

@@ -71,6 +71,7 @@ public:
     [[nodiscard]] std::optional<Key> key(KeyId id) const noexcept;
     [[nodiscard]] std::optional<Session> session(SessionId id) const noexcept;
     [[nodiscard]] std::optional<Order> order(AccountId account, const ClientId& id) const noexcept;
+    [[nodiscard]] Balance balance(AccountId account, AssetId asset) const noexcept;
     [[nodiscard]] std::uint64_t last_account_seq(AccountId account) const noexcept;
     [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
     [[nodiscard]] std::uint64_t last_trade(MarketId market) const noexcept;

@@ -7,6 +7,7 @@
 #include "pitside/transport/io/address.hpp"
 #include "pitside/transport/io/loop_settings.hpp"
 #include "pitside/transport/io/socket.hpp"
+#include "pitside/venue/gateway/binance/options.hpp"
 #include "pitside/venue/gateway/native/options.hpp"
 #include "pitside/venue/history/options.hpp"
 #include "pitside/venue/journal/options.hpp"
@@ -21,6 +22,8 @@ struct Config {
     std::string data{default_data_directory};
     /// An order script for an empty journal. Without one, it gets the sample markets.
     std::string setup;
+    /// A saved answer of Binance's `exchangeInfo`, whose markets come before the script or take the sample's place.
+    std::string markets_from;
 
     transport::Address listen{.port = 8080};
     /// Where the admin routes and metrics are, if not on the trading port.
@@ -40,6 +43,7 @@ struct Config {
     RetentionOptions retention;
     HistoryOptions history;
     NativeDoorOptions native;
+    BinanceDoorOptions binance;
     transport::LoopSettings loop;
     transport::SocketOptions socket;
     bool spin = false;

@@ -29,6 +29,13 @@ std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequence
     return std::make_unique<History>(loop, sequencer, sqlite::store_at(data.path(sqlite::file_name)), options);
 }
 
+std::vector<LineReader> scripts_for(const Config& config, const std::function<LineReader()>& setup) {
+    std::vector<LineReader> scripts;
+    if (!config.markets_from.empty()) scripts.push_back(copied_markets(config.markets_from, config.setup.empty()));
+    if (config.markets_from.empty() || !config.setup.empty()) scripts.push_back(setup());
+    return scripts;
+}
+
 std::optional<transport::TlsServerContext> load_tls(const Config& config) {
     if (config.tls_cert.empty()) return std::nullopt;
     return transport::TlsServerContext::create({config.tls_cert, config.tls_key}).or_throw<BadInput>();
@@ -55,15 +62,17 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       hooks_{std::move(hooks)},
       tls_{load_tls(config)},
       data_{loop.disk(), config.data},
-      sequencer_{loop,
-                 {.data = config.data,
-                  .journal = config.journal,
-                  .retention = config.retention,
-                  .reader_threads = !hooks_.take_readers,
-                  .setup = [this] { return translate_setup(hooks_.setup(), loop_.wall_time()); }}},
+      sequencer_{
+          loop,
+          {.data = config.data,
+           .journal = config.journal,
+           .retention = config.retention,
+           .reader_threads = !hooks_.take_readers,
+           .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); }}},
       master_{read_or_make_secret(data_, loop).or_throw()},
       history_{make_history(loop, sequencer_, data_, config.history)},
       native_{loop, sequencer_, history_.get(), master_, config.native},
+      binance_{loop, sequencer_, history_.get(), master_, config.binance},
       trading_port_{listen(config.listen, config)},
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
       admin_{loop, sequencer_, master_, admin_server(), hooks_.practice},
@@ -123,8 +132,19 @@ void Node::end_once_clients_left() {
 
 void Node::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
     native_.on_applied(command, outcome, events);
+    binance_.on_applied(command, events);
     if (history_) history_->on_applied(command.seq, events);
     trading_metrics_.count(outcome, events);
+}
+
+void Node::on_batch_end() {
+    native_.on_batch_end();
+    binance_.on_batch_end();
+}
+
+void Node::on_room_changed() {
+    native_.on_room_changed();
+    binance_.on_room_changed();
 }
 
 std::shared_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
@@ -154,6 +174,7 @@ void Node::add_routes(transport::Server& server) {
 
     const bool for_admin = &server == &admin_server();
     native_.serve_on(server, for_admin ? AdminAccess::allowed : AdminAccess::refused);
+    binance_.serve_on(server);
     if (!for_admin) return;
     get("/metrics", [this] {
         return HttpResponse{200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics()};
@@ -166,6 +187,7 @@ std::string Node::metrics() const {
     sequencer_.report(page);
     if (history_) history_->report(page);
     native_.report(page);
+    binance_.report(page);
     trading_port_->report(page);
     loop_.report(page);
     return page.text();

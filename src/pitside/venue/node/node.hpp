@@ -7,6 +7,7 @@
 
 #include "pitside/base/line_reader.hpp"
 #include "pitside/venue/gateway/admin/door.hpp"
+#include "pitside/venue/gateway/binance/door.hpp"
 #include "pitside/venue/gateway/native/door.hpp"
 #include "pitside/venue/gateway/page.hpp"
 #include "pitside/venue/journal/data_directory.hpp"
@@ -50,11 +51,12 @@ public:
 
     [[nodiscard]] const Sequencer& sequencer() const noexcept { return sequencer_; }
     [[nodiscard]] Sequencer& sequencer() noexcept { return sequencer_; }
+    [[nodiscard]] BinanceDoor& binance() noexcept { return binance_; }
 
 private:
     void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override;
-    void on_batch_end() override { native_.on_batch_end(); }
-    void on_room_changed() override { native_.on_room_changed(); }
+    void on_batch_end() override;
+    void on_room_changed() override;
     void on_halt(const Error& error) override { hooks_.on_ended(error); }
 
     [[nodiscard]] std::shared_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
@@ -72,6 +74,7 @@ private:
     auth::MasterSecret master_;
     std::unique_ptr<History> history_;  // null if it is off
     NativeDoor native_;
+    BinanceDoor binance_;
     std::shared_ptr<transport::Server> trading_port_;
     std::shared_ptr<transport::Server> admin_port_;
     AdminDoor admin_;

@@ -98,6 +98,7 @@ std::vector<Setting> make_settings() {
     const auto native = [](const auto& parse, auto member) { return into(parse, &Config::native, member); };
     const auto etcd = [](const auto& parse, auto member) { return into(parse, &Config::etcd, member); };
     const auto cluster = [](const auto& parse, auto member) { return into(parse, &Config::cluster, member); };
+    const auto binance = [](const auto& parse, auto member) { return into(parse, &Config::binance, member); };
     const auto loop = [](const auto& parse, auto member) { return into(parse, &Config::loop, member); };
     const auto socket = [](const auto& parse, auto member) { return into(parse, &Config::socket, member); };
     using transport::LoopSettings;
@@ -108,6 +109,9 @@ std::vector<Setting> make_settings() {
         {"setup",
          into(path, &Config::setup),
          {"--setup", "SCRIPT", "An order script to run on an empty journal, in place of the sample markets"}},
+        {"markets_from",
+         into(path, &Config::markets_from),
+         {"--markets-from", "FILE", "Start an empty journal with the markets of a saved Binance exchangeInfo"}},
         {"listen",
          into(Address::parse, &Config::listen),
          {"--listen", "ADDR", "Where to listen; port 0 picks one (default: 127.0.0.1:8080)"}},
@@ -192,6 +196,13 @@ std::vector<Setting> make_settings() {
          {"--peer-ca-file", "FILE", "Trust these PEM certificates for other nodes, in place of the system's"}},
         {"cluster.peer_timeout", cluster(duration("50ms", "1m"), &ClusterSettings::peer_timeout)},
         {"cluster.adrift_timeout", cluster(duration("100ms", "1h"), &ClusterSettings::adrift_timeout)},
+
+        {"binance.weight_per_minute", binance(count("1", "1000000000000"), &BinanceDoorOptions::weight_per_minute)},
+        {"binance.orders_per_10s", binance(count("1", "1000000000000"), &BinanceDoorOptions::orders_per_10s)},
+        {"binance.orders_per_day", binance(count("1", "1000000000000"), &BinanceDoorOptions::orders_per_day)},
+        {"binance.max_backlog_bytes", binance(size("64KiB", "16GiB"), &BinanceDoorOptions::max_backlog_bytes)},
+        {"binance.answer_timeout", binance(duration("1ms", "4m"), &BinanceDoorOptions::answer_timeout)},
+        {"binance.listen_key_lifetime", binance(duration("1s", "30d"), &BinanceDoorOptions::listen_key_lifetime)},
 
         {"loop.io",
          loop(transport::parse_backend, &LoopSettings::backend),

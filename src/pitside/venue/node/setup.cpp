@@ -2,36 +2,47 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "pitside/base/log.hpp"
+#include "pitside/protocol/binance/exchange_info.hpp"
 #include "pitside/protocol/script/reader.hpp"
+#include "pitside/transport/io/io_error.hpp"
 #include "pitside/venue/core/scripting.hpp"
 
 namespace pitside::venue {
+namespace {
 
-LineReader sample_setup() {
-    std::string script = R"(
-{"op":"asset","asset":"BTC","decimals":8}
-{"op":"asset","asset":"ETH","decimals":8}
-{"op":"asset","asset":"USD","decimals":8}
-{"op":"market","market":"BTCUSD","base":"BTC","quote":"USD","tick":"0.01","lot":"0.00001","taker_fee":"0.001"}
-{"op":"market","market":"ETHUSD","base":"ETH","quote":"USD","tick":"0.01","lot":"0.0001","taker_fee":"0.001"}
-{"op":"market","market":"ETHBTC","base":"ETH","quote":"BTC","tick":"0.00001","lot":"0.001","taker_fee":"0.001"}
-)";
-    for (const char* const account : {"buyer", "seller"}) {
-        for (const auto& [asset, amount] : {std::pair{"BTC", 100}, {"ETH", 1'000}, {"USD", 10'000'000}}) {
-            script +=
-                fmt::format(R"({{"op":"deposit","account":"{}","asset":"{}","amount":{}}})", account, asset, amount) +
-                '\n';
-        }
-    }
-    return {"the sample set-up", std::move(script)};
+constexpr std::array sample_accounts{"buyer", "seller"};
+
+void add_deposit(std::string& script, std::string_view account, std::string_view asset, int amount) {
+    JsonWriter json{script};
+    json.begin_object().field("op", "deposit").field("account", account).field("asset", asset).field("amount", amount);
+    json.end_object();
+    script += '\n';
 }
 
-std::vector<Action> translate_setup(LineReader script, Timestamp now) {
-    // A line is translated by what the lines before it did, so they are rehearsed on a core of their own.
-    Core rehearsal{{}};
+Result<binance::ExchangeInfo> read_exchange_info(const std::string& path) {
+    constexpr std::size_t longest = 64 << 20;
+    std::ifstream file{path, std::ios::binary};
+    std::string text;
+    for (std::array<char, 65536> piece{}; file && text.size() <= longest;) {
+        text.append(piece.data(), static_cast<std::size_t>(file.read(piece.data(), piece.size()).gcount()));
+    }
+    if (text.size() > longest) return Error{path + " is larger than 64 MiB"};
+    if (!file.eof()) return Error{transport::io_error(errno, "cannot read " + path).message};
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        return Error{path + " is UTF-16; save it as UTF-8"};
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+
+    const auto json = binance::Json::parse(text);
+    auto info = json ? binance::ExchangeInfo::read(*json) : json.error();
+    if (!info) return Error{path + ": " + info.error().message};
+    return info;
+}
+
+void rehearse(LineReader& script, Core& rehearsal, Timestamp now, std::vector<Action>& actions) {
     script::Reader reader;
-    std::vector<Action> actions;
     while (const auto instruction = reader.next(script).or_throw<BadInput>()) {
         if (std::holds_alternative<script::TimeLine>(*instruction)) {
             throw BadInput{
@@ -44,6 +55,50 @@ std::vector<Action> translate_setup(LineReader script, Timestamp now) {
             log::warning(script.error(fmt::format("rejected: {}", to_string(outcome.reason))).message);
         });
     }
+}
+
+}  // namespace
+
+LineReader sample_setup() {
+    std::string script = R"(
+{"op":"asset","asset":"BTC","decimals":8}
+{"op":"asset","asset":"ETH","decimals":8}
+{"op":"asset","asset":"USD","decimals":8}
+{"op":"market","market":"BTCUSD","base":"BTC","quote":"USD","tick":"0.01","lot":"0.00001","taker_fee":"0.001"}
+{"op":"market","market":"ETHUSD","base":"ETH","quote":"USD","tick":"0.01","lot":"0.0001","taker_fee":"0.001"}
+{"op":"market","market":"ETHBTC","base":"ETH","quote":"BTC","tick":"0.00001","lot":"0.001","taker_fee":"0.001"}
+)";
+    for (const char* const account : sample_accounts) {
+        for (const auto& [asset, amount] : {std::pair{"BTC", 100}, {"ETH", 1'000}, {"USD", 10'000'000}}) {
+            add_deposit(script, account, asset, amount);
+        }
+    }
+    return {"the sample set-up", std::move(script)};
+}
+
+LineReader copied_markets(const std::string& path, bool funded) {
+    const binance::ExchangeInfo info = read_exchange_info(path).or_throw<BadInput>();
+    for (const auto& [filter, symbols] : info.unenforced) {
+        const std::string where = symbols.size() > 1
+                                      ? fmt::format(" for {} and {} more", symbols[0], symbols.size() - 1)
+                                  : symbols.empty() ? ""
+                                                    : " for " + symbols[0];
+        log::warning(fmt::format("{}: not enforced{}: {}", path, where, filter));
+    }
+    std::string script = info.to_script();
+    for (const char* const account : sample_accounts) {
+        for (const AddAsset& add : info.assets) {
+            if (funded) add_deposit(script, account, add.asset.view(), 1'000'000'000);
+        }
+    }
+    return {"the script made from " + path, std::move(script)};
+}
+
+std::vector<Action> translate_setup(std::vector<LineReader> scripts, Timestamp now) {
+    // A line is translated by what the lines before it did, so they are rehearsed on a core of their own.
+    Core rehearsal{{}};
+    std::vector<Action> actions;
+    for (LineReader& script : scripts) rehearse(script, rehearsal, now, actions);
     return actions;
 }
 

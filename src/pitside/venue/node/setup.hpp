@@ -10,8 +10,12 @@ namespace pitside::venue {
 /// What a new venue starts with if it is given no script: a few markets, and two funded accounts.
 [[nodiscard]] LineReader sample_setup();
 
-/// The commands of an order script, as an empty venue would take them at `now`. One that the rules reject is kept,
+/// The assets and markets of a saved answer of Binance's `exchangeInfo`, and with `funded` the sample's two accounts.
+/// It logs the filters that the venue cannot enforce, and throws `BadInput` for a file that it cannot use.
+[[nodiscard]] LineReader copied_markets(const std::string& path, bool funded);
+
+/// The commands of order scripts, as an empty venue would take them at `now`. One that the rules reject is kept,
 /// and logged. Throws `BadInput` for a line that is no command.
-[[nodiscard]] std::vector<Action> translate_setup(LineReader script, Timestamp now);
+[[nodiscard]] std::vector<Action> translate_setup(std::vector<LineReader> scripts, Timestamp now);
 
 }  // namespace pitside::venue

@@ -4,6 +4,7 @@
 
 #include "pitside/base/measure.hpp"
 #include "pitside/protocol/auth/token.hpp"
+#include "pitside/protocol/binance/signature.hpp"
 #include "pitside/protocol/script/object.hpp"
 #include "pitside/protocol/script/ops.hpp"
 #include "pitside/venue/core/scripting.hpp"
@@ -102,12 +103,19 @@ Result<AdminDoor::Translated> AdminDoor::translate_op(std::string_view op, std::
 Result<AdminDoor::Translated> AdminDoor::translate_new_key(std::string_view body) {
     AddKey add{.rights = Rights::trade};
     std::string valid_for = "30d";
+    std::string pem;
     const Status read = reader_.read_object("key", body, [&](script::Object& object) {
         object.required("account", add.account).optional("rights", add.rights).optional("valid_for", valid_for);
+        object.optional("ed25519", pem);
     });
     if (!read) return read.error();
     const auto lifetime = parse_duration(valid_for);
     if (!lifetime) return Error{"valid_for: " + lifetime.error().message};
+    if (!pem.empty()) {
+        const auto public_key = binance::read_public_key(pem);
+        if (!public_key) return Error{"ed25519: " + public_key.error().message};
+        add.public_key = *public_key;
+    }
     while (add.key <= KeyId::root) loop_.random_bytes(std::as_writable_bytes(std::span{&add.key, 1}));
     return Translated{add,
                       {.subject = {.op = "key", .account = std::string{add.account.view()}}, .valid_for = *lifetime}};
@@ -139,7 +147,9 @@ std::string AdminDoor::describe_new_key(const Key& key, Duration valid_for) cons
     std::string body;
     JsonWriter json{body};
     write_key(json.begin_object(), key, sequencer_.core().catalog());
-    json.field("secret", secret).field("token", auth::make_token(key.id, secret, loop_.wall_time() + valid_for));
+    if (key.public_key.empty()) {
+        json.field("secret", secret).field("token", auth::make_token(key.id, secret, loop_.wall_time() + valid_for));
+    }
     json.end_object();
     return body + '\n';
 }

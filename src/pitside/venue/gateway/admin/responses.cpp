@@ -62,6 +62,7 @@ transport::HttpResponse outcome_of(Sequence seq, Outcome outcome, std::span<cons
 void write_key(JsonWriter& json, const Key& key, const Catalog& catalog) {
     json.field("api_key", auth::api_key_of(key.id)).field("account", catalog.account(key.account)->name.view());
     json.field("rights", to_string(key.rights)).field("created", key.created.time_since_epoch().count());
+    json.field("type", key.public_key.empty() ? "hmac" : "ed25519");
 }
 
 }  // namespace pitside::venue

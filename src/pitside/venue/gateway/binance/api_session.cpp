@@ -1,0 +1,214 @@
+#include "pitside/venue/gateway/binance/api_session.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/protocol/binance/request.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/gateway/binance/methods.hpp"
+#include "pitside/venue/gateway/binance/routes.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+// At either of these, the session reads no further until it is below both.
+constexpr std::size_t max_unanswered = 256;
+constexpr std::size_t max_unsent_bytes = 256 * 1024;
+
+constexpr std::size_t max_subscriptions = 1000;
+
+class ApiCall final : public Call {
+public:
+    ApiCall(Context& shared, Parameters given, const transport::Address& from, std::shared_ptr<ApiSession> session,
+            std::string id, bool returns_rate_limits)
+        : Call{shared, std::move(given), from},
+          session_{std::move(session)},
+          id_{std::move(id)},
+          returns_rate_limits_{parameters.flag("returnRateLimits").value_or(returns_rate_limits)} {}
+
+    ApiSession* session() noexcept override { return session_->is_open() ? session_.get() : nullptr; }
+
+private:
+    void respond(int status, std::string content) override {
+        session_->respond(to_json([&](JsonWriter& json) {
+            json.begin_object().key("id").literal(id_).field("status", status);
+            json.key(status == 200 ? "result" : "error").literal(content);
+            if (returns_rate_limits_) write_rate_limits(json);
+            json.end_object();
+        }));
+    }
+
+    void write_rate_limits(JsonWriter& json) const {
+        const Timestamp now = context.loop.wall_time();
+        json.key("rateLimits").begin_array();
+        for (const Allowance& orders : context.limits.orders) {
+            if (counts_orders_) orders.write(json, orders.spent(spender_of(key.account), now));
+        }
+        context.limits.weight.write(json, context.limits.weight.spent(spender_of(peer), now));
+        json.end_array();
+    }
+
+    std::shared_ptr<ApiSession> session_;
+    std::string id_;
+    bool returns_rate_limits_;
+};
+
+/// Null if the call has failed, or its connection has gone.
+ApiSession* sound_session(Call& call) {
+    if (!call.parameters_are_sound()) return nullptr;
+    if (call.session() == nullptr) call.fail(failures::unavailable("the connection is closing"));
+    return call.session();
+}
+
+void answer_subscription(Call& call, ApiSession& session, const Key& key, bool by_logon) {
+    const auto id = session.subscribe(key, by_logon);
+    if (!id) return call.fail(id.error());
+    call.answer([&](JsonWriter& json) { json.begin_object().field("subscriptionId", *id).end_object(); });
+}
+
+}  // namespace
+
+void serve_api(Context& context, transport::Server& server, const transport::ServerRequest& request) {
+    if (!may_upgrade(context, server, request)) return;
+    context.outlets.accept(std::make_shared<ApiSession>(context, server, request), request.id);
+}
+
+ApiSession::ApiSession(Context& context, transport::Server& server, const transport::ServerRequest& request)
+    : Outlet{context.outlets, server},
+      context_{context},
+      peer_{request.peer},
+      returns_rate_limits_{transport::query_value(request.query(), "returnRateLimits") != "false"},
+      connected_{context.server_time()} {}
+
+void ApiSession::on_message(transport::ConnectionId, const transport::Message& message) {
+    auto [id, name, parameters] = binance::ApiMessage::parse(message.text());
+    const auto call = std::make_shared<ApiCall>(context_, parameters ? std::move(*parameters) : Parameters{}, peer_,
+                                                std::static_pointer_cast<ApiSession>(shared_from_this()), std::move(id),
+                                                returns_rate_limits_);
+    ++unanswered_;
+    if (!parameters) return call->fail(parameters.error());
+    const Method* const method = find_method(name);
+    if (method == nullptr) return call->fail(failures::unsupported("the method " + quote(name)));
+    dispatch(*method, call, call->parameters.text("apiKey").value_or(""));
+    pace();
+}
+
+void ApiSession::respond(std::string_view message) {
+    --unanswered_;
+    send(message);
+    pace();
+}
+
+void ApiSession::pace() {
+    const bool has_room = unanswered_ < max_unanswered && unsent_bytes() < max_unsent_bytes;
+    if (std::exchange(is_reading_, has_room) != has_room) set_reading(has_room);
+}
+
+void ApiSession::on_gone() { unsubscribe(std::nullopt); }
+
+void ApiSession::send_private(std::string_view subscription, std::string_view event) {
+    send(fmt::format(R"({{"subscriptionId":{},"event":{}}})", subscription, event));
+}
+
+void ApiSession::log_on(KeyId key) {
+    if (key != key_) log_out();
+    key_ = key;
+    logged_on_ = context_.server_time();
+}
+
+void ApiSession::log_out() {
+    key_ = KeyId::none;
+    end_subscriptions([](const Subscription& each) { return each.by_logon; });
+}
+
+void ApiSession::write_status(JsonWriter& json) const {
+    json.begin_object();
+    if (context_.core().key(key_)) {
+        json.field("apiKey", auth::api_key_of(key_)).field("authorizedSince", milliseconds_of(logged_on_));
+    } else {
+        json.key("apiKey").null().key("authorizedSince").null();
+    }
+    json.field("connectedSince", milliseconds_of(connected_)).field("returnRateLimits", returns_rate_limits_);
+    json.field("serverTime", milliseconds_of(context_.server_time()));
+    json.field("userDataStream", !subscriptions_.empty()).end_object();
+}
+
+Result<std::uint64_t, Failure> ApiSession::subscribe(const Key& key, bool by_logon) {
+    if (std::ranges::find(subscriptions_, key.account, &Subscription::account) != subscriptions_.end()) {
+        return Failure{-2035, "User Data Stream subscription already active."};
+    }
+    if (subscriptions_.size() == max_subscriptions) {
+        return Failure{-1191, fmt::format("Too many subscriptions. Connection may create up to '{}' subscriptions at a "
+                                          "time.",
+                                          max_subscriptions)};
+    }
+    subscriptions_.push_back({next_subscription_, key.account, by_logon});
+    context_.user_streams.subscribe(key, *this, std::to_string(next_subscription_));
+    return next_subscription_++;
+}
+
+bool ApiSession::unsubscribe(std::optional<std::uint64_t> id) {
+    return end_subscriptions([&](const Subscription& each) { return each.id == id.value_or(each.id); });
+}
+
+bool ApiSession::end_subscriptions(FunctionRef<bool(const Subscription&)> unwanted) {
+    for (const Subscription& each : subscriptions_) {
+        if (!unwanted(each)) continue;
+        const std::string name = std::to_string(each.id);
+        context_.user_streams.unsubscribe(each.account, *this, name);
+        send_private(
+            name, fmt::format(R"({{"e":"eventStreamTerminated","E":{}}})", milliseconds_of(context_.loop.wall_time())));
+    }
+    return std::erase_if(subscriptions_, unwanted) != 0;
+}
+
+void ApiSession::write_subscriptions(JsonWriter& json) const {
+    json.begin_array();
+    for (const Subscription& each : subscriptions_) json.begin_object().field("subscriptionId", each.id).end_object();
+    json.end_array();
+}
+
+void log_on(Call& call) {
+    ApiSession* const session = sound_session(call);
+    if (session == nullptr) return;
+    session->log_on(call.key.id);
+    session_status(call);
+}
+
+void log_out(Call& call) {
+    ApiSession* const session = sound_session(call);
+    if (session == nullptr) return;
+    session->log_out();
+    session_status(call);
+}
+
+void session_status(Call& call) {
+    if (const auto* const session = sound_session(call))
+        call.answer([&](JsonWriter& json) { session->write_status(json); });
+}
+
+void list_subscriptions(Call& call) {
+    const ApiSession* const session = sound_session(call);
+    if (session != nullptr) call.answer([&](JsonWriter& json) { session->write_subscriptions(json); });
+}
+
+void subscribe_session(Call& call) {
+    ApiSession* const session = sound_session(call);
+    if (session == nullptr) return;
+    const auto key = call.core().key(session->key());
+    if (!key) return call.fail(Failure{-1002, "You are not authorized to execute this request.", 401});
+    answer_subscription(call, *session, *key, true);
+}
+
+void subscribe_signed(Call& call) {
+    if (ApiSession* const session = sound_session(call)) answer_subscription(call, *session, call.key, false);
+}
+
+void unsubscribe(Call& call) {
+    const auto id = call.parameters.integer("subscriptionId");
+    ApiSession* const session = sound_session(call);
+    if (session == nullptr) return;
+    if (!session->unsubscribe(id)) return call.fail(Failure{-2036, "User Data Stream subscription not active."});
+    call.answer([](JsonWriter& json) { json.literal("{}"); });
+}
+
+}  // namespace pitside::venue::binance_door

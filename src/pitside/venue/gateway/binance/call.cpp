@@ -1,0 +1,146 @@
+#include "pitside/venue/gateway/binance/call.hpp"
+
+#include <algorithm>
+
+#include "pitside/venue/gateway/access.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+/// History answers one question at a time, so a longer line would only run into the deadline.
+constexpr std::size_t max_waiting_inquiries = 1024;
+
+Failure failure_for(Refusal refusal) {
+    switch (refusal) {
+    case Refusal::backlog_full: return failures::busy();
+    case Refusal::disk_full: return failures::unavailable(disk_full_text);
+    default: return failures::unavailable("the node is stopping, or cut off from its cluster");
+    }
+}
+
+}  // namespace
+
+const Market* find_market(const Catalog& catalog, Parameters& parameters, std::string_view symbol) {
+    if (const Market* const market = catalog.market(symbol)) return market;
+    const bool is_legal = symbol.size() <= 20 &&
+                          symbol.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.") == std::string_view::npos;
+    parameters.refuse(is_legal ? Failure{-1121, "Invalid symbol."}
+                               : failures::illegal("symbol", "^[A-Z0-9-_.]{1,20}$"));
+    return nullptr;
+}
+
+std::optional<Listing> Call::listing() {
+    const auto symbol = parameters.text(parameters.required("symbol"));
+    const Market* const market = symbol ? find_market(core().catalog(), parameters, *symbol) : nullptr;
+    if (market != nullptr) return Listing::of(core().catalog(), market->id);
+    fail(*parameters.fault());
+    return std::nullopt;
+}
+
+bool Call::parameters_are_sound() {
+    const auto fault = parameters.finish();
+    if (fault) fail(*fault);
+    return !fault;
+}
+
+bool Call::may_place(std::uint64_t orders) {
+    counts_orders_ = true;
+    const auto excess = context.limits.spend_orders(key.account, orders, context.loop.wall_time());
+    if (excess) fail(*excess);
+    return !excess;
+}
+
+void Call::submit(const Action& action, binance::Attempt attempt,
+                  std::function<void(Call&, const Result<Applied, Failure>&)> next) {
+    if (const Refusal refusal = context.sequencer.refusal(); refusal != Refusal::none) {
+        return next(*this, failure_for(refusal));
+    }
+    const Refusal refusal =
+        context.sequencer.request(key.id, action,
+                                  [call = shared_from_this(), attempt, next = std::move(next)](
+                                      const Command&, Outcome outcome, std::span<const Event> events) {
+                                      if (call->is_answered()) return;
+                                      // A repeat has no events to make an answer of.
+                                      if (outcome.repeated || outcome.reason == Reason::already_applied) {
+                                          return call->fail(failures::fate_unknown());
+                                      }
+                                      if (outcome.reason != Reason::none)
+                                          return next(*call, binance::failure_of(outcome.reason, attempt));
+                                      next(*call, Applied{outcome, events});
+                                  });
+    if (refusal != Refusal::none) fail(failure_for(refusal));
+}
+
+void Call::ask(Inquiries::Subject subject, const history::Question& question,
+               std::function<void(Call&, const Inquiries::Answer&)> next) {
+    if (!context.inquiries.has_history()) return fail(failures::unsupported("this venue keeps no history"));
+    if (context.inquiries.waiting() >= max_waiting_inquiries) return fail(failures::busy());
+    context.inquiries.ask(subject, question,
+                          [call = shared_from_this(), next = std::move(next)](const Result<Inquiries::Answer>& found) {
+                              if (call->is_answered()) return;
+                              found ? next(*call, *found) : call->fail(failures::unavailable(found.error().message));
+                          });
+}
+
+void Call::when_current(Next next) {
+    context.sequencer.when_current([call = shared_from_this(), next = std::move(next)] {
+        if (!call->is_answered()) next(*call);
+    });
+}
+
+void Call::when_tapes_are_whole(std::vector<MarketId> markets, Next next) {
+    const auto lacking = std::ranges::find(markets, nullptr, [&](MarketId id) { return context.tapes.whole(id); });
+    if (lacking == markets.end()) return next(*this);
+    const MarketId awaited = *lacking;
+    context.tapes.when_whole(
+        awaited, [call = shared_from_this(), markets = std::move(markets), next = std::move(next)](const Status& read) {
+            if (call->is_answered()) return;
+            read ? call->when_tapes_are_whole(markets, next) : call->fail(failures::unavailable(read.error().message));
+        });
+}
+
+void Call::answer(FunctionRef<void(JsonWriter&)> write) { finish(0, 200, to_json(write)); }
+
+void Call::fail(const Failure& failure) {
+    finish(failure.code, failure.status, to_json([&](JsonWriter& json) { failure.write(json); }));
+}
+
+void Call::fail(const Limits::Excess& excess) {
+    retry_at_ = excess.until;
+    Failure failure = excess.failure;
+    if (session() != nullptr) {
+        JsonWriter json{failure.data};
+        json.begin_object().field("serverTime", milliseconds_of(context.server_time()));
+        json.field("retryAfter", milliseconds_of(excess.until + context.skew)).end_object();
+    }
+    fail(failure);
+}
+
+void Call::finish(int code, int status, std::string json) {
+    if (std::exchange(is_answered_, true)) return;
+    ++context.answers[code];
+    respond(status, std::move(json));
+}
+
+Period Period::read(Parameters& parameters) {
+    Period period{parameters.time("startTime"), parameters.time("endTime")};
+    if (period.to) period.to = std::chrono::floor<std::chrono::milliseconds>(*period.to) + std::chrono::milliseconds{1};
+    if (period.from && period.to && *period.from >= *period.to) {
+        parameters.refuse({-1023, "Start time is greater than end time."});
+    }
+    return period;
+}
+
+Period Period::read_day(Parameters& parameters) {
+    const Period period = read(parameters);
+    if (period.from && period.to && *period.to - *period.from > std::chrono::days{1} + std::chrono::milliseconds{1}) {
+        parameters.refuse({-1127, "More than 24 hours between startTime and endTime."});
+    }
+    return period;
+}
+
+Paging Period::paging(bool newest_first, std::size_t limit) const noexcept {
+    return {{from.value_or(Timestamp{})}, {to.value_or(Timestamp{})}, newest_first, static_cast<std::uint32_t>(limit)};
+}
+
+}  // namespace pitside::venue::binance_door

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "pitside/venue/gateway/binance/context.hpp"
+
+namespace pitside::venue::binance_door {
+
+class ApiSession;
+
+/// One request, from REST or the WebSocket API, until it has its one answer. What it waits for is dropped if the answer
+/// has been given by then.
+class Call : public std::enable_shared_from_this<Call> {
+public:
+    /// A command that was carried out. The events are borrowed.
+    struct Applied {
+        Outcome outcome;
+        std::span<const Event> events;
+    };
+
+    using Next = std::function<void(Call&)>;
+
+    Call(Context& shared, Parameters given, const transport::Address& from)
+        : context{shared}, parameters{std::move(given)}, peer{from} {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    virtual ~Call() = default;
+
+    /// Null for REST, or once the connection is gone.
+    [[nodiscard]] virtual ApiSession* session() noexcept { return nullptr; }
+    [[nodiscard]] const Core& core() const noexcept { return context.core(); }
+
+    /// The market that `symbol` names. If there is none, the call has failed.
+    [[nodiscard]] std::optional<Listing> listing();
+
+    /// Once all parameters have been read. If it is false, the call has failed.
+    [[nodiscard]] bool parameters_are_sound();
+
+    /// Counts new orders against the account's limits. If it is false, the call has failed.
+    [[nodiscard]] bool may_place(std::uint64_t orders);
+
+    /// A failure means that the command was not carried out. If that is not known, the call fails and `next` is
+    /// dropped.
+    void submit(const Action& action, binance::Attempt attempt,
+                std::function<void(Call&, const Result<Applied, Failure>&)> next);
+
+    // If these cannot go on, the call fails.
+    void ask(Inquiries::Subject subject, const history::Question& question,
+             std::function<void(Call&, const Inquiries::Answer&)> next);
+    void when_current(Next next);
+    void when_tapes_are_whole(std::vector<MarketId> markets, Next next);
+
+    void answer(FunctionRef<void(JsonWriter&)> write);
+    void fail(const Failure& failure);
+    void fail(const Limits::Excess& excess);
+    [[nodiscard]] bool is_answered() const noexcept { return is_answered_; }
+
+    Context& context;
+    Parameters parameters;
+    transport::Address peer;
+    /// Once it has been authenticated.
+    Key key;
+
+protected:
+    /// `json` is the result, or the error if the status is not 200.
+    virtual void respond(int status, std::string json) = 0;
+
+    bool counts_orders_ = false;
+    std::optional<Timestamp> retry_at_;
+
+private:
+    void finish(int code, int status, std::string json);
+
+    bool is_answered_ = false;
+};
+
+/// Null if there is none, which is then a fault of the parameters.
+[[nodiscard]] const Market* find_market(const Catalog& catalog, Parameters& parameters, std::string_view symbol);
+
+/// `startTime` and `endTime`, as the moment of the one and the first moment after the other.
+struct Period {
+    std::optional<Timestamp> from;
+    std::optional<Timestamp> to;
+
+    [[nodiscard]] static Period read(Parameters& parameters);
+    /// The same, for a query that may span no more than a day.
+    [[nodiscard]] static Period read_day(Parameters& parameters);
+
+    [[nodiscard]] bool is_given() const noexcept { return from || to; }
+    [[nodiscard]] bool holds(Timestamp time) const noexcept { return (!from || time >= *from) && (!to || time < *to); }
+    [[nodiscard]] Paging paging(bool newest_first, std::size_t limit) const noexcept;
+};
+
+}  // namespace pitside::venue::binance_door

@@ -1,0 +1,25 @@
+#include "pitside/venue/gateway/binance/deadlines.hpp"
+
+#include "pitside/venue/gateway/binance/call.hpp"
+
+namespace pitside::venue::binance_door {
+
+Deadlines::Deadlines(transport::Loop& loop, Duration timeout)
+    : loop_{loop}, timeout_{timeout}, timer_{loop, [this] { on_timer(); }} {}
+
+void Deadlines::watch(std::shared_ptr<Call> call) {
+    while (!calls_.empty() && calls_.front().second->is_answered()) calls_.pop_front();
+    calls_.emplace_back(loop_.now() + timeout_, std::move(call));
+    if (!timer_.running()) timer_.start_at(calls_.front().first);
+}
+
+void Deadlines::on_timer() {
+    while (!calls_.empty() && (calls_.front().second->is_answered() || calls_.front().first <= loop_.now())) {
+        const std::shared_ptr<Call> call = std::move(calls_.front().second);
+        calls_.pop_front();
+        call->fail(failures::fate_unknown());
+    }
+    if (!calls_.empty()) timer_.start_at(calls_.front().first);
+}
+
+}  // namespace pitside::venue::binance_door

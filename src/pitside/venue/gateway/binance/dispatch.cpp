@@ -1,0 +1,95 @@
+// What happens to a call before its method sees it.
+#include "pitside/venue/gateway/binance/api_session.hpp"
+#include "pitside/venue/gateway/binance/methods.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+constexpr std::chrono::seconds usual_window{5};
+constexpr std::chrono::seconds longest_window{60};
+constexpr std::chrono::seconds most_ahead{1};
+
+/// Who a call says that it is from.
+struct Claim {
+    KeyId key{};
+    /// Empty if none is needed.
+    std::string signature;
+};
+
+Duration read_window(Parameters& parameters) {
+    const auto given = parameters.decimal("recvWindow");
+    if (!given) return usual_window;
+    const auto microseconds = count_steps(*given, {1, 3});
+    if (!microseconds && microseconds.error() == StepFault::not_whole) {
+        parameters.refuse({-1111, "Parameter 'recvWindow' has too much precision."});
+    } else if (!microseconds || *microseconds > std::chrono::microseconds{longest_window}.count()) {
+        parameters.refuse({-1102, "'recvWindow' contains unexpected value. Cannot be greater than 60000."});
+    } else {
+        return std::chrono::microseconds{static_cast<std::int64_t>(*microseconds)};
+    }
+    return {};
+}
+
+void check_timestamp(Parameters& parameters, Timestamp now) {
+    const auto sent = parameters.time(parameters.required("timestamp"));
+    const Duration window = read_window(parameters);
+    if (!sent) return;
+    if (*sent >= now + most_ahead) {
+        parameters.refuse({-1021, "Timestamp for this request was 1000ms ahead of the server's time."});
+    } else if (now - *sent > window) {
+        parameters.refuse({-1021, "Timestamp for this request is outside of the recvWindow."});
+    }
+}
+
+Result<Claim, Failure> read_claim(Security security, Call& call, std::string_view api_key) {
+    Parameters& parameters = call.parameters;
+    const ApiSession* const session = call.session();
+    const bool by_logon =
+        session != nullptr && session->key() != KeyId::none && api_key.empty() && security != Security::logon;
+    if (api_key.empty() && session != nullptr && !by_logon) return failures::missing("apiKey");
+    const std::optional<KeyId> key = by_logon ? session->key() : auth::parse_api_key(api_key);
+    if (!key) return failures::malformed_key();
+
+    Claim claim{*key};
+    if (security != Security::key) {
+        check_timestamp(parameters, call.context.server_time());
+        if (!by_logon) claim.signature = parameters.text(parameters.required("signature")).value_or("");
+    }
+    if (const auto& fault = parameters.fault()) return *fault;
+    return claim;
+}
+
+void run_as(const Method& method, Call& call, const Claim& claim) {
+    const auto key = call.core().key(claim.key);
+    if (!key) return call.fail(failures::rejected_key());
+    if (!claim.signature.empty() &&
+        !call.context.keyring.verify(*key, call.parameters.signed_text(), claim.signature)) {
+        return call.fail(failures::bad_signature());
+    }
+    if (method.security == Security::trade && key->rights == Rights::read) return call.fail(failures::rejected_key());
+    call.key = *key;
+    method.run(call);
+}
+
+void authenticate_and_run(const Method& method, Call& call, std::string_view api_key) {
+    const auto claim = read_claim(method.security, call, api_key);
+    if (!claim) return call.fail(claim.error());
+    // A key that is unknown here may be newer than this node.
+    if (method.security != Security::read && call.core().key(claim->key)) return run_as(method, call, *claim);
+    call.when_current([&method, claim = *claim](Call& current) { run_as(method, current, claim); });
+}
+
+}  // namespace
+
+void dispatch(const Method& method, const std::shared_ptr<Call>& call, std::string_view api_key) {
+    Context& context = call->context;
+    if (context.is_adrift()) return call->fail(failures::unavailable("the node is cut off from its cluster"));
+    const auto excess =
+        context.limits.spend_weight(call->peer, method.weight(call->parameters), context.loop.wall_time());
+    if (excess) return call->fail(*excess);
+
+    method.security == Security::none ? method.run(*call) : authenticate_and_run(method, *call, api_key);
+    if (!call->is_answered()) context.deadlines.watch(call);
+}
+
+}  // namespace pitside::venue::binance_door

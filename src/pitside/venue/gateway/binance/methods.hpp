@@ -1,0 +1,101 @@
+#pragma once
+
+#include "pitside/venue/gateway/binance/call.hpp"
+
+namespace pitside::venue::binance_door {
+
+/// What a caller must show. On a connection that has logged on, a timestamp stands for the key and the signature.
+enum class Security : std::uint8_t {
+    none,
+    /// A key, with no signature.
+    key,
+    /// A signature. The method runs once the core is current.
+    read,
+    /// A signature of a key that may trade.
+    trade,
+    /// A signature, even after a logon. The method runs at once.
+    logon,
+};
+
+/// One row of the table that both REST and the WebSocket API serve from.
+struct Method {
+    /// The HTTP method and the path below `/api/v3/`. It is empty for one that only the WebSocket API has.
+    std::string_view route;
+    std::string_view name;
+    Security security{};
+    std::uint32_t (*weight)(const Parameters&) = nullptr;
+    void (*run)(Call&) = nullptr;
+};
+
+// Null if there is none.
+[[nodiscard]] const Method* find_route(std::string_view route) noexcept;
+[[nodiscard]] const Method* find_method(std::string_view name) noexcept;
+
+/// Counts the call's weight, authenticates it and runs it. `api_key` is empty if none was sent.
+void dispatch(const Method& method, const std::shared_ptr<Call>& call, std::string_view api_key);
+
+// general_methods.cpp
+void ping(Call& call);
+void server_time(Call& call);
+void exchange_info(Call& call);
+
+// market_methods.cpp
+void depth(Call& call);
+void recent_trades(Call& call);
+void historical_trades(Call& call);
+void aggregate_trades(Call& call);
+void klines(Call& call);
+
+// ticker_methods.cpp
+void average_price(Call& call);
+void day_ticker(Call& call);
+void rolling_ticker(Call& call);
+void price_ticker(Call& call);
+void book_ticker(Call& call);
+
+// trading_methods.cpp
+void place_order(Call& call);
+void test_order(Call& call);
+void cancel_order(Call& call);
+void cancel_open_orders(Call& call);
+void replace_order(Call& call);
+void amend_order(Call& call);
+
+// list_methods.cpp
+void place_list(Call& call);
+void place_older_list(Call& call);
+void cancel_list(Call& call);
+void query_list(Call& call);
+void open_lists(Call& call);
+void all_lists(Call& call);
+
+// order_methods.cpp
+void query_order(Call& call);
+void open_orders(Call& call);
+void all_orders(Call& call);
+void own_trades(Call& call);
+
+// account_methods.cpp
+void account_status(Call& call);
+void commission(Call& call);
+void order_rate(Call& call);
+void start_listen_key(Call& call);
+void keep_listen_key(Call& call);
+void end_listen_key(Call& call);
+
+// api_session.cpp
+void log_on(Call& call);
+void log_out(Call& call);
+void session_status(Call& call);
+void list_subscriptions(Call& call);
+void subscribe_session(Call& call);
+void subscribe_signed(Call& call);
+void unsubscribe(Call& call);
+
+/// The markets that `symbol` or `symbols` name, or else all, less those of another `symbolStatus`.
+[[nodiscard]] std::vector<MarketId> read_markets(Call& call);
+
+/// What `order/test` and `account/commission` say of fees. `suffix` ends the name of each group of rates.
+void write_commission(JsonWriter& json, const Call& call, const Market& market, std::string_view suffix);
+
+}  // namespace pitside::venue::binance_door

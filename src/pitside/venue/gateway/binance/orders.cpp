@@ -1,0 +1,108 @@
+#include "pitside/venue/gateway/binance/orders.hpp"
+
+#include <algorithm>
+
+#include "pitside/base/overloaded.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+OrderNumber number_of(const OrderState& state) noexcept { return state.order.number; }
+
+bool is_asked_for(const history::Question& question, const Order& order) noexcept {
+    const Paging& paging = question.paging;
+    return (question.market == MarketId::none || order.market == question.market) &&
+           order.number >= OrderNumber{question.from_number} && order.updated >= paging.after.time &&
+           (paging.before == Place{} || order.updated < paging.before.time) &&
+           (!question.pairs_only || order.other_leg != OrderNumber::none) &&
+           (!question.pair_id || order.pair_id == *question.pair_id);
+}
+
+}  // namespace
+
+OrderName OrderName::read(Parameters& parameters, std::string_view number_name, std::string_view id_name) {
+    if (!parameters.has(number_name) && !parameters.has(id_name)) {
+        parameters.refuse(failures::missing_both(id_name, number_name));
+    }
+    const auto given = parameters.integer(number_name);
+    return {given ? std::optional{OrderNumber{*given}} : std::nullopt, parameters.client_id(id_name)};
+}
+
+OrderState state_after(const Call& call, std::span<const Event> events, OrderNumber number) {
+    ClientId id;
+    for (const Event& event : events) {
+        const auto* const closed = std::get_if<Closed>(&event);
+        if (closed != nullptr && closed->order.number == number) return {closed->order, closed->reason};
+        std::visit(Overloaded{[&](const auto& news)
+                                  requires requires { news.order.id; }
+                              {
+                                  if (news.order.number == number) id = news.order.id;
+                              },
+                              [](const auto&) {}},
+                              event);
+    }
+    return {call.core().order(call.key.account, id).value_or(Order{})};
+}
+
+std::vector<OrderState> canceled_by(const Call& call, std::span<const Event> events) {
+    std::vector<OrderState> canceled;
+    for (const Event& event : events) {
+        const auto* const closed = std::get_if<Closed>(&event);
+        if (closed != nullptr && closed->reason == CloseReason::canceled && closed->order.account == call.key.account) {
+            canceled.push_back({closed->order, closed->reason});
+        }
+    }
+    return canceled;
+}
+
+history::Question own_question(const Call& call) { return {*call.core().catalog().account(call.key.account)}; }
+
+void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next) {
+    const AccountId account = call.key.account;
+    const auto open = name.number ? call.context.open_orders.find(account, *name.number)
+                                  : call.core().order(account, name.id.value_or(ClientId{}));
+    if (open) return next(call, OrderState{*open});
+    history::Question question = own_question(call);
+    question.paging = {.newest_first = true, .limit = 1};
+    question.number = name.number;
+    if (!name.number) question.id = name.id;
+    call.ask(Inquiries::Subject::orders, question,
+             [next = std::move(next)](Call& asked, const Inquiries::Answer& found) {
+                 if (found.orders.empty()) return next(asked, std::nullopt);
+                 next(asked, OrderState{found.orders.front().order, found.orders.front().reason});
+             });
+}
+
+void gather_orders(Call& call, history::Question question, std::function<void(Call&, std::vector<OrderState>)> next) {
+    // The open ones come first, so that an order which closes meanwhile is seen twice rather than never.
+    std::vector<OrderState> open;
+    call.core().visit_orders(call.key.account, [&](const Order& order) {
+        if (is_asked_for(question, order)) open.push_back({order});
+    });
+    const auto merge = [question, open = std::move(open), next = std::move(next)](Call& asked,
+                                                                                  const Inquiries::Answer& found) {
+        std::vector<OrderState> all;
+        for (const PastOrder& past : found.orders) all.push_back({past.order, past.reason});
+        all.insert(all.end(), open.begin(), open.end());
+        std::ranges::sort(all, {}, [](const OrderState& each) { return std::pair{each.order.number, !each.closed}; });
+        all.erase(std::ranges::unique(all, {}, number_of).begin(), all.end());
+
+        const auto last_change = [](const OrderState& each) {
+            return std::pair{each.order.updated, each.order.number};
+        };
+        if (!question.by_number) std::ranges::sort(all, {}, last_change);
+        if (question.paging.newest_first) std::ranges::reverse(all);
+        all.resize(std::min<std::size_t>(all.size(), question.paging.limit));
+        std::ranges::sort(all, {}, number_of);
+        next(asked, std::move(all));
+    };
+    call.ask(Inquiries::Subject::orders, question, merge);
+}
+
+std::optional<Failure> check_filters(const Core& core, const PlaceOrder& order) {
+    const Reason reason = core.check(order);
+    if (reason == Reason::none) return std::nullopt;
+    return binance::failure_of(reason, binance::Attempt::place);
+}
+
+}  // namespace pitside::venue::binance_door

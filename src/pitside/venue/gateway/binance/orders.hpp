@@ -1,0 +1,40 @@
+#pragma once
+
+#include "pitside/protocol/binance/order_reports.hpp"
+#include "pitside/venue/gateway/binance/call.hpp"
+
+// Finding the caller's orders: in a command's events, in the core and in history.
+namespace pitside::venue::binance_door {
+
+using binance::OrderReports;
+using binance::OrderState;
+using binance::PairState;
+
+/// An order as a client names it: by the venue's number, by its own id, or by both.
+struct OrderName {
+    std::optional<OrderNumber> number;
+    std::optional<ClientId> id;
+
+    [[nodiscard]] static OrderName read(Parameters& parameters, std::string_view number_name, std::string_view id_name);
+};
+
+/// Where an order that the command placed or amended stands after it.
+[[nodiscard]] OrderState state_after(const Call& call, std::span<const Event> events, OrderNumber number);
+
+/// The caller's orders that the command canceled. The two of a pair stand together.
+[[nodiscard]] std::vector<OrderState> canceled_by(const Call& call, std::span<const Event> events);
+
+/// Open or closed. Of several with one id, it is the latest.
+void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next);
+
+/// Adds the account's open orders to a page of its closed ones, by the same question, and keeps `paging.limit` of them
+/// in the order of their numbers.
+void gather_orders(Call& call, history::Question question, std::function<void(Call&, std::vector<OrderState>)> next);
+
+/// A question about the caller's own past.
+[[nodiscard]] history::Question own_question(const Call& call);
+
+/// Why the order must not even reach the journal.
+[[nodiscard]] std::optional<Failure> check_filters(const Core& core, const PlaceOrder& order);
+
+}  // namespace pitside::venue::binance_door

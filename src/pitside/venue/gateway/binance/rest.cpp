@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include "pitside/base/percent_encoding.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/gateway/binance/methods.hpp"
+#include "pitside/venue/gateway/binance/routes.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+using transport::HttpResponse;
+
+std::string seconds_until(Timestamp then, Timestamp now) {
+    return std::to_string(std::chrono::ceil<std::chrono::seconds>(then - now).count());
+}
+
+class RestCall final : public Call {
+public:
+    RestCall(Context& shared, Parameters given, transport::Server& server, const transport::ServerRequest& request)
+        : Call{shared, std::move(given), request.peer}, server_{server}, request_{request.id} {}
+
+private:
+    void respond(int status, std::string json) override {
+        const Timestamp now = context.loop.wall_time();
+        const Limits& limits = context.limits;
+        HttpResponse response = HttpResponse::json(status, std::move(json));
+        const auto add = [&](std::string_view name, std::uint64_t count) {
+            response.headers.push_back({std::string{name}, std::to_string(count)});
+        };
+        add("x-mbx-used-weight", limits.weight.spent(spender_of(peer), now));
+        add(limits.weight.terms().header, limits.weight.spent(spender_of(peer), now));
+        for (const Allowance& orders : limits.orders) {
+            if (counts_orders_) add(orders.terms().header, orders.spent(spender_of(key.account), now));
+        }
+        if (retry_at_) response.headers.push_back({"Retry-After", seconds_until(*retry_at_, now)});
+        server_.respond(request_, std::move(response));
+    }
+
+    transport::Server& server_;
+    transport::RequestId request_;
+};
+
+/// A path is any bytes, and JSON is not.
+std::string shown_path(std::string_view path) {
+    std::string shown;
+    for (const char c : path.substr(0, 100)) shown += c == '/' ? "/" : percent_encode({&c, 1});
+    return shown;
+}
+
+/// Some clients still ask for public data under version 1.
+const Method* method_for(const transport::ServerRequest& request) {
+    const std::string_view path = request.path();
+    if (!path.starts_with("/api/v3/") && !path.starts_with("/api/v1/")) return nullptr;
+    return find_route(fmt::format("{} {}", request.method == "HEAD" ? "GET" : request.method, path.substr(8)));
+}
+
+std::optional<Failure> check_time_unit(std::string_view unit) {
+    if (equal_ignoring_case(unit, "MILLISECOND")) return std::nullopt;
+    if (equal_ignoring_case(unit, "MICROSECOND")) return failures::unsupported("the time unit MICROSECOND");
+    return Failure{-1194, "Invalid value for time unit; expected either MICROSECOND or MILLISECOND."};
+}
+
+std::optional<Failure> check_format(const transport::ServerRequest& request) {
+    if (request.header("X-MBX-SBE") || transport::query_value(request.query(), "responseFormat") == "sbe") {
+        return Failure{-1155, "SBE is not enabled."};
+    }
+    if (request.upgrade)
+        return check_time_unit(transport::query_value(request.query(), "timeUnit").value_or("MILLISECOND"));
+    return check_time_unit(request.header("X-MBX-TIME-UNIT").value_or("MILLISECOND"));
+}
+
+}  // namespace
+
+HttpResponse response_for(const Failure& failure) {
+    return HttpResponse::json(failure.status, to_json([&](JsonWriter& json) { failure.write(json); }));
+}
+
+void serve_rest(Context& context, transport::Server& server, const transport::ServerRequest& request) {
+    auto parameters = Parameters::from_form(request.query(), request.body);
+    const auto call =
+        std::make_shared<RestCall>(context, parameters ? std::move(*parameters) : Parameters{}, server, request);
+    const Method* const method = method_for(request);
+    if (method == nullptr) {
+        return call->fail(failures::unsupported(shown_path(request.method) + ' ' + shown_path(request.path()), 404));
+    }
+    if (!parameters) return call->fail(parameters.error());
+    if (const auto fault = check_format(request)) return call->fail(*fault);
+    dispatch(*method, call, request.header("X-MBX-APIKEY").value_or(""));
+}
+
+bool may_upgrade(Context& context, transport::Server& server, const transport::ServerRequest& request) {
+    const auto refuse = [&](HttpResponse response) {
+        server.respond(request.id, std::move(response));
+        return false;
+    };
+    const Timestamp now = context.loop.wall_time();
+    if (context.is_adrift()) return refuse(response_for(failures::unavailable("the node is cut off from its cluster")));
+    if (const auto fault = check_format(request)) return refuse(response_for(*fault));
+    const auto excess = context.limits.spend_weight(request.peer, 2, now);
+    if (!excess) return true;
+    HttpResponse response = response_for(excess->failure);
+    response.headers.push_back({"Retry-After", seconds_until(excess->until, now)});
+    return refuse(std::move(response));
+}
+
+}  // namespace pitside::venue::binance_door

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pitside/venue/gateway/binance/context.hpp"
+
+// The three ways in.
+namespace pitside::venue::binance_door {
+
+using Route = void(Context&, transport::Server&, const transport::ServerRequest&);
+
+void serve_rest(Context& context, transport::Server& server, const transport::ServerRequest& request);
+void serve_streams(Context& context, transport::Server& server, const transport::ServerRequest& request);
+void serve_api(Context& context, transport::Server& server, const transport::ServerRequest& request);
+
+/// Counts a new WebSocket's weight, or answers the request with why it cannot be opened.
+[[nodiscard]] bool may_upgrade(Context& context, transport::Server& server, const transport::ServerRequest& request);
+
+[[nodiscard]] transport::HttpResponse response_for(const Failure& failure);
+
+}  // namespace pitside::venue::binance_door

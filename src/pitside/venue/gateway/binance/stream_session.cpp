@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include "pitside/protocol/binance/request.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/gateway/binance/routes.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+using binance::Json;
+
+constexpr std::size_t max_streams = 1024;
+
+Failure invalid_request(std::string_view cause) { return {2, fmt::format("Invalid request: {}", cause)}; }
+
+bool is_listen_key(std::string_view name) noexcept {
+    return name.size() >= UserStreams::listen_key_size && name.find('@') == std::string_view::npos;
+}
+
+/// One connection to the streams: those of markets by name, and an account's by its listen key.
+class StreamSession final : public Outlet {
+public:
+    StreamSession(Context& context, transport::Server& server, const transport::Address& peer, bool combined)
+        : Outlet{context.outlets, server}, context_{context}, peer_{peer}, reader_{this, combined} {}
+
+    [[nodiscard]] std::optional<Failure> check(const std::vector<std::string>& names) const {
+        std::size_t count = streams_.size();
+        for (const std::string& name : names) {
+            if (is_listen_key(name)) {
+                if (!context_.user_streams.owner_of(name)) return failures::no_such_listen_key();
+            } else if (!context_.market_streams.exists(name)) {
+                return invalid_request(binance::is_utf8(name) ? "unknown stream " + quote(name) : "unknown stream");
+            }
+            if (!streams_.contains(name) && ++count > max_streams) {
+                return invalid_request(fmt::format("a connection has at most {} streams", max_streams));
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// They must have passed `check`.
+    void subscribe(const std::vector<std::string>& names) {
+        for (const std::string& name : names) {
+            const std::optional<Key> owner = context_.user_streams.owner_of(name);
+            if (!streams_.emplace(name, owner ? owner->account : AccountId::none).second) continue;
+            owner ? context_.user_streams.subscribe(*owner, *this, name)
+                  : context_.market_streams.subscribe(name, reader_);
+        }
+    }
+
+private:
+    void unsubscribe(const std::string& name) {
+        const auto ended = streams_.extract(name);
+        if (!ended) return;
+        if (ended.mapped() == AccountId::none) return context_.market_streams.unsubscribe(ended.key(), reader_);
+        context_.user_streams.unsubscribe(ended.mapped(), *this, ended.key());
+    }
+
+    void on_gone() override {
+        while (!streams_.empty()) unsubscribe(streams_.begin()->first);
+    }
+
+    void send_private(std::string_view listen_key, std::string_view event) override {
+        reader_.combined ? send(fmt::format(R"({{"stream":"{}","data":{}}})", listen_key, event)) : send(event);
+    }
+
+    void on_message(transport::ConnectionId, const transport::Message& message) override {
+        if (context_.limits.spend_weight(peer_, 1, context_.loop.wall_time())) {
+            return close(transport::CloseCode::policy_violation, "Too many requests");
+        }
+        const auto request = Json::parse(message.text());
+        const bool has_id = request && binance::is_message_id((*request)["id"]);
+        const Result<std::string, Failure> result = !request ? Failure{3, "Invalid JSON: " + request.error().message}
+                                                    : !has_id
+                                                        ? invalid_request("request ID must be an unsigned integer")
+                                                        : carry_out((*request)["method"], (*request)["params"]);
+        send(to_json([&](JsonWriter& json) {
+            json.begin_object();
+            if (result) {
+                json.key("result").literal(*result);
+            } else {
+                result.error().write(json.key("error"));
+            }
+            json.key("id").literal(has_id ? (*request)["id"].to_text() : "null").end_object();
+        }));
+    }
+
+    /// The result is JSON.
+    Result<std::string, Failure> carry_out(const Json& method, const Json& params) {
+        if (method.kind != Json::Kind::string) return invalid_request("missing field `method`");
+        if (method.text == "SUBSCRIBE" || method.text == "UNSUBSCRIBE")
+            return change(params, method.text == "SUBSCRIBE");
+        if (method.text == "SET_PROPERTY" || method.text == "GET_PROPERTY") {
+            return property(params.items, method.text == "SET_PROPERTY");
+        }
+        if (method.text != "LIST_SUBSCRIPTIONS") {
+            return invalid_request(
+                fmt::format("unknown variant {}, expected one of `SUBSCRIBE`, `UNSUBSCRIBE`, "
+                            "`LIST_SUBSCRIPTIONS`, `SET_PROPERTY`, `GET_PROPERTY`",
+                            quote(method.text)));
+        }
+        return to_json([&](JsonWriter& json) {
+            json.begin_array();
+            for (const auto& [name, account] : streams_) json.value(name);
+            json.end_array();
+        });
+    }
+
+    Result<std::string, Failure> change(const Json& params, bool subscribing) {
+        if (params.kind != Json::Kind::array) return invalid_request("params must be an array of stream names");
+        std::vector<std::string> names;
+        for (const Json& item : params.items) names.push_back(item.text);
+        if (!subscribing) {
+            for (const std::string& name : names) unsubscribe(name);
+        } else if (auto fault = check(names)) {
+            return *std::move(fault);
+        } else {
+            subscribe(names);
+        }
+        return std::string{"null"};
+    }
+
+    Result<std::string, Failure> property(const std::vector<Json>& params, bool setting) {
+        if (params.empty() || params[0].kind != Json::Kind::string)
+            return invalid_request("property name must be a string");
+        if (params.size() > (setting ? 2 : 1)) return invalid_request("too many parameters");
+        if (params[0].text != "combined") return Failure{0, "Unknown property"};
+        if (!setting) return std::string{reader_.combined ? "true" : "false"};
+        if (params.back().kind != Json::Kind::boolean) return Failure{1, "Invalid value type: expected Boolean"};
+        reader_.combined = params.back().text == "true";
+        return std::string{"null"};
+    }
+
+    Context& context_;
+    transport::Address peer_;
+    MarketStreams::Reader reader_;
+    /// With the account of a listen key.
+    std::map<std::string, AccountId> streams_;
+};
+
+/// Clients also put a number or a word of their own in the path, to tell their connections apart.
+std::vector<std::string> streams_in(const transport::ServerRequest& request) {
+    const std::string path = transport::query_decode(request.path());
+    const std::string listed = transport::query_value(request.query(), "streams").value_or("");
+    std::vector<std::string> names;
+    for (const std::string_view part : transport::split_items(path, '/')) {
+        if (part.find('@') != std::string_view::npos || is_listen_key(part)) names.emplace_back(part);
+    }
+    for (const std::string_view part : transport::split_items(listed, '/')) names.emplace_back(part);
+    // The plus of a time zone arrives as a space.
+    for (std::string& name : names) std::ranges::replace(name, ' ', '+');
+    return names;
+}
+
+}  // namespace
+
+void serve_streams(Context& context, transport::Server& server, const transport::ServerRequest& request) {
+    if (!may_upgrade(context, server, request)) return;
+    const std::vector<std::string> names = streams_in(request);
+    const auto session =
+        std::make_shared<StreamSession>(context, server, request.peer, request.path().starts_with("/stream"));
+    if (const auto fault = session->check(names)) {
+        server.respond(request.id, response_for(*fault));
+    } else if (context.outlets.accept(session, request.id)) {
+        session->subscribe(names);
+    }
+}
+
+}  // namespace pitside::venue::binance_door

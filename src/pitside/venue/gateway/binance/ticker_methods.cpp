@@ -1,0 +1,78 @@
+#include "pitside/venue/gateway/binance/market_views.hpp"
+#include "pitside/venue/gateway/binance/methods.hpp"
+
+namespace pitside::venue::binance_door {
+namespace {
+
+using binance::TickerForm;
+
+/// One object if `symbol` was sent, and else an array.
+void answer_each(Call& call, const std::vector<MarketId>& markets,
+                 FunctionRef<void(binance::MarketReports&, MarketId)> write) {
+    const bool is_array = !call.parameters.has("symbol");
+    call.answer([&](JsonWriter& json) {
+        if (is_array) json.begin_array();
+        for (const MarketId market : markets) {
+            const Listing listing = Listing::of(call.core().catalog(), market);
+            binance::MarketReports reports{json, listing};
+            write(reports, market);
+        }
+        if (is_array) json.end_array();
+    });
+}
+
+void answer_tickers(Call& call, Duration window, TickerForm fullest) {
+    constexpr auto types = std::to_array<std::string_view>({"FULL", "MINI"});
+    const std::vector<MarketId> markets = read_markets(call);
+    const bool is_mini = call.parameters.choice("type", types, -1139, "Invalid ticker type.") == 1U;
+    if (!call.parameters_are_sound()) return;
+    call.when_tapes_are_whole(markets, [markets, window, form = is_mini ? TickerForm::mini : fullest](Call& ready) {
+        const Timestamp now = ready.context.market_time();
+        answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
+            write.ticker(ticker_of(ready.core(), market, *ready.context.tapes.whole(market), window, now), form);
+        });
+    });
+}
+
+}  // namespace
+
+void day_ticker(Call& call) { answer_tickers(call, std::chrono::days{1}, TickerForm::full); }
+
+void rolling_ticker(Call& call) {
+    Parameters& parameters = call.parameters;
+    if (!parameters.has("symbol") && !parameters.has("symbols")) {
+        parameters.refuse(failures::missing_both("symbol", "symbols"));
+    }
+    const auto window = binance::parse_window(parameters.text("windowSize").value_or("1d"));
+    if (!window) parameters.refuse(failures::invalid("windowSize"));
+    answer_tickers(call, window.value_or(Duration{}), TickerForm::rolling);
+}
+
+void average_price(Call& call) {
+    const auto listing = call.listing();
+    if (!listing || !call.parameters_are_sound()) return;
+    const std::vector markets{listing->market.id};
+    call.when_tapes_are_whole(markets, [markets](Call& ready) {
+        answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
+            const Tape& tape = *ready.context.tapes.whole(market);
+            const Candle window = window_of(tape, binance::MarketReports::average_window, ready.context.market_time());
+            write.average_price(window, tape.last().time);
+        });
+    });
+}
+
+void price_ticker(Call& call) {
+    const std::vector<MarketId> markets = read_markets(call);
+    if (!call.parameters_are_sound()) return;
+    answer_each(call, markets,
+                [&](binance::MarketReports& write, MarketId market) { write.price(call.core().last_price(market)); });
+}
+
+void book_ticker(Call& call) {
+    const std::vector<MarketId> markets = read_markets(call);
+    if (!call.parameters_are_sound()) return;
+    answer_each(call, markets,
+                [&](binance::MarketReports& write, MarketId market) { write.top(top_of(call.core(), market)); });
+}
+
+}  // namespace pitside::venue::binance_door
