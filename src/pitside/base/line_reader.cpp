@@ -24,15 +24,15 @@ bool is_utf16(std::string_view line) noexcept { return line.starts_with("\xff\xf
 
 }  // namespace
 
-LineReader::LineReader(std::string name, Source source)
-    : name_{std::move(name)}, source_{std::move(source)}, buffer_(2 * longest_line, '\0') {}
+LineReader::LineReader(std::string name, Source source, std::size_t longest)
+    : name_{std::move(name)}, source_{std::move(source)}, longest_{longest}, buffer_(2 * longest_line, '\0') {}
 
 LineReader::LineReader(std::string name, std::string text) : LineReader{std::move(name), source_of(std::move(text))} {}
 
 Result<std::optional<std::string_view>> LineReader::next() {
     while (auto line = cut()) {
         if (++number_ == 1 && is_utf16(*line)) return error("the text is in UTF-16; save it as UTF-8");
-        if (line->size() > longest_line) return error(fmt::format("the line is longer than {} bytes", longest_line));
+        if (line->size() > longest_) return error(fmt::format("the line is longer than {} bytes", longest_));
         // Files joined with `cat` have one at the start of each part.
         if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
         if (line->find_first_not_of(" \t") != std::string_view::npos) return line;
@@ -50,7 +50,7 @@ std::optional<std::string_view> LineReader::cut() {
     if (std::exchange(after_carriage_return_, false) && buffer_[begin_] == '\n') ++begin_;
 
     std::size_t size = 0;
-    for (; size <= longest_line && (begin_ + size < end_ || refill()); ++size) {
+    for (; size <= longest_ && (begin_ + size < end_ || refill()); ++size) {
         const char c = buffer_[begin_ + size];
         if (c != '\n' && c != '\r') continue;
         after_carriage_return_ = c == '\r';
@@ -63,6 +63,7 @@ bool LineReader::refill() {
     if (exhausted_) return false;
     if (begin_ > 0) std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
     end_ -= std::exchange(begin_, 0);
+    if (end_ == buffer_.size()) buffer_.resize(2 * end_);
     const std::size_t added = source_(std::span{buffer_}.subspan(end_));
     end_ += added;
     exhausted_ = added == 0;

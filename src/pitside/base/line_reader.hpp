@@ -21,7 +21,7 @@ public:
     using Source = std::function<std::size_t(std::span<char>)>;
 
     /// `name` stands for the input in errors.
-    LineReader(std::string name, Source source);
+    LineReader(std::string name, Source source, std::size_t longest = longest_line);
     LineReader(std::string name, std::string text);
 
     /// Nothing at the end. The line lives until the next call.
@@ -38,6 +38,7 @@ private:
 
     std::string name_;
     Source source_;
+    std::size_t longest_;
     std::string buffer_;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <ctime>
 
 #include "pitside/base/text.hpp"
 
@@ -127,6 +129,17 @@ Result<std::string> format_head(const HttpResponse& response, const HttpHeaders&
     }
     return with_headers(fmt::format("HTTP/1.1 {} {}\r\n", response.status, reason_phrase(response.status)),
                         response.headers, added);
+}
+
+Duration retry_after(const HttpResponse& response, Timestamp now) {
+    const std::string text{response.header("Retry-After").value_or("")};
+    std::int64_t seconds = 0;
+    if (std::tm date{}; ::strptime(text.c_str(), "%a, %d %b %Y %T GMT", &date)) {
+        seconds = ::timegm(&date) - std::chrono::floor<std::chrono::seconds>(now).time_since_epoch().count();
+    } else {
+        std::from_chars(text.data(), text.data() + text.size(), seconds);
+    }
+    return std::chrono::seconds{std::clamp<std::int64_t>(seconds, 0, 24 * 3600)};
 }
 
 }  // namespace pitside::transport

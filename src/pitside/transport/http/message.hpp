@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pitside/base/result.hpp"
+#include "pitside/base/time.hpp"
 
 namespace pitside::transport {
 
@@ -56,6 +57,9 @@ struct HttpResponse {
         return find_header(headers, name);
     }
 };
+
+/// Retry-After, which is a number of seconds or a date. Zero if there is none; more than a day counts as a day.
+[[nodiscard]] Duration retry_after(const HttpResponse& response, Timestamp now);
 
 /// The first line and the headers, down to the empty line. `added` follow the message's own headers.
 /// Refuses text that would break out of its place, such as a line break in a value.

@@ -1,9 +1,5 @@
 #include "pitside/transport/websocket/client_pool.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <ctime>
-
 #include "pitside/base/metrics.hpp"
 #include "pitside/transport/http/parser.hpp"
 #include "pitside/transport/io/retired.hpp"
@@ -23,18 +19,6 @@ struct Outcome {
     bool opened = false;
     std::optional<std::string> failure;
 };
-
-/// Retry-After is a number of seconds or a date. More than a day counts as a day.
-Duration retry_after(const HttpResponse& response, Timestamp now) {
-    const std::string text{response.header("Retry-After").value_or("")};
-    std::int64_t seconds = 0;
-    if (std::tm date{}; ::strptime(text.c_str(), "%a, %d %b %Y %T GMT", &date)) {
-        seconds = ::timegm(&date) - std::chrono::floor<std::chrono::seconds>(now).time_since_epoch().count();
-    } else {
-        std::from_chars(text.data(), text.data() + text.size(), seconds);
-    }
-    return std::chrono::seconds{std::clamp<std::int64_t>(seconds, 0, 24 * 3600)};
-}
 
 }  // namespace
 
@@ -132,8 +116,8 @@ private:
         const std::unique_ptr<Upgrade> upgrade = std::move(upgrade_);
         Result<HandshakeTerms> terms = check_upgrade(upgrade->offer, upgrade->response);
         if (!terms) {
-            return end({Cause::refused, CloseCode::abnormal, terms.error().message, upgrade->response.status},
-                       retry_after(upgrade->response, pool_.loop.wall_time()));
+            return end({Cause::refused, CloseCode::abnormal, terms.error().message, upgrade->response.status, false,
+                        retry_after(upgrade->response, pool_.loop.wall_time())});
         }
         phase_ = Phase::open;
         timer_.cancel();
@@ -171,7 +155,7 @@ private:
         timer_.start_at(Instant::min());
     }
 
-    void end(Closure closure, Duration asked_wait = {}) {
+    void end(Closure closure) {
         stream_.close();
         timer_.cancel();
         const Duration lasted = phase_ == Phase::open ? pool_.loop.now() - opened_at_ : Duration::zero();
@@ -180,7 +164,7 @@ private:
         if (backoff_) {
             std::uint64_t random = 0;
             pool_.loop.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
-            timer_.start_after(backoff_->next(lasted, asked_wait, random));
+            timer_.start_after(backoff_->next(lasted, closure.retry_after, random));
         } else {
             pool_.retired.add(pool_.connections.remove(id_));
         }

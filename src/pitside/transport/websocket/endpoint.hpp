@@ -57,6 +57,8 @@ struct Closure {
     int http_status = 0;
     /// A client will try again, under the same id.
     bool reconnecting = false;
+    /// How long a refusal asked the client to wait.
+    Duration retry_after{};
 };
 
 /// What happens to connections. Each is called from the loop, never from within a call of the user's, and may call
