@@ -36,6 +36,10 @@ pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::hist
                 pitside::transport PRIVATE fmt::fmt pitside::binance)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::model pitside::transport PRIVATE fmt::fmt)
+                pitside::transport PRIVATE fmt::fmt)
+pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::model pitside::transport
+                PRIVATE fmt::fmt pitside::native PkgConfig::zstd simdjson::simdjson Threads::Threads ZLIB::ZLIB)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
@@ -45,3 +49,4 @@ set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pitside PRIVATE pitside::binance pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)
+target_link_libraries(pitside PRIVATE pitside::feed pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
         declare_admin(root);
         declare_send(root);
         declare_watch(root);
+        declare_feed(root);
         declare_load(root);
         declare_match(root);
         declare_backup(root);

@@ -9,6 +9,7 @@ void declare_admin(CommandLine root);
 void declare_backup(CommandLine root);
 void declare_cluster(CommandLine root);
 void declare_export(CommandLine root);
+void declare_feed(CommandLine root);
 void declare_history(CommandLine root);
 void declare_journal(CommandLine root);
 void declare_key(CommandLine root);

@@ -13,6 +13,11 @@ namespace pitside::cli {
 /// token.
 class VenueAddress {
 public:
+    VenueAddress() = default;
+    VenueAddress(std::optional<std::string> data, std::optional<std::string> url, std::optional<std::string> token,
+                 std::string ca_file)
+        : data_{std::move(data)}, url_{std::move(url)}, token_{std::move(token)}, ca_file_{std::move(ca_file)} {}
+
     /// Adds `--data`, `--url`, `--token` and `--ca-file`.
     void declare(CommandLine& command);
 

@@ -1,11 +1,9 @@
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 
+#include "pitside/cli/screen.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/cli/venue_address.hpp"
@@ -67,40 +65,24 @@ private:
     MarketId market_;
 };
 
-/// On a terminal it redraws the screen. Elsewhere it prints a ladder a second, if anything has changed.
 class LadderDisplay final : public Display {
 public:
     LadderDisplay(const Market& market, const WatchFlags& options)
-        : view_{market}, depth_{options.depth}, full_screen_{!options.once && on_terminal_} {
-        // The other screen, with no cursor, and with long lines cut rather than wrapped.
-        if (full_screen_) std::fputs("\x1b[?1049h\x1b[?25l\x1b[?7l", stdout);
-    }
-    LadderDisplay(const LadderDisplay&) = delete;
-    LadderDisplay& operator=(const LadderDisplay&) = delete;
-    ~LadderDisplay() override {
-        if (full_screen_) std::fputs("\x1b[?7h\x1b[?25h\x1b[?1049l", stdout);
-        std::fflush(stdout);
-    }
+        : view_{market}, depth_{options.depth}, screen_{!options.once} {}
 
     Duration refresh() override {
-        std::vector<std::string> rows = view_.draw({depth(), on_terminal_ && std::getenv("NO_COLOR") == nullptr});
+        std::vector<std::string> rows = view_.draw({depth(), screen_.has_colour()});
         if (!connected_) rows.front() += "   STALE: reconnecting";
-        std::string frame = full_screen_ ? "\x1b[H" : "";
-        for (const std::string& row : rows) frame += row + (full_screen_ ? "\x1b[K\n" : "\n");
-        if (full_screen_) frame.replace(frame.size() - 1, 1, "\x1b[J");
-        if (frame != shown_) full_screen_ ? fmt::print("{}", frame) : print_line(frame);
-        shown_ = std::move(frame);
-        return full_screen_ ? 100ms : 1s;
+        screen_.show(rows);
+        return screen_.period();
     }
 
 private:
     [[nodiscard]] std::size_t depth() const {
-        winsize window{};
-        if (!full_screen_ || ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_row == 0) {
-            return depth_.value_or(usual_depth);
-        }
+        const auto height = screen_.height();
+        if (!height) return depth_.value_or(usual_depth);
         constexpr std::size_t other_rows = lab::MarketView::other_rows;
-        const std::size_t fitting = (std::max<std::size_t>(window.ws_row, other_rows + 2) - other_rows) / 2;
+        const std::size_t fitting = (std::max(*height, other_rows + 2) - other_rows) / 2;
         return std::min(depth_.value_or(fitting), fitting);
     }
 
@@ -118,10 +100,8 @@ private:
 
     lab::MarketView view_;
     std::optional<std::size_t> depth_;
-    bool on_terminal_ = ::isatty(STDOUT_FILENO) != 0;
-    bool full_screen_;
+    Screen screen_;
     bool connected_ = false;
-    std::string shown_;
 };
 
 std::unique_ptr<Display> display_for(const WatchFlags& options, const Catalog& catalog, const Market& market) {

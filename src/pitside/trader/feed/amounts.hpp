@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,20 @@ concept Exact = std::same_as<T, Price> || std::same_as<T, Quantity>;
 
 inline constexpr std::uint8_t decimals = 18;
 inline constexpr std::int64_t units_in_one = 1'000'000'000'000'000'000;
+
+inline constexpr auto powers_of_ten = [] {
+    std::array<std::uint64_t, decimals + 1> powers{1};
+    for (std::size_t exponent = 1; exponent <= decimals; ++exponent) powers[exponent] = 10 * powers[exponent - 1];
+    return powers;
+}();
+
+/// Of the number that is written as `whole`, a point, and `fraction` in so many digits.
+[[nodiscard]] constexpr Int128 units_of(std::uint64_t whole, std::uint64_t fraction, std::size_t digits) noexcept {
+    return static_cast<Int128>(Uint128{whole} * units_in_one + fraction * powers_of_ten[decimals - digits]);
+}
+
+/// Reads what `Decimal::parse` does, within the bounds of `exactly`.
+[[nodiscard]] std::optional<Int128> parse_units(std::string_view text) noexcept;
 
 /// Nothing if it has more than 18 decimals, or is 10^19 or more in size.
 template <Exact T>

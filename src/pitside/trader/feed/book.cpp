@@ -48,11 +48,18 @@ void Book::apply(const Depth& depth) {
 void Book::replace(Side side, std::span<const Level> levels) {
     constexpr std::size_t room_to_grow = 1024;
     half(side).levels.reserve(std::min(levels.size(), max_levels) + room_to_grow);
-    // Venues list the best first, so from the end each level lands on top and nothing is moved.
+    const auto better = [=](const Level& a, const Level& b) { return worse(side, b.price, a.price); };
+    std::vector<Level> sorted;
+    if (!std::ranges::is_sorted(levels, better)) {
+        sorted.assign(levels.begin(), levels.end());
+        std::ranges::sort(sorted, better);
+        levels = sorted;
+    }
     if (levels.size() > max_levels) {
         levels = levels.first(max_levels);
         half(side).horizon = levels.back().price;
     }
+    // From the worst on, each level lands on top and nothing is moved.
     std::for_each(levels.rbegin(), levels.rend(), [&](const Level& level) { set(side, level); });
 }
 

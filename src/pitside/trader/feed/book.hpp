@@ -22,7 +22,7 @@ constexpr auto words_of(BookState) { return std::to_array<std::string_view>({"sy
 class Book {
 public:
     /// For each side. Past it the worst level is dropped, and the horizon moves in.
-    static constexpr std::size_t max_levels = 100'000;
+    static constexpr std::size_t max_levels = 50'000;
 
     [[nodiscard]] BookState state() const noexcept { return state_; }
     [[nodiscard]] bool live() const noexcept { return state_ == BookState::live; }

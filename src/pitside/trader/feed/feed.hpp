@@ -39,7 +39,7 @@ struct ConnectionCounters {
     bool open = false;
     /// Messages that it brought first.
     std::uint64_t wins = 0;
-    /// Later copies: of a recent message, and of one too old to be timed.
+    /// Later copies of a recent message; and what it brought after something newer had come.
     std::uint64_t duplicates = 0;
     std::uint64_t stale = 0;
     std::uint64_t reconnects = 0;
@@ -62,6 +62,8 @@ struct Counters {
     /// Where the venue's stream of quotes and its book carry the same sequence number: whether they agree.
     std::uint64_t quotes_ok = 0;
     std::uint64_t quotes_bad = 0;
+    /// Times that a book was dropped as wrong or unknown.
+    std::uint64_t resyncs = 0;
     /// Events that a reader of shared memory was too slow for.
     std::uint64_t missed = 0;
     /// From the venue's time to ours, and from ours to the end of the listener's calls.
@@ -85,11 +87,14 @@ public:
     [[nodiscard]] virtual const Book& book(SymbolId symbol) const noexcept = 0;
     [[nodiscard]] virtual const Counters& counters() const noexcept = 0;
 
+    /// Stops it, and says whether its recording is whole. The listener is not called again; the books stay as they are.
+    [[nodiscard]] virtual Status close() { return {}; }
+
 protected:
     Feed() = default;
 };
 
-/// Starts a feed on the caller's loop: live, from a recording as fast as the loop turns, or from `shm:NAME`. The
+/// Starts a feed on the caller's loop: live, from a recording, or from `shm:NAME`. The
 /// listener is called only from the loop, and both must outlive the feed.
 [[nodiscard]] Result<std::unique_ptr<Feed>> open(transport::Loop& loop, const Options& options, Listener& listener);
 

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "pitside/base/log.hpp"
+#include "pitside/cli/feed/flags.hpp"
+#include "pitside/cli/feed/output.hpp"
+#include "pitside/cli/screen.hpp"
+#include "pitside/cli/streams.hpp"
+#include "pitside/cli/subcommands.hpp"
+#include "pitside/trader/feed/metrics.hpp"
+#include "pitside/transport/server/server.hpp"
+
+namespace pitside::cli {
+namespace {
+
+class FeedRun final : feed::Listener {
+public:
+    explicit FeedRun(const FeedFlags& flags)
+        : flags_{flags},
+          options_{flags.options()},
+          json_period_{flags.period()},
+          lifetime_{flags.lifetime()},
+          loop_{transport::make_loop().or_throw()} {
+        serve_metrics();
+        feed_ = feed::open(*loop_, options_, *this).or_throw<BadInput>();
+        if (flags.csv) csv_.emplace(*feed_);
+    }
+
+    Exit run() {
+        for (const int signal : {SIGINT, SIGTERM, SIGHUP}) loop_->on_signal(signal, [this] { stopping_ = true; });
+        follow();
+        const bool bad_file = !ending_ && !options_.from.empty();
+        if (!flags_.csv && (ending_ || (!bad_file && feed_->counters().snapshots > 0))) {
+            flags_.json ? print_line(feed_json(*feed_, flags_.levels.value_or(0))) : Screen{false}.show(table({}));
+        }
+        const Status closed = feed_->close();
+        flush_output();
+        if (bad_file) throw BadInput{ending_.error().message};
+        if (!ending_ || !closed) throw std::runtime_error{(ending_ ? closed : ending_).error().message};
+        if (feed_->counters().messages > 0 || subscribes()) return Exit::success;
+        if (!options_.from.empty()) throw BadInput{printable(options_.from) + " holds no messages"};
+        throw std::runtime_error{"no message came from the venue"};
+    }
+
+private:
+    static constexpr Duration flush_period = std::chrono::milliseconds{100};
+
+    [[nodiscard]] bool subscribes() const noexcept { return options_.venue.starts_with("shm:"); }
+
+    void serve_metrics() {
+        const std::string address = flags_.metrics.value_or(options_.from.empty() ? "127.0.0.1:0" : "off");
+        if (address == "off") return;
+        server_ =
+            transport::Server::listen(*loop_, {transport::Address::parse(address).or_throw<BadInput>()}).or_throw();
+        server_->route("GET", "/metrics", [this](const transport::ServerRequest& request) {
+            MetricsPage page;
+            feed::report(*feed_, options_.venue, page);
+            loop_->report(page);
+            server_->respond(request.id, transport::HttpResponse::text(200, page.text()));
+        });
+    }
+
+    void follow() {
+        if (server_) log::info(fmt::format("metrics are at http://{}/metrics", to_string(server_->address())));
+        std::optional<Screen> screen;
+        if (!flags_.json && !flags_.csv && (options_.from.empty() || options_.speed > 0)) screen.emplace(true);
+        const Duration period = screen ? screen->period() : json_period_.value_or(flush_period);
+        const Instant deadline = loop_->now() + lifetime_;
+        while (!loop_->run_until([this] { return stopping_; }, std::min(period, deadline - loop_->now()),
+                                 flags_.spin ? transport::Wait::spin : transport::Wait::block) &&
+               loop_->now() < deadline) {
+            if (screen) screen->show(table(screen->height()));
+            if (json_period_) print_line(feed_json(*feed_, flags_.levels.value_or(0)));
+            flush_output();
+        }
+    }
+
+    [[nodiscard]] std::vector<std::string> table(std::optional<std::size_t> height) const {
+        constexpr std::size_t usual_levels = 10;
+        const std::size_t others = 7 + feed_->counters().connections.size();
+        const std::size_t fitting =
+            (std::max(height.value_or(0), others) - others) / std::max<std::size_t>(feed_->symbol_count(), 1);
+        std::vector<std::string> rows =
+            feed_table(*feed_, quotes_, flags_.levels.value_or(std::min(fitting, usual_levels)));
+        if (height && rows.size() > *height) rows.resize(*height);
+        return rows;
+    }
+
+    void on_quote(const feed::Quote& event) override {
+        if (csv_) csv_->print(event);
+        if (options_.channels.depth) return;
+        quotes_.resize(feed_->symbol_count());
+        quotes_[event.symbol] = event;
+    }
+
+    void on_depth(const feed::Depth& depth, const feed::Book& /*book*/) override {
+        if (csv_) csv_->print(depth);
+    }
+
+    void on_trade(const feed::Trade& trade) override {
+        if (csv_) csv_->print(trade);
+    }
+
+    void on_state(feed::SymbolId symbol, const feed::Book& book) override {
+        if (csv_) csv_->print(symbol, book);
+    }
+
+    void on_end(const Status& status) override {
+        ending_ = status;
+        stopping_ = true;
+    }
+
+    const FeedFlags& flags_;
+    feed::Options options_;
+    std::optional<Duration> json_period_;
+    Duration lifetime_;
+    std::unique_ptr<transport::Loop> loop_;
+    std::unique_ptr<transport::Server> server_;
+    std::unique_ptr<feed::Feed> feed_;
+    std::optional<FeedCsv> csv_;
+    /// Only where there are no books to show.
+    std::vector<feed::Quote> quotes_;
+    Status ending_;
+    bool stopping_ = false;
+};
+
+}  // namespace
+
+void declare_feed(CommandLine root) {
+    const auto flags = std::make_shared<FeedFlags>();
+    CommandLine command =
+        root.subcommand("feed", "Keep local books of an exchange's market data, and record or share them",
+                        "pitside feed --venue pitside --symbols BTCUSD --connections 2\n"
+                        "pitside feed --venue okx --symbols BTC-USDT --record okx.tsv.zst\n"
+                        "pitside feed --venue okx --from okx.tsv.zst --json");
+    flags->declare(command);
+    command.runs([flags] { return FeedRun{*flags}.run(); });
+}
+
+}  // namespace pitside::cli

@@ -1,0 +1,42 @@
+#include "pitside/trader/feed/feed.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/trader/feed/publisher.hpp"
+#include "pitside/trader/feed/sources.hpp"
+
+namespace pitside::feed {
+namespace {
+
+Opened open_source(transport::Loop& loop, const Options& options, Listener& listener) {
+    constexpr std::string_view shared_prefix = "shm:";
+    const bool subscribing = options.venue.starts_with(shared_prefix);
+    if (subscribing || !options.from.empty()) {
+        if (!options.record.path.empty() || options.connections != 1 || options.threads != 0 || !options.url.empty()) {
+            return Error{"only a live feed has a URL, connections or threads, or can be recorded"};
+        }
+        if (!subscribing) return open_playback(loop, options, listener);
+        if (!options.from.empty()) return Error{"a recording is read with the name of the venue that it came from"};
+        return open_subscriber(loop, std::string_view{options.venue}.substr(shared_prefix.size()), options, listener);
+    }
+
+    auto plan = Plan::of(options);
+    if (!plan) return plan.error();
+    if (options.symbols.empty() || options.symbols.size() > plan->venue.max_symbols) {
+        return Error{fmt::format("a live feed of {} needs 1 to {} symbols, not {}", plan->venue.name,
+                                 plan->venue.max_symbols, options.symbols.size())};
+    }
+    return (options.threads == 0 ? open_live : open_threaded)(loop, *std::move(plan), listener);
+}
+
+}  // namespace
+
+Opened open(transport::Loop& loop, const Options& options, Listener& listener) {
+    if (options.publish.empty()) return open_source(loop, options, listener);
+    auto outlet = shared::Outlet::create(options.publish);
+    if (!outlet) return outlet.error();
+    return open_published(loop, *std::move(outlet), listener,
+                          [&](Listener& publisher) { return open_source(loop, options, publisher); });
+}
+
+}  // namespace pitside::feed

@@ -1,0 +1,236 @@
+#include "pitside/trader/feed/keeper.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/log.hpp"
+
+namespace pitside::feed {
+namespace {
+
+std::vector<Level> levels_of(const Book& book, Side side) {
+    std::vector<Level> levels(book.depth(side));
+    book.top(side, levels);
+    return levels;
+}
+
+}  // namespace
+
+bool Keeper::take(Update& update, Origin origin) {
+    if (!update.numbered && !number(update, origin)) return false;
+    if (update.snapshot) return take_snapshot(update);
+    if (synced_ && follows(update)) {
+        apply(update);
+        release_held(update.times.received);
+        return true;
+    }
+    if (!synced_ || !is_past(update)) return hold(update);
+    if (update.sequence > snapshot_sequence_) return false;
+    ++context_.counters.old_updates;
+    return true;
+}
+
+bool Keeper::number(Update& update, Origin origin) {
+    if (update.snapshot) {
+        numbering_.forget(origin.connection);
+        if (!synced_ || !numbering_.followed()) {
+            update.sequence = numbering_.restart(origin.connection);
+            return true;
+        }
+        // It may be older than the book or newer, so it can only show that its connection is in step.
+        if (update.bids == levels_of(book_, Side::buy) && update.asks == levels_of(book_, Side::sell)) {
+            numbering_.follow(origin.connection, numbering_.last());
+        }
+        return false;
+    }
+    if (!synced_) return false;
+    update.sequence = numbering_.next(origin.connection, origin.identity);
+    update.previous = book_.sequence();
+    if (update.sequence == 0 && !numbering_.followed()) lose_book("no connection is in step with it");
+    return update.sequence != 0;
+}
+
+bool Keeper::take_snapshot(const Update& snapshot) {
+    if (synced_ && context_.racing && snapshot.sequence <= book_.sequence()) return false;
+    if (context_.venue.fetches && snapshot.sequence < reached_) {
+        if (!synced_) ++faults_;
+        return false;
+    }
+    snapshot_sequence_ = snapshot.sequence;
+    apply(snapshot);
+    release_held(snapshot.times.received);
+    return true;
+}
+
+bool Keeper::follows(const Update& update) const noexcept {
+    // Levels are absolute, so an update may begin before the book if snapshots and batches are not made in step.
+    const bool may_overlap = context_.racing || context_.venue.fetches;
+    return update.previous == book_.sequence() ||
+           (may_overlap && update.previous < book_.sequence() && !is_past(update));
+}
+
+bool Keeper::is_past(const Update& update) const noexcept {
+    if (update.sequence == book_.sequence()) return !(at_snapshot_ && update.may_end_at_snapshot);
+    return update.sequence < book_.sequence();
+}
+
+bool Keeper::hold(const Update& update) {
+    if (held_.empty()) hole_since_ = update.times.received;
+    if (!held_.emplace(update.sequence, update).second) return false;
+    held_levels_ += update.bids.size() + update.asks.size();
+    while (held_.size() > 1 && (held_.size() > max_held_updates || held_levels_ > max_held_levels)) drop_first_held();
+    synced_ && !context_.racing ? give_up_on_hole() : show_state();
+    return true;
+}
+
+void Keeper::release_held(Timestamp now) {
+    while (synced_ && !held_.empty() && follows(held_.begin()->second)) {
+        const Update update = held_.begin()->second;
+        drop_first_held();
+        apply(update);
+    }
+    hole_since_ = now;
+    if (synced_ && !held_.empty() && !context_.racing) give_up_on_hole();
+}
+
+void Keeper::drop_first_held() noexcept {
+    held_levels_ -= held_.begin()->second.bids.size() + held_.begin()->second.asks.size();
+    held_.erase(held_.begin());
+}
+
+void Keeper::drop_held() noexcept {
+    held_.clear();
+    held_levels_ = 0;
+}
+
+void Keeper::apply(const Update& update) {
+    if (update.sequence < book_.sequence()) {
+        // The venue counts afresh, or the stream of quotes is ahead of a snapshot.
+        if (!context_.venue.fetches) newest_quote_ = {};
+        stream_sequence_ = 0;
+    }
+    const Depth depth{symbol_, update.snapshot, update.sequence, update.times, update.bids, update.asks};
+    if (update.window != 0) {
+        for (const Side side : {Side::buy, Side::sell}) book_.set_horizon(side, std::nullopt);
+    }
+    book_.apply(depth);
+    for (const Side side : {Side::buy, Side::sell}) {
+        if (update.window != 0 && book_.depth(side) >= update.window) {
+            book_.set_horizon(side, book_.level(side, update.window - 1).price);
+        } else if (const auto horizon = update.horizons[static_cast<std::size_t>(side)];
+                   horizon && !book_.horizon(side)) {
+            book_.set_horizon(side, horizon);
+        }
+    }
+    if (!passes_checks(update)) return;
+
+    ++(update.snapshot ? context_.counters.snapshots : context_.counters.updates);
+    synced_ = true;
+    interrupted_ = false;
+    at_snapshot_ = update.snapshot;
+    reached_ = update.sequence;
+    // A snapshot may bear the time of the book's last change, however long ago.
+    late_ = !update.snapshot && is_late(update.times, context_.options);
+    for (; !held_.empty() && is_past(held_.begin()->second); drop_first_held()) {
+        if (update.snapshot) ++context_.counters.old_updates;
+    }
+
+    show_state();
+    context_.listener.on_depth(depth, book_);
+    if (const Quote quote = quote_of(symbol_, book_); newest_quote_.take(quote)) context_.listener.on_quote(quote);
+}
+
+bool Keeper::passes_checks(const Update& update) {
+    const auto fail = [&](std::string_view cause) {
+        lose_book(cause);
+        return false;
+    };
+    if (update.checksum) {
+        const bool right = *update.checksum == context_.adapter.checksum(symbol_, book_);
+        ++(right ? context_.counters.checksums_ok : context_.counters.checksums_bad);
+        if (!right) return fail("its checksum is wrong");
+    }
+    for (const Side side : {Side::buy, Side::sell}) {
+        if (book_.depth(side) == 0 && book_.horizon(side)) return fail("prices have moved beyond its snapshot's depth");
+    }
+    if (update.snapshot || !context_.venue.quotes_match_book || !context_.options.channels.quotes) return true;
+    return agrees(QuoteCheck::Source::book, quote_of(symbol_, book_));
+}
+
+bool Keeper::agrees(QuoteCheck::Source source, const Quote& quote) {
+    const auto agreed = quote_check_.add(source, quote);
+    if (!agreed) return true;
+    ++(*agreed ? context_.counters.quotes_ok : context_.counters.quotes_bad);
+    if (!*agreed) lose_book(fmt::format("it contradicts the venue's quote {}", quote.sequence));
+    return *agreed;
+}
+
+bool Keeper::take(const Quote& quote) {
+    if (quote.sequence != 0 && quote.sequence <= stream_sequence_) return false;
+    stream_sequence_ = quote.sequence;
+    const bool placed = quote.sequence != 0 || quote.times.exchange != Timestamp{};
+    if ((placed || !synced_) && newest_quote_.take(quote)) context_.listener.on_quote(quote);
+    if (context_.venue.quotes_match_book && context_.options.channels.depth) {
+        static_cast<void>(agrees(QuoteCheck::Source::stream, quote));
+    }
+    return true;
+}
+
+Update Keeper::checkpoint() const {
+    return {{.symbol = symbol_,
+             .snapshot = true,
+             .numbered = numbering_.last() == 0,
+             .sequence = book_.sequence(),
+             .times = book_.times(),
+             .horizons = {book_.horizon(Side::buy), book_.horizon(Side::sell)}},
+            levels_of(book_, Side::buy),
+            levels_of(book_, Side::sell)};
+}
+
+void Keeper::on_time(Timestamp now) {
+    if (synced_ && !held_.empty() && now - hole_since_ >= patience) give_up_on_hole();
+}
+
+void Keeper::give_up_on_hole() {
+    ++context_.counters.gaps;
+    reached_ = held_.begin()->second.previous;
+    lose_book(fmt::format("there is a gap: it is at {}, and the next update follows {}", book_.sequence(), reached_));
+}
+
+void Keeper::doubt(std::size_t connection) {
+    numbering_.forget(connection);
+    if (synced_ && numbering_.last() != 0 && !numbering_.followed()) lose_book("no connection is in step with it");
+}
+
+void Keeper::lose_book(std::string_view cause) {
+    log::warning(
+        fmt::format("{} {} needs a new snapshot, as {}", context_.venue.name, context_.symbols.name(symbol_), cause));
+    ++faults_;
+    ++context_.counters.resyncs;
+    synced_ = interrupted_ = false;
+    book_.clear();
+    quote_check_.clear();
+    // A snapshot that comes on the stream is followed there by all that it needs.
+    if (!context_.venue.fetches) drop_held();
+    show_state();
+}
+
+void Keeper::interrupt() {
+    interrupted_ = interrupted_ || synced_;
+    synced_ = false;
+    reached_ = stream_sequence_ = 0;
+    newest_quote_ = {};
+    quote_check_.clear();
+    drop_held();
+    show_state();
+}
+
+void Keeper::show_state() {
+    const bool current = synced_ && held_.empty() && !late_ && !context_.behind;
+    const BookState state =
+        current ? BookState::live : (synced_ || interrupted_ ? BookState::stale : BookState::syncing);
+    if (state == book_.state()) return;
+    book_.set_state(state);
+    context_.listener.on_state(symbol_, book_);
+}
+
+}  // namespace pitside::feed

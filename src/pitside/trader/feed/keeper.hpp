@@ -1,0 +1,117 @@
+#pragma once
+
+#include <map>
+
+#include "pitside/trader/feed/adapter.hpp"
+#include "pitside/trader/feed/feed.hpp"
+#include "pitside/trader/feed/numbering.hpp"
+#include "pitside/trader/feed/quotes.hpp"
+
+namespace pitside::feed {
+
+/// Which connection brought a message, and what the message is known by.
+struct Origin {
+    std::size_t connection = 0;
+    std::uint64_t identity = 0;
+};
+
+[[nodiscard]] inline bool is_late(Times times, const Options& options) noexcept {
+    return options.max_delay != Duration{} && times.exchange != Timestamp{} &&
+           times.received - times.exchange > options.max_delay;
+}
+
+/// Keeps one symbol's book right, or not `live`: it puts updates in order, applies the venue's checks, and tells the
+/// listener.
+class Keeper {
+public:
+    /// How long a hole in the sequence may wait for a slower connection to fill it.
+    static constexpr Duration patience = std::chrono::seconds{1};
+    /// Of the updates that wait, past either bound the oldest is dropped.
+    static constexpr std::size_t max_held_updates = 10'000;
+    static constexpr std::size_t max_held_levels = 200'000;
+
+    /// What the keepers of a feed share.
+    struct Context {
+        const Venue& venue;
+        const Options& options;
+        const Symbols& symbols;
+        Adapter& adapter;
+        Listener& listener;
+        Counters& counters;
+        bool racing = false;
+        /// The feed's latest update, of any symbol, was late.
+        bool behind = false;
+    };
+
+    Keeper(const Context& context, SymbolId symbol)
+        : context_{context}, symbol_{symbol}, numbering_{context.options.connections} {}
+
+    [[nodiscard]] const Book& book() const noexcept { return book_; }
+    [[nodiscard]] Numbering& numbering() noexcept { return numbering_; }
+
+    /// Whether it needs no snapshot.
+    [[nodiscard]] bool synced() const noexcept { return synced_; }
+    [[nodiscard]] bool holds_updates() const noexcept { return !held_.empty(); }
+    /// Counts the times that it lost its book or refused a snapshot.
+    [[nodiscard]] std::uint64_t faults() const noexcept { return faults_; }
+
+    // Each returns false for what has been overtaken by another copy or by something newer.
+    bool take(Update& update, Origin origin);
+    bool take(const Quote& quote);
+
+    /// A snapshot from which another keeper can go on where this one is. It must be `synced`.
+    [[nodiscard]] Update checkpoint() const;
+
+    /// Gives up on a hole that has waited too long.
+    void on_time(Timestamp now);
+
+    /// That connection has ended, or brought something that could not be read.
+    void doubt(std::size_t connection);
+
+    /// No connection is left. The book is `stale` until its next snapshot, which may be numbered afresh.
+    void interrupt();
+
+    /// Brings the book's state up to date.
+    void show_state();
+
+private:
+    bool number(Update& update, Origin origin);
+    bool take_snapshot(const Update& snapshot);
+    bool hold(const Update& update);
+    [[nodiscard]] bool follows(const Update& update) const noexcept;
+    [[nodiscard]] bool is_past(const Update& update) const noexcept;
+    void release_held(Timestamp now);
+    void drop_first_held() noexcept;
+    void drop_held() noexcept;
+
+    void apply(const Update& update);
+    [[nodiscard]] bool passes_checks(const Update& update);
+    [[nodiscard]] bool agrees(QuoteCheck::Source source, const Quote& quote);
+    void give_up_on_hole();
+    void lose_book(std::string_view cause);
+
+    const Context& context_;
+    SymbolId symbol_;
+    Book book_;
+    bool synced_ = false;
+    /// The levels are those from before an interruption.
+    bool interrupted_ = false;
+    bool late_ = false;
+    bool at_snapshot_ = false;
+    std::uint64_t snapshot_sequence_ = 0;
+    /// The venue is known to have come this far, so an older snapshot is of no use.
+    std::uint64_t reached_ = 0;
+    std::uint64_t faults_ = 0;
+
+    /// Updates that wait for a snapshot or for the ones before them, by sequence number.
+    std::map<std::uint64_t, Update> held_;
+    std::size_t held_levels_ = 0;
+    Timestamp hole_since_;
+
+    Numbering numbering_;
+    NewestQuote newest_quote_;
+    std::uint64_t stream_sequence_ = 0;
+    QuoteCheck quote_check_;
+};
+
+}  // namespace pitside::feed

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <utility>
+#include <vector>
+
+#include "pitside/trader/feed/events.hpp"
+
+// How later copies are told from first ones. Both have bounded memories; a book's sequence numbers are the last guard.
+namespace pitside::feed {
+
+/// The messages that came first of late, about 8,000 of them, by identity.
+class Race {
+public:
+    struct Winner {
+        std::uint64_t identity = 0;
+        Timestamp received;
+        /// If it was an update that `Numbering` numbered.
+        std::uint64_t number = 0;
+        SymbolId symbol = 0;
+        std::uint32_t connection = 0;
+    };
+
+    [[nodiscard]] const Winner* find(std::uint64_t identity) const noexcept {
+        const Set& set = sets_[identity % set_count];
+        const auto* const found = std::ranges::find(set, identity, &Winner::identity);
+        return found == set.end() ? nullptr : found;
+    }
+
+    void add(const Winner& winner) noexcept {
+        Set& set = sets_[winner.identity % set_count];
+        auto* const same = std::ranges::find(set, winner.identity, &Winner::identity);
+        *(same != set.end() ? same : std::ranges::min_element(set, {}, &Winner::received)) = winner;
+    }
+
+    void clear() noexcept { std::ranges::fill(sets_, Set{}); }
+
+private:
+    static constexpr std::size_t set_count = 2048;
+    struct alignas(64) Set : std::array<Winner, 4> {};
+
+    std::vector<Set> sets_{set_count};
+};
+
+/// Which of a symbol's latest trade ids have been seen. A slower connection may bring one that the faster missed.
+class SeenTrades {
+public:
+    /// False if it has been seen, or is too old to tell. An id of zero is always new.
+    [[nodiscard]] bool add(std::uint64_t id) noexcept {
+        if (id == 0) return true;
+        if (id > newest_) seen_ <<= id - std::exchange(newest_, id);
+        if (newest_ - id >= seen_.size() || seen_[newest_ - id]) return false;
+        seen_[newest_ - id] = true;
+        return true;
+    }
+
+private:
+    std::uint64_t newest_ = 0;
+    std::bitset<1024> seen_;
+};
+
+}  // namespace pitside::feed

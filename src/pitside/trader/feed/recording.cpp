@@ -1,0 +1,134 @@
+#include "pitside/trader/feed/recording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "pitside/base/json_writer.hpp"
+
+namespace pitside::feed::recording {
+namespace {
+
+constexpr std::array<std::string_view, 2> horizon_keys{"bid_horizon", "ask_horizon"};
+
+void write_levels(JsonWriter& json, std::string_view key, std::span<const Level> levels) {
+    json.key(key).begin_array();
+    for (const Level& level : levels)
+        json.begin_array().value(to_string(level.price)).value(to_string(level.qty)).end_array();
+    json.end_array();
+}
+
+}  // namespace
+
+Result<Line> parse_line(std::string_view text) {
+    const std::size_t first = text.find('\t');
+    const std::size_t second = first == std::string_view::npos ? first : text.find('\t', first + 1);
+    if (second == std::string_view::npos) {
+        return Error{"a line is a time, a tab, `ws` or a path, a tab and a message; this one is " + quote(text)};
+    }
+    Duration::rep nanoseconds = 0;
+    const auto [end, error] = std::from_chars(text.data(), &text[first], nanoseconds);
+    if (error != std::errc{} || end != &text[first] || nanoseconds < 0) {
+        return Error{quote(text.substr(0, first)) + " is not a time in whole nanoseconds since 1970"};
+    }
+    Line line{Timestamp{Duration{nanoseconds}}, text.substr(first + 1, second - first - 1), text.substr(second + 1)};
+    if (line.source != websocket && !line.source.starts_with('/')) {
+        return Error{quote(line.source) + " is neither `ws` nor the path of a request"};
+    }
+    line.message = line.message.substr(0, line.message.find_last_not_of(" \t") + 1);
+    return line;
+}
+
+void append_line(std::string& out, const Line& line, bool binary) {
+    out.append(fmt::format_int{line.received.time_since_epoch().count()}.c_str()).append(1, '\t');
+    out.append(line.source).append(1, '\t');
+    if (binary) {
+        constexpr std::string_view digits = "0123456789abcdef";
+        for (const unsigned char byte : line.message) out.append({digits[byte / 16], digits[byte % 16]});
+    } else {
+        const std::size_t start = out.size();
+        out += line.message;
+        for (const char line_break : {'\n', '\r'}) {
+            for (std::size_t at = start; (at = out.find(line_break, at)) != std::string::npos;) out[at] = ' ';
+        }
+    }
+    out += '\n';
+}
+
+Status from_hex(std::string_view digits, std::string& bytes) {
+    bytes.clear();
+    for (; !digits.empty(); digits.remove_prefix(2)) {
+        std::uint8_t byte = 0;
+        if (digits.size() < 2 || std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr != digits.data() + 2) {
+            return Error{"the message is not in pairs of hex digits, from " + quote(digits)};
+        }
+        bytes += static_cast<char>(byte);
+    }
+    return {};
+}
+
+std::string format_beginning(const Beginning& beginning) {
+    std::string text;
+    JsonWriter{text}
+        .begin_object()
+        .field("version", version)
+        .field("venue", beginning.venue)
+        .field("connections", beginning.connections)
+        .field("continued", beginning.continued)
+        .end_object();
+    return text;
+}
+
+Result<Beginning> parse_beginning(std::string_view message, JsonParser& parser) {
+    const Json root = parser.parse(message);
+    if (const std::uint64_t found = root["version"].count(); found != version) {
+        parser.fail(fmt::format("the recording has version {}, and this release reads {}", found, version));
+    }
+    Beginning beginning{std::string{root["venue"].text()}, root["connections"].count(), root["continued"] == "true"};
+    if (const Status status = parser.status(); !status) return status.error();
+    return beginning;
+}
+
+std::string format_book(const Update& checkpoint, std::string_view symbol) {
+    std::string text;
+    JsonWriter json{text};
+    json.begin_object().field("symbol", symbol);
+    if (checkpoint.numbered) json.field("sequence", checkpoint.sequence);
+    json.field("time", checkpoint.times.exchange.time_since_epoch().count());
+    for (const std::size_t side : {0, 1}) {
+        if (checkpoint.horizons[side]) json.field(horizon_keys[side], to_string(*checkpoint.horizons[side]));
+    }
+    write_levels(json, "bids", checkpoint.bids);
+    write_levels(json, "asks", checkpoint.asks);
+    json.end_object();
+    return text;
+}
+
+Result<std::optional<Update>> parse_book(std::string_view message, JsonParser& parser, Symbols& symbols) {
+    const Json root = parser.parse(message);
+    Update update{
+        {.snapshot = true, .numbered = static_cast<bool>(root["sequence"]), .times = {root["time"].time(Duration{1})}}};
+    if (update.numbered) update.sequence = root["sequence"].count();
+    for (const std::size_t side : {0, 1}) {
+        if (const Json horizon = root[horizon_keys[side]]) update.horizons[side] = horizon.price();
+    }
+    root["bids"].read_levels(update.bids);
+    root["asks"].read_levels(update.asks);
+    const auto symbol = symbols.admit(root["symbol"].text());
+    if (const Status status = parser.status(); !status) return status.error();
+    if (!symbol) return symbol.error();
+    if (!*symbol) return {};
+    update.symbol = **symbol;
+    return std::optional{std::move(update)};
+}
+
+std::string with_label(std::string_view path, std::string_view label) {
+    const std::size_t name = path.rfind('/') + 1;
+    const std::size_t end = path.ends_with(".zst") ? path.size() - 4 : path.size();
+    std::size_t point = path.substr(0, end).rfind('.');
+    if (point == std::string_view::npos || point <= name) point = end;
+    return fmt::format("{}.{}{}", path.substr(0, point), label, path.substr(point));
+}
+
+}  // namespace pitside::feed::recording

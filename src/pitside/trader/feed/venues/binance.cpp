@@ -1,0 +1,255 @@
+// Binance spot and USD-M futures. Increments come on the stream and snapshots by HTTP; each increment names the range
+// of update ids that it covers.
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "pitside/base/measure.hpp"
+#include "pitside/trader/feed/adapter.hpp"
+#include "pitside/trader/feed/cursor.hpp"
+#include "pitside/transport/http/url.hpp"
+
+namespace pitside::feed {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The three messages that make up nearly all of the stream, with their fields in the order in which Binance sends
+/// them. It reads only symbols that are known already.
+class BinanceFastPath {
+public:
+    BinanceFastPath(std::string_view message, const Symbols& symbols) noexcept : in_{message}, symbols_{symbols} {}
+
+    /// If it fails, `out` may hold a part of the message.
+    [[gnu::always_inline]] bool read(Decoded& out) {
+        const bool wrapped = in_.skip(R"({"stream":")");
+        if (wrapped && (in_.word().empty() || !in_.skip(R"(","data":)"))) return false;
+        return event(out) && (!wrapped || in_.skip("}")) && in_.finished();
+    }
+
+private:
+    [[gnu::always_inline]] bool event(Decoded& out) {
+        if (in_.skip(R"({"u":)")) return quote(out.quotes.emplace_back()) && in_.skip(R"("})");
+        if (in_.skip(R"({"e":"bookTicker","u":)")) return timed_quote(out.quotes.emplace_back());
+        if (in_.skip(R"({"e":"depthUpdate","E":)")) return depth(out.add_update({}));
+        return in_.skip(R"({"e":"trade","E":)") && trade(out.trades.emplace_back());
+    }
+
+    [[gnu::always_inline]] bool quote(Quote& out) noexcept {
+        return in_.count(out.sequence) && symbol(out.symbol) &&        //
+               in_.skip(R"(","b":")") && in_.amount(out.bid.price) &&  //
+               in_.skip(R"(","B":")") && in_.amount(out.bid.qty) &&    //
+               in_.skip(R"(","a":")") && in_.amount(out.ask.price) &&  //
+               in_.skip(R"(","A":")") && in_.amount(out.ask.qty);
+    }
+
+    [[gnu::always_inline]] bool timed_quote(Quote& out) noexcept {
+        std::uint64_t unused = 0;
+        return quote(out) && in_.skip(R"(","T":)") && in_.count(unused) &&  //
+               in_.skip(R"(,"E":)") && time(out.times.exchange) && in_.skip("}");
+    }
+
+    bool depth(Update& out) {
+        std::uint64_t first = 0;
+        if (!time(out.times.exchange) || (in_.skip(R"(,"T":)") && !in_.count(first))) return false;
+        if (!symbol(out.symbol) || !in_.skip(R"(","U":)") || !in_.count(first) || first == 0) return false;
+        if (!in_.skip(R"(,"u":)") || !in_.count(out.sequence)) return false;
+        out.previous = first - 1;
+        out.may_end_at_snapshot = in_.skip(R"(,"pu":)");
+        return (!out.may_end_at_snapshot || in_.count(out.previous)) &&  //
+               in_.skip(R"(,"b":[)") && levels(out.bids) && in_.skip(R"(,"a":[)") && levels(out.asks) && in_.skip("}");
+    }
+
+    bool levels(std::vector<Level>& out) {
+        constexpr std::size_t most = JsonParser::max_values / 8;
+        if (in_.skip("]")) return true;
+        do {
+            Level& level = out.emplace_back();
+            if (!in_.skip(R"([")") || !in_.amount(level.price) || !in_.skip(R"(",")") || !in_.amount(level.qty) ||
+                !in_.skip(R"("])") || out.size() > most) {
+                return false;
+            }
+        } while (in_.skip(","));
+        return in_.skip("]");
+    }
+
+    bool trade(Trade& out) noexcept {
+        if (!time(out.times.exchange) || !symbol(out.symbol) || !in_.skip(R"(","t":)") || !in_.count(out.id) ||
+            !in_.skip(R"(,"p":")") || !in_.amount(out.price) || !in_.skip(R"(","q":")") || !in_.amount(out.qty) ||
+            !in_.skip(R"(","T":)") || !time(out.times.exchange) || !out.qty) {
+            return false;
+        }
+        out.taker_side = in_.skip(R"(,"m":true,"M":true})") ? Side::sell : Side::buy;
+        return out.taker_side == Side::sell || in_.skip(R"(,"m":false,"M":true})");
+    }
+
+    [[gnu::always_inline]] bool symbol(SymbolId& out) noexcept {
+        const auto found = in_.skip(R"(,"s":")") ? symbols_.find(in_.word()) : std::nullopt;
+        out = found.value_or(0);
+        return found.has_value();
+    }
+
+    [[gnu::always_inline]] bool time(Timestamp& out) noexcept {
+        constexpr std::uint64_t latest = Duration::max() / 1ms;
+        std::uint64_t milliseconds = 0;
+        if (!in_.count(milliseconds) || milliseconds > latest) return false;
+        out = Timestamp{std::chrono::milliseconds{milliseconds}};
+        return true;
+    }
+
+    Cursor in_;
+    const Symbols& symbols_;
+};
+
+class Binance : public JsonAdapter {
+public:
+    explicit Binance(const Setup& setup) : JsonAdapter{setup}, fast_paths_{setup.fast_paths} {}
+
+    Requests greet(std::size_t /*connection*/, std::string_view /*path*/) override {
+        const auto streams = [&](std::string_view symbol) {
+            std::string name{symbol};
+            for (char& c : name) c = static_cast<char>(std::tolower(c));
+            return wanted(fmt::format(R"("{}@depth@100ms")", name), fmt::format(R"("{}@bookTicker")", name),
+                          fmt::format(R"("{}@trade")", name));
+        };
+        return in_batches(batch, streams, [](std::size_t first, std::string_view items) {
+            return fmt::format(R"({{"method":"SUBSCRIBE","params":[{}],"id":{}}})", items, first + 1);
+        });
+    }
+
+    /// The stream and the update id, as two servers may stamp one update with different times.
+    [[nodiscard]] std::uint64_t identity(std::string_view message) const noexcept override {
+        const std::string_view head = message.substr(0, 192);
+        const std::size_t id = head.starts_with(R"({"stream":)") ? head.find(R"("u":)") : std::string_view::npos;
+        if (id == std::string_view::npos) return hash(message);
+        return hash(head.substr(0, head.find(','))) ^ hash(message.substr(id, message.find(',', id) - id));
+    }
+
+    Status decode(std::string_view message, Decoded& out) final {
+        out.fast = fast_paths_ && message.size() >= 8 && BinanceFastPath{message, symbols()}.read(out);
+        if (out.fast) return {};
+        out.clear();
+        return JsonAdapter::decode(message, out);
+    }
+
+    [[nodiscard]] Fetch fetch(SymbolId symbol) const override {
+        const std::size_t limit = std::min<std::size_t>(options().depth, 5000);
+        return {fmt::format("/api/v3/depth?symbol={}&limit={}", transport::query_encode(symbols().name(symbol)), limit),
+                limit <= 100 ? 5 : (limit <= 500 ? 25 : (limit <= 1000 ? 50 : 250))};
+    }
+
+    Status decode_fetched(std::string_view target, std::string_view body, Decoded& out) final {
+        const std::string_view path = target.substr(0, target.find('?'));
+        const std::string_view query = target.substr(std::min(path.size() + 1, target.size()));
+        const Json root = parser().parse(body);
+        if (!root || !path.ends_with("/depth")) return parser().status();
+        const auto name = transport::query_value(query, "symbol");
+        if (!name) return Error{quote(target) + " names no symbol"};
+        const auto limit = parse_count(transport::query_value(query, "limit").value_or("100"));
+        if (!limit) return limit.error();
+        if (const auto symbol = symbol_named(*name)) read_snapshot(root, *symbol, *limit, out);
+        return parser().status();
+    }
+
+private:
+    static constexpr std::size_t batch = 50;
+
+    void read(Json message, Decoded& out) final {
+        if (message["error"] || message["code"]) {
+            out.refusal = (message["error"] ? message["error"] : message)["msg"].text();
+        } else if (message["result"].kind() != Json::Kind::missing) {
+            out.subscribed = message["id"] == std::to_string((symbols().size() - 1) / batch * batch + 1);
+        } else if (message["stream"]) {
+            read_event(message["data"], out);
+        } else if (message["e"] || message["u"]) {
+            read_event(message, out);
+        } else {
+            message.refuse("a Binance stream's event");
+        }
+    }
+
+    void read_event(Json event, Decoded& out) {
+        const Json type = event["e"];
+        const bool is_quote = type == "bookTicker" || (!type && event["u"]);
+        if (!is_quote && type != "depthUpdate" && type != "trade" && type != "aggTrade") return;
+        const auto symbol = symbol_named(event["s"].text());
+        if (!symbol) return;
+        const Times times{event["E"] ? event["E"].time(1ms) : Timestamp{}};
+        if (is_quote) {
+            out.quotes.push_back({*symbol, event["u"].count(), times, Level{event["b"].price(), event["B"].quantity()},
+                                  Level{event["a"].price(), event["A"].quantity()}});
+        } else if (type == "depthUpdate") {
+            // Futures' ids have holes, so there each increment names the one before it.
+            const Json before = event["pu"];
+            Update& update = out.add_update(
+                {.symbol = *symbol,
+                 .may_end_at_snapshot = static_cast<bool>(before),
+                 .previous = before ? before.count() : std::max<std::uint64_t>(event["U"].count(), 1) - 1,
+                 .sequence = event["u"].count(),
+                 .times = times});
+            event["b"].read_levels(update.bids);
+            event["a"].read_levels(update.asks);
+        } else if (const Quantity qty = event["q"].quantity()) {
+            out.trades.push_back({*symbol, event["m"] == "true" ? Side::sell : Side::buy,
+                                  event[type == "trade" ? "t" : "a"].count(), Times{event["T"].time(1ms)},
+                                  event["p"].price(), qty});
+        }
+    }
+
+    static void read_snapshot(Json body, SymbolId symbol, std::size_t limit, Decoded& out) {
+        Update& update = out.add_update({.symbol = symbol, .snapshot = true, .sequence = body["lastUpdateId"].count()});
+        if (body["E"]) update.times.exchange = body["E"].time(1ms);
+        body["bids"].read_levels(update.bids);
+        body["asks"].read_levels(update.asks);
+        const auto horizon = [&](const std::vector<Level>& side) {
+            return !side.empty() && side.size() >= limit ? std::optional{side.back().price} : std::nullopt;
+        };
+        update.horizons = {horizon(update.bids), horizon(update.asks)};
+    }
+
+    bool fast_paths_;
+};
+
+class BinanceFutures final : public Binance {
+public:
+    using Binance::Binance;
+
+    [[nodiscard]] Fetch fetch(SymbolId symbol) const override {
+        const std::size_t limit = options().depth <= 100 ? 100 : (options().depth <= 500 ? 500 : 1000);
+        return {
+            fmt::format("/fapi/v1/depth?symbol={}&limit={}", transport::query_encode(symbols().name(symbol)), limit),
+            std::max(5, static_cast<int>(limit) / 50)};
+    }
+};
+
+}  // namespace
+
+// An address may connect 300 times in five minutes, and spend a weight of 6,000 a minute; some is left for trading. A
+// connection has up to 1,024 streams, and may send five messages a second, pongs included.
+Venue binance_venue() {
+    return {.name = "binance",
+            .url = "wss://stream.binance.com:9443",
+            .path = "/stream",
+            .rest_url = "https://api.binance.com",
+            .quotes_match_book = true,
+            .max_symbols = 1024 / 3,
+            .connects = {1300ms, 64},
+            .requests = {400ms, 1},
+            .fetches = Allowance{20ms, 1500},
+            .make = make_adapter<Binance>};
+}
+
+// The weight is 2,400 a minute.
+Venue binance_futures_venue() {
+    Venue venue = binance_venue();
+    venue.name = "binance-futures";
+    venue.url = "wss://fstream.binance.com";
+    venue.path = "/public/stream";
+    venue.rest_url = "https://fapi.binance.com";
+    venue.fetches = {50ms, 600};
+    venue.make = make_adapter<BinanceFutures>;
+    return venue;
+}
+
+}  // namespace pitside::feed
