@@ -35,9 +35,6 @@ pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fm
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
                 pitside::transport PRIVATE fmt::fmt pitside::binance)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
-pitside_library(feed FOLDERS trader/feed PUBLIC pitside::model pitside::transport PRIVATE fmt::fmt)
-                pitside::transport PRIVATE fmt::fmt)
-pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::model pitside::transport
                 PRIVATE fmt::fmt pitside::native PkgConfig::zstd simdjson::simdjson Threads::Threads ZLIB::ZLIB)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
@@ -48,5 +45,5 @@ add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pitside PRIVATE pitside::binance pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)
-target_link_libraries(pitside PRIVATE pitside::feed pitside::lab pitside::node CLI11::CLI11 fmt::fmt simdjson::simdjson)
+target_link_libraries(pitside PRIVATE pitside::binance pitside::feed pitside::lab pitside::node CLI11::CLI11 fmt::fmt
+                                      simdjson::simdjson)
