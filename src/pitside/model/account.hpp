@@ -53,8 +53,12 @@ struct Session {
     Rights rights{};
     bool cancel_on_disconnect = false;
     std::uint64_t last_request = 0;
+    /// It is a node's own, in a cluster.
+    bool of_node = false;
+    /// The session of the node that has its connection.
+    SessionId node{};
 
-    PITSIDE_FIELDS(id, account, rights, cancel_on_disconnect, last_request)
+    PITSIDE_FIELDS(id, account, rights, cancel_on_disconnect, last_request, of_node, node)
 };
 
 }  // namespace pitside

@@ -196,13 +196,15 @@ struct RevokeKey {
     PITSIDE_FIELDS(key)
 };
 
-/// The session's id is this command's sequence number.
+/// The session's id is this command's sequence number. In a cluster, this and the next three come in the session of a
+/// node, which may disconnect or close no session that another node has.
 struct OpenSession {
     AccountId account{};
     Rights rights{};
     bool cancel_on_disconnect = false;
+    bool of_node = false;
 
-    PITSIDE_FIELDS(account, rights, cancel_on_disconnect)
+    PITSIDE_FIELDS(account, rights, cancel_on_disconnect, of_node)
 };
 
 /// Cancels the orders placed in the session if it asked for that. The session can still be resumed.
@@ -212,8 +214,15 @@ struct DisconnectSession {
     PITSIDE_FIELDS(session)
 };
 
-/// Disconnects the session, and ends it for good.
+/// Disconnects the session, and ends it for good. With a node's, all that the node has are disconnected.
 struct CloseSession {
+    SessionId session{};
+
+    PITSIDE_FIELDS(session)
+};
+
+/// Disconnects the session from whichever node has it, and gives it to the one that asks.
+struct ResumeSession {
     SessionId session{};
 
     PITSIDE_FIELDS(session)
@@ -243,7 +252,7 @@ struct RaiseRules {
 /// An action's place in this list is its stored and sent type: add new ones at the end.
 using Action = std::variant<Tick, PlaceOrder, CancelOrder, AmendOrder, CancelAll, ReplaceOrder, PlacePair, AddAsset,
                             AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw, AddKey, RevokeKey,
-                            OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules>;
+                            OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules, ResumeSession>;
 
 /// Who asked.
 struct Origin {

@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_spare_bytes = 32 << 20;
-constexpr std::size_t max_threads = 8;
+constexpr std::size_t threads_in_a_pool = 8;
 constexpr Duration rest_after_accept_failure = 50ms;
 
 }  // namespace
@@ -21,8 +21,8 @@ SystemLoop::SystemLoop(const LoopSettings& settings, int socket_flags)
     : settings_{settings},
       mailbox_{std::make_shared<Mailbox>()},
       socket_flags_{socket_flags},
-      workers_{mailbox_, max_threads, Workers::AtExit::wait},
-      resolvers_{mailbox_, max_threads, Workers::AtExit::leave} {}
+      workers_{mailbox_, threads_in_a_pool, Workers::AtExit::wait},
+      resolvers_{mailbox_, threads_in_a_pool, Workers::AtExit::leave} {}
 
 SystemLoop::~SystemLoop() { mailbox_->shut(); }
 

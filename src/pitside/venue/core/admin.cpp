@@ -177,29 +177,6 @@ Reason carry_out(Shard& shard, const RevokeKey& command) {
     return Reason::none;
 }
 
-Reason carry_out(Shard& shard, const OpenSession& command) {
-    const auto id = static_cast<SessionId>(shard.log.seq());
-    if (!is_known(command.rights)) return Reason::bad_terms;
-    if (command.account != AccountId::none && shard.find(command.account) == nullptr) return Reason::unknown_account;
-    if (id == SessionId::none || shard.sessions.find(id) != nullptr) return Reason::duplicate_id;
-    if (shard.sessions.all().size() >= shard.capacity.sessions) return Reason::at_capacity;
-    shard.sessions.open({id, command.account, command.rights, command.cancel_on_disconnect});
-    return Reason::none;
-}
-
-Reason carry_out(Shard& shard, const DisconnectSession& command) {
-    const SessionRecord* const session = shard.sessions.find(command.session);
-    if (session == nullptr) return Reason::unknown_session;
-    while (!session->orders.empty()) close(shard, session->orders.first, CloseReason::canceled);
-    return Reason::none;
-}
-
-Reason carry_out(Shard& shard, const CloseSession& command) {
-    const Reason reason = carry_out(shard, DisconnectSession{command.session});
-    shard.sessions.close(command.session);
-    return reason;
-}
-
 Reason carry_out(Shard& shard, const RaiseRules& command) {
     if (command.version < shard.rules_version) return Reason::bad_terms;
     if (command.version > Core::newest_rules) return Reason::unsupported_rules;

@@ -14,9 +14,6 @@ namespace pitside::venue::core {
 [[nodiscard]] Reason carry_out(Shard& shard, const Withdraw& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const AddKey& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const RevokeKey& command);
-[[nodiscard]] Reason carry_out(Shard& shard, const OpenSession& command);
-[[nodiscard]] Reason carry_out(Shard& shard, const DisconnectSession& command);
-[[nodiscard]] Reason carry_out(Shard& shard, const CloseSession& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const RaiseRules& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const Checkpoint& command);
 

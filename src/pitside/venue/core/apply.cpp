@@ -4,6 +4,7 @@
 #include "pitside/venue/core/admin.hpp"
 #include "pitside/venue/core/core.hpp"
 #include "pitside/venue/core/lookahead.hpp"
+#include "pitside/venue/core/session_commands.hpp"
 #include "pitside/venue/core/trading.hpp"
 
 namespace pitside::venue {
@@ -19,7 +20,9 @@ namespace {
                           [&](const CancelAll& command) { return cancel_all(shard, command); },
                           [&](const ReplaceOrder& command) { return replace(shard, command, session); },
                           [&](const PlacePair& command) { return place_pair(shard, command, session); },
-
+                          [&](const SessionCommand auto& command) {
+                              return Outcome{carry_out(shard, command, session ? session->session.id : SessionId{})};
+                          },
                           [&](const auto& command) { return Outcome{carry_out(shard, command)}; },
                       },
                       action);

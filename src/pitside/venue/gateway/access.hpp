@@ -8,6 +8,7 @@
 namespace pitside::venue {
 
 /// What every door says when the journal has no room.
+constexpr std::string_view adrift_text = "this node is cut off from its cluster; try another";
 constexpr std::string_view disk_full_text = "the venue's disk is full: it takes no command until there is room";
 
 /// The live key that signed the token. The root key is an admin's, and has no account.

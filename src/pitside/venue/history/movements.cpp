@@ -5,7 +5,7 @@ namespace {
 
 using Kind = Column::Kind;
 
-constexpr auto columns = std::to_array<Column>({{"time", Kind::time},
+constexpr auto movement_layout = std::to_array<Column>({{"time", Kind::time},
                                                 {"seq", Kind::integer},
                                                 {"event", Kind::integer},
                                                 {"account", Kind::text},
@@ -46,7 +46,7 @@ void visit_trade(const Row& row, FunctionRef<void(const Row&)> visit) {
 
 }  // namespace
 
-std::span<const Column> movement_columns() { return columns; }
+std::span<const Column> movement_columns() { return movement_layout; }
 
 std::string_view account_of_movement(const Row& movement) noexcept { return text_of(movement[3]); }
 

@@ -15,7 +15,7 @@ enum RecordParts : std::uint8_t { record_has_time = 1, record_has_origin = 2 };
     return previous;
 }
 
-/// Encodes commands straight into the memory from which their batch is written.
+/// The memory of one write: commands are encoded straight into it, as one batch, or finished batches are copied in.
 class BatchBuilder {
 public:
     /// `capacity` is a multiple of `block_size`.
@@ -28,6 +28,12 @@ public:
     /// Needs `has_room()`.
     void append(Timestamp time, const Origin& origin, const Action& action) noexcept;
 
+    /// A write holds copies, or commands, and never both.
+    [[nodiscard]] bool takes_copy(Bytes records) const noexcept;
+    void append_copy(const BatchHeader& header, Bytes records) noexcept;
+    [[nodiscard]] bool holds_copies() const noexcept { return holds_copies_; }
+    [[nodiscard]] bool empty() const noexcept { return count_ == 0 && !holds_copies_; }
+
     /// With the header, and without padding.
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
@@ -37,6 +43,8 @@ public:
         Position synced;
         /// The length is padded to a multiple of this.
         std::size_t unit = block_size;
+        /// The last command known to be committed. On a node of its own, whatever is written is.
+        Sequence committed = newest_seq;
     };
 
     /// Fills in the header and the padding.
@@ -45,11 +53,15 @@ public:
     /// What to write, after `finish`.
     [[nodiscard]] Bytes stored(const Batch& batch) const noexcept { return buffer_.bytes().first(batch.header.length); }
 
+    /// Fills in what is this node's in each copy's header, pads the last, and returns what to write.
+    [[nodiscard]] Bytes finish_copies(const Placement& placement) noexcept;
+
 private:
     AlignedBuffer buffer_;
     std::size_t last_start_;
     std::size_t size_ = sizeof(BatchHeader);
     std::uint32_t count_ = 0;
+    bool holds_copies_ = false;
     Timestamp time_{};
     Origin origin_;
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -10,8 +9,6 @@
 #include "pitside/venue/journal/format.hpp"
 
 namespace pitside::venue {
-
-constexpr Sequence newest_seq = std::numeric_limits<Sequence>::max();
 
 /// The last command wanted: the last that is beyond neither of these.
 struct Until {

@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "pitside/base/bytes.hpp"
@@ -22,6 +23,8 @@ template <class Stored>
 [[nodiscard]] Bytes bytes_of(const Stored& value) noexcept {
     return std::as_bytes(std::span{&value, 1});
 }
+
+constexpr Sequence newest_seq = std::numeric_limits<Sequence>::max();
 
 /// Segments are numbered from 1, with no gap.
 using SegmentNumber = std::uint32_t;
@@ -80,7 +83,8 @@ struct BatchHeader {
     Position synced;
     /// With the header and the padding.
     std::uint32_t length = 0;
-    std::uint32_t reserved = 0;
+    /// How many commands, back from the last of this batch, the node did not know to be committed.
+    std::uint32_t uncommitted = 0;
 
     // These, and the records, are the same on every node that holds the batch.
     std::uint32_t previous_chain = 0;
@@ -97,6 +101,7 @@ struct BatchHeader {
     [[nodiscard]] bool continues(const Link& link) const noexcept {
         return first_seq == link.next_seq && previous_chain == link.chain && epoch >= link.epoch;
     }
+    [[nodiscard]] Sequence last_seq() const noexcept { return first_seq + count - 1; }
     [[nodiscard]] Link link_before() const noexcept { return {epoch, first_seq, previous_chain}; }
     [[nodiscard]] Link link_after() const noexcept { return {epoch, first_seq + count, chain}; }
 

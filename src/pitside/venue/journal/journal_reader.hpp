@@ -17,6 +17,9 @@ public:
     /// Steps until there is nothing to do.
     [[nodiscard]] IoResult<> run(const Until& until, Core::Observer observer);
 
+    /// What lies beyond the batches that it has begun may have been cut and written anew.
+    void refresh() noexcept { scanner_.refresh(); }
+
     /// The last step stopped for want of a batch, and not at `until`.
     [[nodiscard]] bool at_end() const noexcept { return at_end_; }
 

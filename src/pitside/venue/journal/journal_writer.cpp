@@ -7,11 +7,10 @@ namespace pitside::venue {
 namespace {
 
 /// Any batch must fit an empty segment, also one that was made under other options.
-std::size_t batch_capacity(const JournalOptions& options, const Tail& tail) noexcept {
+std::size_t capacity_for(const JournalOptions& options, const Tail& tail) noexcept {
     std::size_t smallest = first_segment_size(options);
     for (const Tail::Segment& segment : tail.segments) smallest = std::min<std::size_t>(smallest, segment.header.size);
-    const auto capacity =
-        std::min<std::size_t>({BatchHeader::max_length, smallest / 4, options.max_uncommitted_bytes / 2});
+    const auto capacity = std::min<std::size_t>(largest_batch_in(smallest), options.max_uncommitted_bytes / 2);
     return std::max<std::size_t>(round_down(capacity, block_size), block_size);
 }
 
@@ -23,7 +22,7 @@ JournalWriter::JournalWriter(transport::Loop& loop, const DataDirectory& directo
       listener_{listener},
       options_{options},
       unit_{options.durability == Durability::sync ? block_size : BatchHeader::alignment},
-      batch_capacity_{batch_capacity(options, tail)},
+      batch_capacity_{capacity_for(options, tail)},
       supply_{loop, directory, options, tail, [this] { on_supply_changed(); }},
       segment_{supply_.take()},
       offset_{tail.end.offset},
@@ -44,6 +43,15 @@ JournalWriter::~JournalWriter() { loop_.abandon_writes(*segment_.file); }
 void JournalWriter::append(Timestamp time, const Origin& origin, const Action& action) noexcept {
     if (queued_ == (writing_ ? 1 : 0) || !batches_[queued_ - 1].has_room()) open_batch();
     batches_[queued_ - 1].append(time, origin, action);
+}
+
+bool JournalWriter::append_copy(const BatchHeader& header, Bytes records) noexcept {
+    if (queued_ == (writing_ ? 1 : 0) || !batches_[queued_ - 1].takes_copy(records)) {
+        if (queued_ == batches_.size()) return false;
+        open_batch();
+    }
+    batches_[queued_ - 1].append_copy(header, records);
+    return true;
 }
 
 void JournalWriter::open_batch() noexcept {
@@ -75,11 +83,14 @@ void JournalWriter::write_oldest_batch() {
         if (!supply_.has_segment()) return;
         roll_segment();
     }
-    in_flight_ = builder.finish(link_, {segment_.header.journal_id, {segment_.header.number, offset_}, synced_, unit_});
+    const BatchBuilder::Placement placement{
+        segment_.header.journal_id, {segment_.header.number, offset_}, synced_, unit_, committed_};
+    in_flight_ =
+        builder.holds_copies() ? builder.finish_copies(placement) : builder.stored(builder.finish(link_, placement));
     writing_ = true;
     write_started_ = loop_.now();
     // A durable segment is open with O_DSYNC, so that one request both writes and syncs.
-    loop_.write(*segment_.file, offset_, builder.stored(in_flight_), transport::Sync::no,
+    loop_.write(*segment_.file, offset_, in_flight_, transport::Sync::no,
                 [this](const IoResult<>& result) { on_write_done(result); });
 }
 
@@ -88,19 +99,12 @@ void JournalWriter::on_write_done(const IoResult<>& result) {
     if (!result) return fail(result.error());
 
     write_times_.record(loop_.now() - write_started_);
-    bytes_written_ += in_flight_.header.length;
-    link_ = in_flight_.header.link_after();
-    written_ = in_flight_.end();
-    offset_ = written_.offset;
-    vouched_ = in_flight_.header.synced;
-    if (options_.durability == Durability::sync) {
-        synced_ = written_;
-        synced_seq_ = link_.next_seq - 1;
-    }
-    if (in_flight_.header.count > 0) {
-        commands_end_ = written_;
-        appended_lately_ = true;
-        listener_.on_written(in_flight_);
+    bytes_written_ += in_flight_.size();
+    while (!in_flight_.empty()) {
+        const auto header = load<BatchHeader>(in_flight_.data());
+        const Bytes records = in_flight_.subspan(sizeof header, header.records_size);
+        in_flight_ = in_flight_.subspan(header.length);
+        on_batch_written({header, {segment_.header.number, offset_}, records});
     }
 
     // The freed buffer is the next to be used, while it is still in the cache.
@@ -110,6 +114,21 @@ void JournalWriter::on_write_done(const IoResult<>& result) {
     if (queued_ > 0 || closed_) turn_end_.request();
     if (!settle_timer_.running()) settle_timer_.start_after(options_.settle_interval);
     listener_.on_progress();
+}
+
+void JournalWriter::on_batch_written(const Batch& batch) {
+    link_ = batch.header.link_after();
+    written_ = batch.end();
+    offset_ = written_.offset;
+    vouched_ = batch.header.synced;
+    if (options_.durability == Durability::sync) {
+        synced_ = written_;
+        synced_seq_ = batch.header.last_seq();
+    }
+    if (batch.header.count == 0) return;
+    commands_end_ = written_;
+    appended_lately_ = true;
+    listener_.on_written(batch);
 }
 
 bool JournalWriter::fits(std::size_t size) const noexcept {

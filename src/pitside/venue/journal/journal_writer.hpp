@@ -10,7 +10,7 @@
 namespace pitside::venue {
 
 /// Group commit. One write is in flight at a time; what is appended meanwhile forms the next batch, which is written at
-/// the end of a turn. With `Durability::sync` each batch has blocks of its own, so no write can tear an earlier one.
+/// the end of a turn. With `Durability::sync` each write has blocks of its own, so none can tear an earlier one.
 class JournalWriter {
 public:
     class Listener {
@@ -42,6 +42,20 @@ public:
     /// Needs `has_room()`.
     void append(Timestamp time, const Origin& origin, const Action& action) noexcept;
 
+    /// For a batch that was finished elsewhere, and continues the last. Returns false if there is no room now.
+    [[nodiscard]] bool append_copy(const BatchHeader& header, Bytes records) noexcept;
+
+    /// The most that one batch may take, with its header.
+    [[nodiscard]] std::size_t batch_capacity() const noexcept { return batch_capacity_; }
+
+    /// Later batches record it, so that a new start knows how far it may apply.
+    void note_committed(Sequence seq) noexcept { committed_ = seq; }
+
+    /// Nothing beyond this has been touched.
+    [[nodiscard]] Position reach() const noexcept {
+        return {segment_.header.number, static_cast<std::uint32_t>(offset_ + in_flight_.size())};
+    }
+
     /// Writes what is queued, syncs and seals the journal, and calls `done`. On a full disk, batches that do not fit
     /// are dropped, and so never reported as written.
     void close(std::function<void()> done);
@@ -59,6 +73,7 @@ private:
     void advance();
     void write_oldest_batch();
     void on_write_done(const IoResult<>& result);
+    void on_batch_written(const Batch& batch);
     [[nodiscard]] bool fits(std::size_t size) const noexcept;
     void roll_segment();
     void on_supply_changed();
@@ -79,7 +94,7 @@ private:
     std::vector<BatchBuilder> batches_;
     std::size_t queued_ = 0;
     bool writing_ = false;
-    Batch in_flight_;
+    Bytes in_flight_;
     Instant write_started_;
 
     SegmentSupply supply_;
@@ -88,6 +103,7 @@ private:
     /// Earlier segments with writes that are not synced.
     std::vector<std::shared_ptr<transport::File>> unsynced_files_;
     Link link_;
+    Sequence committed_ = newest_seq;
 
     /// The ends of the last batch written, and of the last one synced.
     Position written_;

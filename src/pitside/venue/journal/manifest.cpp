@@ -7,7 +7,6 @@
 namespace pitside::venue {
 namespace {
 
-constexpr std::string_view file_name = "manifest";
 constexpr std::uint64_t copies = 2;
 
 struct StoredManifest {
@@ -33,7 +32,7 @@ bool is_sound(const StoredManifest& found) noexcept {
 
 IoResult<std::optional<Manifest>> read_manifest(const DataDirectory& directory) {
     std::optional<Manifest> newest;
-    const auto file = directory.open(directory.path(file_name), {});
+    const auto file = directory.open(directory.path(manifest_file), {});
     if (!file && file.error().code == ENOENT) return newest;
     if (!file) return file.error();
     for (std::uint64_t copy = 0; copy < copies; ++copy) {
@@ -46,7 +45,7 @@ IoResult<std::optional<Manifest>> read_manifest(const DataDirectory& directory) 
 }
 
 IoResult<> create_manifest(const DataDirectory& directory, const Manifest& manifest) {
-    AtomicFile file{directory, directory.path(file_name), {}};
+    AtomicFile file{directory, directory.path(manifest_file), {}};
     for (std::uint64_t copy = 0; copy < copies; ++copy) {
         file.append(bytes_of(stored(manifest)));
         file.append_zeros(block_size - sizeof(StoredManifest));
@@ -55,7 +54,7 @@ IoResult<> create_manifest(const DataDirectory& directory, const Manifest& manif
 }
 
 IoResult<> update_manifest(const DataDirectory& directory, Manifest& manifest) {
-    const auto file = directory.open(directory.path(file_name),
+    const auto file = directory.open(directory.path(manifest_file),
                                      {.access = transport::OpenOptions::Access::write, .synced_writes = true});
     if (!file) return file.error();
     Manifest next = manifest;

@@ -7,12 +7,16 @@
 
 namespace pitside::venue {
 
+constexpr std::string_view manifest_file = "manifest";
+
 /// What the journal holds at the least. It is kept apart, because a journal that has lost its end cannot tell.
 struct Manifest {
     /// Counts the updates. Its lowest bit picks one of the file's two blocks, so a torn update leaves the one before.
     std::uint64_t generation = 0;
     Position synced;
-    std::uint64_t newest_segment = 0;
+    SegmentNumber newest_segment = 0;
+    /// One while all that lies beyond `synced` is being zeroed.
+    std::uint32_t cutting = 0;
 };
 
 /// Nothing if the file is missing, or neither block is sound.

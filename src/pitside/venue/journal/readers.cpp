@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "pitside/base/log.hpp"
 #include "pitside/base/thread.hpp"
@@ -90,6 +91,8 @@ private:
     IoResult<Step> start() {
         const auto cursor = consumer_->resume();
         if (!cursor) return IoError{.message = cursor.error().message};
+        if (owner_.lazy_ && !has_started_ && *cursor >= published()) return Step::caught_up;
+        has_started_ = true;
         if (*cursor > published()) {
             return corruption(
                 fmt::format("it has stored command {}, and the journal ends with {}", *cursor, published()));
@@ -108,6 +111,7 @@ private:
 
     IoResult<Step> follow(const std::stop_token& stop) {
         const Sequence limit = published();
+        if (const std::uint64_t cuts = owner_.cuts_; std::exchange(cuts_seen_, cuts) != cuts) journal_->refresh();
         const Sequence wanted = std::min(resuming_ ? resumed_at_ : limit, core_->seq() + commands_in_a_step);
         const auto feed = [this](const Command& command, Outcome outcome, std::span<const Event> events) {
             if (!resuming_) consumer_->on_applied(*core_, command, outcome, events);
@@ -138,8 +142,10 @@ private:
     Sequence resumed_at_ = 0;
     /// The core is on its way from a snapshot to that cursor.
     bool resuming_ = false;
+    bool has_started_ = false;
     Sequence started_from_ = 0;
     std::uint64_t bytes_skipped_ = 0;
+    std::uint64_t cuts_seen_ = 0;
     std::string last_failure_;
 
     std::atomic<Sequence> cursor_ = 0;

@@ -72,6 +72,16 @@ public:
     /// Lets the readers go as far as `seq`.
     void publish(Sequence seq) noexcept { published_.store(seq, std::memory_order_release); }
 
+    /// For a cluster's node, before any step or thread. It may have stored more than it now knows to be committed, so
+    /// a reader starts only once something beyond its cursor is published.
+    void start_lazily() noexcept { lazy_ = true; }
+
+    /// The journal has been cut, beyond what is published.
+    void note_cut() noexcept { ++cuts_; }
+
+    /// Has the journal kept for another node, as for a reader with this cursor.
+    void hold(Sequence cursor) noexcept { held_.store(cursor, std::memory_order_relaxed); }
+
     /// Gives each reader a thread of low priority.
     void start_threads();
 
@@ -81,6 +91,7 @@ public:
     // Any thread may ask these.
     [[nodiscard]] Sequence cursor(std::size_t index) const noexcept;
     [[nodiscard]] Sequence slowest_cursor() const noexcept;
+    [[nodiscard]] Sequence held() const noexcept { return held_; }
     [[nodiscard]] bool broken(std::size_t index) const noexcept;
     void report(MetricsPage& page) const;
 
@@ -90,7 +101,10 @@ private:
     DataDirectory directory_;
     std::uint64_t table_seed_;
     std::vector<std::unique_ptr<Reader>> readers_;
+    bool lazy_ = false;
     alignas(64) std::atomic<Sequence> published_ = 0;
+    std::atomic<std::uint64_t> cuts_ = 0;
+    std::atomic<Sequence> held_ = newest_seq;
 };
 
 }  // namespace pitside::venue

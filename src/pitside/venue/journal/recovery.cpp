@@ -8,6 +8,7 @@
 #include "pitside/base/log.hpp"
 #include "pitside/venue/journal/atomic_file.hpp"
 #include "pitside/venue/journal/batch_builder.hpp"
+#include "pitside/venue/journal/cut.hpp"
 #include "pitside/venue/journal/options.hpp"
 #include "pitside/venue/journal/segment_supply.hpp"
 
@@ -203,14 +204,14 @@ IoResult<> zero_debris(const DataDirectory& directory, const Tail::Segment& segm
 }
 
 /// The batches of a first segment, each of which vouches for those before it, as all appear at once.
-std::vector<std::byte> encode_batches(std::uint64_t journal_id, Timestamp time, std::span<const Action> actions) {
+std::vector<std::byte> encode_batches(const SegmentHeader& identity, Timestamp time, std::span<const Action> actions) {
     std::vector<std::byte> encoded;
     if (actions.empty()) return encoded;
-    BatchBuilder builder{BatchHeader::max_length};
+    BatchBuilder builder{largest_batch_in(identity.size)};
     Link link;
     const auto finish_batch = [&] {
         const Position at{1, static_cast<std::uint32_t>(first_batch_offset + encoded.size())};
-        const Batch batch = builder.finish(link, {.journal_id = journal_id, .at = at, .synced = at});
+        const Batch batch = builder.finish(link, {.journal_id = identity.journal_id, .at = at, .synced = at});
         const Bytes stored = builder.stored(batch);
         encoded.insert(encoded.end(), stored.begin(), stored.end());
         link = batch.header.link_after();
@@ -267,6 +268,10 @@ IoResult<> make_or_sync_journal(const DataDirectory& directory, const SegmentHea
         }
         if (auto made = create_manifest(directory, {.newest_segment = range->newest}); !made) return made;
     }
+    if (*manifest && (*manifest)->cutting != 0) {
+        const Position everything{range->newest, UINT32_MAX};
+        if (auto cut = cut_back(directory, (*manifest)->synced, everything); !cut) return cut.error();
+    }
     if (range->newest == 0) return write_first_segment(directory, identity, {}, {});
     return sync_segments(directory, manifest->value_or(Manifest{}).synced, durability);
 }
@@ -284,7 +289,7 @@ IoResult<> cut_tail(const DataDirectory& directory, const Tail& tail) {
 
 IoResult<> write_first_segment(const DataDirectory& directory, SegmentHeader identity, Timestamp time,
                                std::span<const Action> actions) {
-    const std::vector<std::byte> batches = encode_batches(identity.journal_id, time, actions);
+    const std::vector<std::byte> batches = encode_batches(identity, time, actions);
     if (batches.size() > JournalOptions::max_segment_bytes) {
         return IoError{EFBIG, fmt::format("the set-up takes {} bytes, and at most {} can be committed at once",
                                           batches.size(), JournalOptions::max_segment_bytes)};

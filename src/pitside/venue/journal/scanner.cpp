@@ -36,7 +36,7 @@ IoError no_journal(const DataDirectory& directory) {
 IoResult<SegmentRange> find_segments(const DataDirectory& directory) {
     const auto manifest = read_manifest(directory);
     if (!manifest) return manifest.error();
-    SegmentRange range{.newest = static_cast<SegmentNumber>(manifest->value_or(Manifest{}).newest_segment)};
+    SegmentRange range{.newest = manifest->value_or(Manifest{}).newest_segment};
     for (const FileKind kind : {live_segments, archived_segments}) {
         const auto number = highest(directory, kind);
         if (!number) return number.error();

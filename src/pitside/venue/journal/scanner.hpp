@@ -31,6 +31,9 @@ public:
     /// a write or be damaged: `examine_tail` tells which. A later call sees what has been written since.
     [[nodiscard]] IoResult<std::optional<Batch>> next();
 
+    /// Drops what it has read ahead.
+    void refresh() noexcept { segment_.refresh(); }
+
     [[nodiscard]] const DataDirectory& directory() const noexcept { return directory_; }
     [[nodiscard]] const SegmentHeader& segment() const noexcept { return segment_.header(); }
     [[nodiscard]] const std::string& path() const noexcept { return segment_.path(); }

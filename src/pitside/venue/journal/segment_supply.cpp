@@ -26,6 +26,10 @@ std::uint32_t first_segment_size(const JournalOptions& options) noexcept {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(1 << 20, round_down(options.segment_bytes, block_size)));
 }
 
+std::size_t largest_batch_in(std::size_t segment_size) noexcept {
+    return std::clamp<std::size_t>(round_down(segment_size / 4, block_size), block_size, BatchHeader::max_length);
+}
+
 void append_segment_header(AtomicFile& file, SegmentHeader header) {
     header.checksum = header.computed_checksum();
     file.append(bytes_of(header));

@@ -15,6 +15,9 @@ namespace pitside::venue {
 /// The size of a journal's first segment, and of the first after a full disk.
 [[nodiscard]] std::uint32_t first_segment_size(const JournalOptions& options) noexcept;
 
+/// With its header and padding.
+[[nodiscard]] std::size_t largest_batch_in(std::size_t segment_size) noexcept;
+
 /// Appends a segment's first block.
 void append_segment_header(AtomicFile& file, SegmentHeader header);
 

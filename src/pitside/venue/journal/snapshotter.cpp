@@ -103,7 +103,8 @@ Sequence Snapshotter::oldest_needed_snapshot() const noexcept {
     if (snapshots_.size() < 2) return 0;
     const Sequence second_newest = snapshots_[snapshots_.size() - 2];
     if (over_cap()) return second_newest;
-    const auto after = std::ranges::upper_bound(snapshots_, std::min(second_newest, readers_.slowest_cursor()));
+    const Sequence needed = std::min({second_newest, readers_.slowest_cursor(), readers_.held()});
+    const auto after = std::ranges::upper_bound(snapshots_, needed);
     return after == snapshots_.begin() ? 0 : *(after - 1);
 }
 

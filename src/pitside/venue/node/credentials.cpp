@@ -45,8 +45,12 @@ Result<auth::MasterSecret> read_or_make_secret(const DataDirectory& data, transp
     auth::MasterSecret::Entropy entropy{};
     loop.random_bytes(entropy);
     const auth::MasterSecret secret{entropy};
-    if (const Status written = write_text(data, secret_file, secret.to_text(), 0600); !written) return written.error();
+    if (const Status written = write_secret(data, secret); !written) return written.error();
     return secret;
+}
+
+Status write_secret(const DataDirectory& data, const auth::MasterSecret& secret) {
+    return write_text(data, secret_file, secret.to_text(), 0600);
 }
 
 Result<std::string> read_address(const DataDirectory& data) {

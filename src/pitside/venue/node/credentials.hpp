@@ -14,6 +14,8 @@ namespace pitside::venue {
 /// Makes it on the first start, readable by its owner alone.
 [[nodiscard]] Result<auth::MasterSecret> read_or_make_secret(const DataDirectory& data, transport::Loop& loop);
 
+[[nodiscard]] Status write_secret(const DataDirectory& data, const auth::MasterSecret& secret);
+
 /// The URL that lets an admin in. It is there only while a node runs, or after a crash.
 [[nodiscard]] Result<std::string> read_address(const DataDirectory& data);
 [[nodiscard]] Status write_address(const DataDirectory& data, const std::string& url);

@@ -36,6 +36,16 @@ std::vector<LineReader> scripts_for(const Config& config, const std::function<Li
     return scripts;
 }
 
+Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {
+    namespace sqlite = history::sqlite;
+    Sequencer::HistoryFile file{std::string{sqlite::file_name}};
+    if (options.store == HistoryStore::off) return file;
+    file.copy = [path = data.path(file.name)](const std::string& to, const std::function<bool()>& wanted) {
+        return sqlite::copy_store(path, to, [wanted] { return !wanted(); });
+    };
+    return file;
+}
+
 std::optional<transport::TlsServerContext> load_tls(const Config& config) {
     if (config.tls_cert.empty()) return std::nullopt;
     return transport::TlsServerContext::create({config.tls_cert, config.tls_key}).or_throw<BadInput>();
@@ -47,8 +57,11 @@ transport::Address reachable(transport::Address address) {
     return *transport::Address::from_ip(address.ipv6 ? "::1" : "127.0.0.1", address.port);
 }
 
-HttpResponse readiness(Refusal refusal) {
-    switch (refusal) {
+HttpResponse readiness(const Sequencer& sequencer) {
+    if (const std::string trouble = sequencer.standing().trouble; !trouble.empty()) {
+        return HttpResponse::text(503, fmt::format("this node does not follow its cluster: {}\n", trouble));
+    }
+    switch (sequencer.refusal()) {
     case Refusal::disk_full: return HttpResponse::text(503, fmt::format("{}\n", disk_full_text));
     case Refusal::stopped: return HttpResponse::text(503, "the venue is stopping\n");
     default: return HttpResponse::text(200, "ready\n");
@@ -68,7 +81,9 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
            .journal = config.journal,
            .retention = config.retention,
            .reader_threads = !hooks_.take_readers,
-           .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); }}},
+           .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
+           .cluster = hooks_.cluster,
+           .history = history_file(data_, config.history)}},
       master_{read_or_make_secret(data_, loop).or_throw()},
       history_{make_history(loop, sequencer_, data_, config.history)},
       native_{loop, sequencer_, history_.get(), master_, config.native},
@@ -78,7 +93,8 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       admin_{loop, sequencer_, master_, admin_server(), hooks_.practice},
       stop_timer_{loop, [this] { end_once_clients_left(); }} {
     if (hooks_.take_readers) hooks_.take_readers(sequencer_.readers());
-    sequencer_.open(*this);
+    const std::string& advertised = config.advertise_url;
+    sequencer_.open(*this, advertised.empty() ? url_of(reachable(trading_port_->address())) : advertised);
     trading_metrics_ = {};
     native_.open();
 
@@ -145,6 +161,20 @@ void Node::on_batch_end() {
 void Node::on_room_changed() {
     native_.on_room_changed();
     binance_.on_room_changed();
+    admin_.on_room_changed();
+}
+
+void Node::on_restart_due() {
+    wants_restart_ = !stopping_;
+    hooks_.on_ended({});
+}
+
+Status Node::adopt_master_secret(std::string_view text) {
+    if (text == master_.to_text()) return {};
+    const auto secret = auth::MasterSecret::from_text(text.substr(0, text.find('\n')));
+    if (!secret) return Error{"the primary's master secret cannot be read: " + secret.error().message};
+    master_ = *secret;
+    return write_secret(data_, master_);
 }
 
 std::shared_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
@@ -170,7 +200,7 @@ void Node::add_routes(transport::Server& server) {
     };
     serve_page(server, hooks_.page);
     get("/healthz", [] { return HttpResponse::text(200, "ok\n"); });
-    get("/readyz", [this] { return readiness(sequencer_.refusal()); });
+    get("/readyz", [this] { return readiness(sequencer_); });
 
     const bool for_admin = &server == &admin_server();
     native_.serve_on(server, for_admin ? AdminAccess::allowed : AdminAccess::refused);

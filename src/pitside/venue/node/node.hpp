@@ -30,6 +30,8 @@ public:
         std::function<std::shared_ptr<transport::Server>(const transport::ServerOptions&)> listen;
         std::span<const PageFile> page;
         PracticeRoutes practice;
+        /// Without it, the node is a venue of its own.
+        std::optional<ClusterOptions> cluster;
     };
 
     /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
@@ -49,6 +51,9 @@ public:
     /// Answers the commands that it has taken, and says goodbye to its clients.
     void stop();
 
+    /// It has ended because a peer has replaced its journal, and a new node must take its place.
+    [[nodiscard]] bool wants_restart() const noexcept { return wants_restart_; }
+
     [[nodiscard]] const Sequencer& sequencer() const noexcept { return sequencer_; }
     [[nodiscard]] Sequencer& sequencer() noexcept { return sequencer_; }
     [[nodiscard]] BinanceDoor& binance() noexcept { return binance_; }
@@ -58,6 +63,9 @@ private:
     void on_batch_end() override;
     void on_room_changed() override;
     void on_halt(const Error& error) override { hooks_.on_ended(error); }
+    void on_restart_due() override;
+    [[nodiscard]] std::string master_secret() const override { return master_.to_text(); }
+    Status adopt_master_secret(std::string_view text) override;
 
     [[nodiscard]] std::shared_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
     [[nodiscard]] transport::Server& admin_server() noexcept { return admin_port_ ? *admin_port_ : *trading_port_; }
@@ -81,6 +89,7 @@ private:
     TradingMetrics trading_metrics_;
 
     bool stopping_ = false;
+    bool wants_restart_ = false;
     Instant stopped_at_;
     transport::Timer stop_timer_;
 };

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "pitside/base/measure.hpp"
 #include "pitside/protocol/auth/token.hpp"
 #include "pitside/protocol/binance/signature.hpp"
@@ -30,6 +33,10 @@ bool is_practice_route(std::string_view method, std::string_view name) noexcept 
     return method == "POST" ? name == "fault" || name == "clear_faults" || name == "reset" : name == "faults";
 }
 
+HttpResponse unavailable(std::string_view cause) {
+    return with_header(failure(503, "unavailable", cause), "Retry-After", "1");
+}
+
 }  // namespace
 
 AdminDoor::AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master,
@@ -40,9 +47,31 @@ AdminDoor::AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::Ma
     }
 }
 
+void AdminDoor::on_room_changed() {
+    if (sequencer_.refusal() != Refusal::adrift) return;
+    const std::string cause = fmt::format("{}. If this was a command, it may yet be carried out", adrift_text);
+    for (const auto request : std::exchange(unanswered_, {})) server_.respond(request, unavailable(cause));
+}
+
 void AdminDoor::serve(const transport::ServerRequest& request) {
+    const std::string_view credentials = request.header("Authorization").value_or("");
+    unanswered_.push_back(request.id);
+    // A node says where it stands also when it is cut off.
+    const bool asks_status = request.method == "GET" && request.path().substr(prefix.size()) == "status";
+    if (asks_status || !sequencer_.in_cluster()) return take(request, credentials);
+    if (sequencer_.refusal() == Refusal::adrift) return respond(request.id, unavailable(adrift_text));
+
+    sequencer_.when_current([this, id = request.id, method = std::string{request.method},
+                             target = std::string{request.target}, body = std::string{request.body},
+                             kept_credentials = std::string{credentials}] {
+        if (std::ranges::find(unanswered_, id) == unanswered_.end()) return;
+        take({{.method = method, .target = target, .body = body}, id}, kept_credentials);
+    });
+}
+
+void AdminDoor::take(const transport::ServerRequest& request, std::string_view credentials) {
     const auto response = [&]() -> std::optional<HttpResponse> {
-        const auto caller = caller_of(request);
+        const auto caller = caller_of(credentials);
         if (!caller)
             return with_header(failure(401, "bad_token", caller.error().message), "WWW-Authenticate", "Bearer");
         if (const Status allowed = authorize_admin(*caller); !allowed) {
@@ -56,11 +85,17 @@ void AdminDoor::serve(const transport::ServerRequest& request) {
         if (request.method == "POST") return submit(*caller, name, request);
         return list(sequencer_, practice_.mode, name, request.query());
     }();
-    if (response) server_.respond(request.id, *response);
+    if (response) respond(request.id, *response);
 }
 
-Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const {
-    const std::string_view credentials = request.header("Authorization").value_or("");
+void AdminDoor::respond(transport::RequestId request, const HttpResponse& response) {
+    const auto waiting = std::ranges::find(unanswered_, request);
+    if (waiting == unanswered_.end()) return;
+    unanswered_.erase(waiting);
+    server_.respond(request, response);
+}
+
+Result<Key> AdminDoor::caller_of(std::string_view credentials) const {
     if (!equal_ignoring_case(credentials.substr(0, bearer.size()), bearer)) {
         return Error{"send an admin's token in the header Authorization: Bearer TOKEN"};
     }
@@ -70,6 +105,7 @@ Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const 
 std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_view op,
                                               const transport::ServerRequest& request) {
     if (op == "script") {
+        std::erase(unanswered_, request.id);
         run_script(sequencer_, caller.id, server_, request);
         return std::nullopt;
     }
@@ -88,8 +124,7 @@ std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_vie
             this->answer(pending, applied...);
         });
     if (refusal == Refusal::none) return std::nullopt;
-    const std::string_view cause = refusal == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping";
-    return with_header(failure(503, "unavailable", cause), "Retry-After", "1");
+    return unavailable(refusal == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping");
 }
 
 Result<AdminDoor::Translated> AdminDoor::translate_op(std::string_view op, std::string_view body) {
@@ -135,9 +170,9 @@ void AdminDoor::answer(const Pending& pending, const Command& command, Outcome o
     const auto* const added = std::get_if<AddKey>(&command.action);
     if (added != nullptr && outcome.reason == Reason::none) {
         const std::string body = describe_new_key(*sequencer_.core().key(added->key), pending.valid_for);
-        server_.respond(pending.request, with_header(HttpResponse::json(200, body), "Cache-Control", "no-store"));
+        respond(pending.request, with_header(HttpResponse::json(200, body), "Cache-Control", "no-store"));
     } else {
-        server_.respond(pending.request,
+        respond(pending.request,
                         outcome_of(command.seq, outcome, events, pending.subject, sequencer_.core().catalog()));
     }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "pitside/protocol/script/reader.hpp"
 #include "pitside/protocol/script/subject.hpp"
 #include "pitside/transport/server/server.hpp"
@@ -23,6 +25,9 @@ public:
     AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server,
               PracticeRoutes practice);
 
+    /// What the sequencer tells its listener.
+    void on_room_changed();
+
 private:
     /// A command on its way through the journal.
     struct Pending {
@@ -38,7 +43,9 @@ private:
     };
 
     void serve(const transport::ServerRequest& request);
-    [[nodiscard]] Result<Key> caller_of(const transport::ServerRequest& request) const;
+    void take(const transport::ServerRequest& request, std::string_view credentials);
+    void respond(transport::RequestId request, const transport::HttpResponse& response);
+    [[nodiscard]] Result<Key> caller_of(std::string_view credentials) const;
 
     /// Nothing if the answer has to wait for the journal.
     std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op,
@@ -56,6 +63,7 @@ private:
     transport::Server& server_;
     PracticeRoutes practice_;
     script::Reader reader_;
+    std::deque<transport::RequestId> unanswered_;
 };
 
 }  // namespace pitside::venue

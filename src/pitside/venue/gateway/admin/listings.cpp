@@ -141,9 +141,21 @@ Result<Selection> parse_selection(std::string_view query, const Catalog& catalog
 
 void write_status(JsonWriter& json, const Sequencer& sequencer) {
     const Core& core = sequencer.core();
-    json.field("role", "primary").field("epoch", sequencer.epoch()).field("seq", core.seq());
+    const Standing standing = sequencer.standing();
+    json.field("role", name_of(standing.role)).field("epoch", sequencer.epoch()).field("seq", core.seq());
     json.field("hash", fmt::format("{:016x}", core.hash())).field("markets", core.catalog().markets().size());
-    json.field("accounts", core.catalog().accounts().size()).field("open_orders", core.open_order_count()).end_object();
+    json.field("accounts", core.catalog().accounts().size()).field("open_orders", core.open_order_count());
+    if (sequencer.in_cluster()) json.field("name", standing.name).field("primary", standing.primary);
+    if (!standing.trouble.empty()) json.field("trouble", standing.trouble);
+    json.key("in_sync").begin_array();
+    for (const std::string& member : standing.in_sync) json.value(member);
+    json.end_array().key("nodes").begin_array();
+    for (const Standing::Node& node : standing.nodes) {
+        json.begin_object().field("name", node.name).field("role", name_of(node.role)).field("url", node.url);
+        if (node.lag) json.field("lag", *node.lag);
+        json.end_object();
+    }
+    json.end_array().end_object();
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ void Connection::answer(const Command& command, Outcome outcome, std::span<const
 }
 
 void Connection::check_progress(Instant now) {
-    if (stage_ == Stage::anonymous && now - accepted_ > door_.options_.login_timeout) {
+    if (stage_ == Stage::anonymous && currency_ == Currency::unknown && now - accepted_ > door_.options_.login_timeout) {
         end(RefusalCode::too_slow, "no login came in time");
     } else if (backlog() <= door_.options_.max_backlog_bytes) {
         least_backlog_ = 0;
@@ -64,6 +64,7 @@ NativeLink::Progress Connection::on_request(const native::Message& message) {
     if (!within_limits()) return Progress::wait;
 
     const Progress progress = message.is_query_or_reply() ? take_query(message) : take_command(message);
+    if (progress == Progress::taken) currency_ = Currency::unknown;
     if (progress == Progress::taken && is_rate_limited()) {
         const Instant now = door_.loop_.now();
         rate_.count(now);
@@ -79,5 +80,18 @@ NativeLink::Progress Connection::on_bad_frame(std::string_view cause) {
 }
 
 void Connection::on_gone() { leave(); }
+
+bool Connection::is_current() {
+    if (!door_.sequencer_.in_cluster()) return true;
+    if (currency_ == Currency::unknown) {
+        currency_ = Currency::asked;
+        door_.sequencer_.when_current([self = self_] {
+            if (*self == nullptr) return;
+            (*self)->currency_ = Currency::confirmed;
+            (*self)->door_.schedule_.wake_waiting();
+        });
+    }
+    return currency_ == Currency::confirmed;
+}
 
 }  // namespace pitside::venue

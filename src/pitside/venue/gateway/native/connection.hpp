@@ -16,9 +16,13 @@ struct Inquiry;
 class Connection final : public NativeLink {
 public:
     Connection(NativeDoor& door, transport::Server& server, AdminAccess admin_access);
+    ~Connection() override { *self_ = nullptr; }
 
     /// One of its session's commands was applied.
     void answer(const Command& command, Outcome outcome, std::span<const Event> events);
+
+    /// The command that opens or resumes its session was applied.
+    void on_joined(SessionId session, Reason reason);
 
     /// Ends a connection that has not logged in in time, or that keeps falling behind.
     void check_progress(Instant now);
@@ -29,17 +33,20 @@ public:
     [[nodiscard]] KeyId key() const noexcept { return caller_.id; }
 
 private:
-    enum class Stage : std::uint8_t { anonymous, authenticated, joining, open, leaving, ended };
+    enum class Stage : std::uint8_t { anonymous, authenticated, joining, joined, open, leaving, ended };
 
     Progress on_request(const native::Message& message) override;
     Progress on_bad_frame(std::string_view cause) override;
     void on_gone() override;
 
+    /// Whether the core shows all that any node had answered when this was first asked. If not, the link is woken when
+    /// it does. That holds for the message that is first in line, and `Progress::taken` ends it.
+    [[nodiscard]] bool is_current();
+
     // connection_login.cpp
     Progress log_in(const native::Message& message);
     void admit(const native::Login& login);
-    /// Null unless the login resumes a session that is the caller's to resume.
-    [[nodiscard]] const Session* session_to_resume(const native::Login& login) const noexcept;
+    [[nodiscard]] bool may_resume(const native::Login& login) const noexcept;
     Progress join(const native::Login& login);
     Progress open_session(const native::Login& login);
     Progress resume_session(const native::Login& login);
@@ -69,7 +76,7 @@ private:
     Progress collect_history(std::uint64_t number);
 
     /// Whether all that it has submitted, or must see, has been applied.
-    [[nodiscard]] bool settled() const noexcept { return door_.sequencer_.last_applied() >= barrier_; }
+    [[nodiscard]] bool settled() const noexcept { return door_.sequencer_.last_settled() >= barrier_; }
 
     NativeDoor& door_;
     AdminAccess admin_access_;
@@ -82,7 +89,11 @@ private:
     native::EventScope scope_{};
     std::set<MarketId> markets_;
 
-    Sequence barrier_ = 0;
+    /// Lent to callbacks that may outlive the connection, and nulled when it leaves.
+    std::shared_ptr<Connection*> self_ = std::make_shared<Connection*>(this);
+    enum class Currency : std::uint8_t { unknown, asked, confirmed } currency_{};
+
+    Ticket barrier_ = 0;
     std::size_t unanswered_ = 0;
     /// Later commands are dropped until the client sends this one again.
     std::optional<std::uint64_t> refused_request_;

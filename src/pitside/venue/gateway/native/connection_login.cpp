@@ -18,12 +18,16 @@ NativeLink::Progress Connection::log_in(const native::Message& message) {
     }
     const auto& login = std::get<native::Login>(query);
 
-    if (stage_ == Stage::anonymous) admit(login);
-    if (stage_ == Stage::authenticated && join(login) == Progress::wait) return Progress::wait;
-    if (stage_ == Stage::joining) {
-        if (!settled()) return Progress::wait;
-        welcome(message.number, login);
+    if (stage_ == Stage::anonymous) {
+        if (door_.sequencer_.refusal() == Refusal::adrift) return wait_for_room();
+        // The key, or the session, may be newer than this node knows.
+        if (!is_current()) return Progress::wait;
+        admit(login);
     }
+    if (stage_ == Stage::authenticated && join(login) == Progress::wait) return Progress::wait;
+    if (stage_ == Stage::joining) return Progress::wait;
+    if (stage_ == Stage::joined) welcome(message.number, login);
+    currency_ = Currency::unknown;
     return Progress::taken;
 }
 
@@ -44,7 +48,7 @@ void Connection::admit(const native::Login& login) {
     } else {
         if (login.scope == native::EventScope::caused) return end(RefusalCode::forbidden, "that scope is an admin's");
         NativeDoor::AccountUse& use = door_.use_of(key->account);
-        const bool replaces = session_to_resume(login) != nullptr && door_.sessions_.holder(login.session) != nullptr;
+        const bool replaces = may_resume(login) && door_.sessions_.holder(login.session) != nullptr;
         if (replaces) door_.sessions_.holder(login.session)->end(RefusalCode::replaced, replaced_text);
         if (use.connections >= door_.options_.connections_per_account) {
             return end(RefusalCode::too_many, fmt::format("the account has {} connections already", use.connections));
@@ -56,10 +60,10 @@ void Connection::admit(const native::Login& login) {
     stage_ = Stage::authenticated;
 }
 
-const Session* Connection::session_to_resume(const native::Login& login) const noexcept {
-    const Session* const session = login.read_only ? nullptr : door_.sessions_.find(login.session);
-    return session != nullptr && session->account == caller_.account && session->rights == caller_.rights ? session
-                                                                                                          : nullptr;
+bool Connection::may_resume(const native::Login& login) const noexcept {
+    const auto session = door_.sequencer_.core().session(login.session);
+    return !login.read_only && session && !session->of_node && session->account == caller_.account &&
+           session->rights == caller_.rights;
 }
 
 /// A login counts as a request, as it may write to the journal or bring many missed events.
@@ -69,7 +73,7 @@ NativeLink::Progress Connection::join(const native::Login& login) {
         return Progress::wait;
     }
     if (login.read_only || caller_.rights == Rights::read) {
-        stage_ = Stage::joining;
+        stage_ = Stage::joined;
     } else if ((login.session == SessionId::none ? open_session(login) : resume_session(login)) == Progress::wait) {
         return Progress::wait;
     }
@@ -81,50 +85,45 @@ NativeLink::Progress Connection::open_session(const native::Login& login) {
     if (account_use_ != nullptr)
         door_.sessions_.limit_abandoned(caller_.account, door_.options_.connections_per_account);
     const OpenSession open{caller_.account, caller_.rights, login.cancel_on_disconnect};
-    const auto seq = door_.sequencer_.submit({.key = caller_.id}, open);
-    if (!seq) return wait_for_room();
-
-    session_ = SessionId{*seq};
-    door_.sessions_.attach({session_, open.account, open.rights, open.cancel_on_disconnect}, *this);
-    barrier_ = *seq;
+    if (!door_.sessions_.open(caller_.id, open, self_)) return wait_for_room();
     stage_ = Stage::joining;
     return Progress::taken;
 }
 
 NativeLink::Progress Connection::resume_session(const native::Login& login) {
-    const SessionId id = login.session;
-    const Session* const session = session_to_resume(login);
-    if (session == nullptr) {
-        end(RefusalCode::unknown_session, "the session has ended, or is not this key's to resume");
+    if (!may_resume(login)) {
+        on_joined({}, Reason::unknown_session);
         return Progress::taken;
     }
-    if (Connection* const holder = door_.sessions_.holder(id)) {
+    if (Connection* const holder = door_.sessions_.holder(login.session)) {
         holder->end(RefusalCode::replaced, replaced_text);
     }
-    // A cancel-on-disconnect that is still to be journalled would take the new connection's orders with it.
-    if (!door_.sessions_.catch_up()) return wait_for_room();
-
-    session_ = id;
-    door_.sessions_.attach(*session, *this);
-    barrier_ = door_.sequencer_.last_submitted();
+    if (!door_.sessions_.resume(caller_.id, login.session, self_)) return wait_for_room();
     stage_ = Stage::joining;
     return Progress::taken;
 }
 
 NativeLink::Progress Connection::wait_for_room() {
-    if (door_.sequencer_.refusal() != Refusal::disk_full) return Progress::wait;
-    end(RefusalCode::unavailable, disk_full_text);
+    const Refusal refusal = door_.sequencer_.refusal();
+    if (refusal != Refusal::disk_full && refusal != Refusal::adrift) return Progress::wait;
+    end(RefusalCode::unavailable, refusal == Refusal::adrift ? adrift_text : disk_full_text);
     return Progress::taken;
+}
+
+void Connection::on_joined(SessionId session, Reason reason) {
+    if (reason == Reason::none) {
+        session_ = session;
+        stage_ = Stage::joined;
+    } else if (reason == Reason::at_capacity) {
+        end(RefusalCode::too_many, "the venue has as many sessions as its capacity allows");
+    } else {
+        end(RefusalCode::unknown_session, "the session has ended, or is not this key's to resume");
+    }
 }
 
 void Connection::welcome(std::uint64_t number, const native::Login& login) {
     const Core& core = door_.sequencer_.core();
     const auto session = core.session(session_);
-    if (session_ != SessionId::none && !session) {
-        door_.sessions_.close(std::exchange(session_, {}));
-        return end(RefusalCode::too_many, "the venue has as many sessions as its capacity allows");
-    }
-
     native::Welcome welcome{.version = native::protocol_version,
                             .account = caller_.account,
                             .rights = caller_.rights,
@@ -163,7 +162,8 @@ NativeLink::Progress Connection::log_out() {
 
 void Connection::leave() {
     if (std::exchange(stage_, Stage::ended) == Stage::ended) return;
-    if (session_ != SessionId::none) door_.sessions_.detach(session_, door_.loop_.now());
+    *self_ = nullptr;
+    if (session_ != SessionId::none) door_.sessions_.detach(session_);
     if (account_use_ != nullptr) --account_use_->connections;
     door_.publisher_.follow_account(*this, caller_.account, false);
     for (const MarketId market : markets_) door_.publisher_.follow_market(*this, {.market = market});

@@ -65,12 +65,12 @@ NativeLink::Progress Connection::take_command(const native::Message& message) {
     if (const Status allowed = authorize(caller_, action); !allowed) {
         return refuse_command(request, RefusalCode::forbidden, allowed.error().message);
     }
-    const auto seq = door_.sequencer_.submit({caller_.id, session_, request}, action);
-    if (!seq) {
-        if (seq.error() != Refusal::disk_full) return Progress::wait;
+    const auto ticket = door_.sequencer_.submit({caller_.id, session_, request}, action);
+    if (!ticket) {
+        if (ticket.error() != Refusal::disk_full) return Progress::wait;
         return refuse_command(request, RefusalCode::unavailable, disk_full_text);
     }
-    barrier_ = *seq;
+    barrier_ = *ticket;
     ++unanswered_;
     return Progress::taken;
 }
@@ -98,7 +98,7 @@ void Connection::look_up(std::uint64_t number, const auto& query) {
 }
 
 NativeLink::Progress Connection::take_query(const native::Message& message) {
-    if (!settled()) return Progress::wait;
+    if (!settled() || !is_current()) return Progress::wait;
     if (inquiry_) return collect_history(message.number);
     if (account_use_ != nullptr && !is_due(account_use_->rows.next_allowed())) return Progress::wait;
     native::Query query;

@@ -20,13 +20,13 @@ NativeDoor::NativeDoor(transport::Loop& loop, Sequencer& sequencer, History* his
       options_{options},
       schedule_{loop},
       publisher_{options.resume_bytes},
-      sessions_{sequencer},
+      sessions_{loop, sequencer},
       sweep_timer_{loop, [this] { sweep(); }} {}
 
 NativeDoor::~NativeDoor() = default;
 
 void NativeDoor::open() {
-    sessions_.adopt_all(loop_.now());
+    sessions_.adopt_all();
     sweep_timer_.start_after(sweep_interval);
 }
 
@@ -42,7 +42,11 @@ void NativeDoor::serve_on(transport::Server& server, AdminAccess admin_access) {
 void NativeDoor::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
     publisher_.publish(command.seq, events);
     if (Connection* const holder = sessions_.holder(command.origin.session)) holder->answer(command, outcome, events);
+    if (std::holds_alternative<PlaceOrder>(command.action)) return;
 
+    if (Connection* const loser = outcome.reason == Reason::none ? sessions_.on_applied(command) : nullptr) {
+        loser->end(native::RefusalCode::unavailable, "another node has resumed or ended the session");
+    }
     if (const auto* const revoke = std::get_if<RevokeKey>(&command.action); revoke && outcome.reason == Reason::none) {
         for (const auto& connection : connections_) {
             if (connection->key() == revoke->key)
@@ -57,6 +61,9 @@ void NativeDoor::on_batch_end() {
 }
 
 void NativeDoor::on_room_changed() {
+    if (sequencer_.refusal() == Refusal::adrift) {
+        for (const auto& connection : connections_) connection->end(native::RefusalCode::unavailable, adrift_text);
+    }
     sessions_.catch_up();
     schedule_.wake_waiting();
 }
@@ -94,7 +101,7 @@ void NativeDoor::sweep() {
         backlog -= slowest.backlog();
         slowest.end(native::RefusalCode::too_slow, "the client reads too slowly, and the venue is short of memory");
     }
-    sessions_.close_abandoned_before(now - options_.session_timeout);
+    if (sequencer_.leads()) sessions_.close_abandoned_before(now - options_.session_timeout);
     sweep_timer_.start_after(sweep_interval);
 }
 

@@ -1,60 +1,121 @@
 #include "pitside/venue/gateway/native/session_keeper.hpp"
 
+#include "pitside/venue/gateway/native/connection.hpp"
+
 namespace pitside::venue {
 
-void SessionKeeper::adopt_all(Instant now) {
-    sequencer_.core().visit_sessions([&](const Session& session) {
-        sessions_[session.id] = {session};
-        detach(session.id, now);
-    });
+void SessionKeeper::adopt_all() {
+    adopted_ = true;
+    if (sequencer_.in_cluster()) return note_all_abandoned();
+    sequencer_.core().visit_sessions([this](const Session& session) { detach(session.id); });
+}
+
+Connection* SessionKeeper::on_applied(const Command& command) {
+    if (!adopted_) return nullptr;
+    if (const auto* const open = std::get_if<OpenSession>(&command.action); open != nullptr && open->of_node) {
+        node_sessions_.insert(SessionId{command.seq});
+    } else if (const auto* const disconnect = std::get_if<DisconnectSession>(&command.action)) {
+        note_abandoned(disconnect->session);
+    } else if (const auto* const close = std::get_if<CloseSession>(&command.action)) {
+        note_not_abandoned(close->session);
+        if (node_sessions_.erase(close->session) != 0) note_all_abandoned();
+        return holder(close->session);
+    } else if (const auto* const resume = std::get_if<ResumeSession>(&command.action);
+               resume != nullptr && command.origin.session != sequencer_.own_session()) {
+        note_not_abandoned(resume->session);
+        return holder(resume->session);
+    }
+    return nullptr;
 }
 
 Connection* SessionKeeper::holder(SessionId id) const noexcept {
-    const auto found = sessions_.find(id);
-    return found == sessions_.end() ? nullptr : found->second.holder;
+    const auto found = holders_.find(id);
+    return found == holders_.end() ? nullptr : found->second;
 }
 
-const Session* SessionKeeper::find(SessionId id) const noexcept {
-    const auto found = sessions_.find(id);
-    return found == sessions_.end() ? nullptr : &found->second.session;
+bool SessionKeeper::open(KeyId key, const OpenSession& command, const Joiner& joiner) {
+    return sequencer_.request(key, command, [this, joiner](const Command& applied, Outcome outcome, auto /*events*/) {
+        this->on_joined(SessionId{applied.seq}, outcome.reason, joiner);
+    }) == Refusal::none;
 }
 
-void SessionKeeper::attach(const Session& session, Connection& connection) {
-    const auto [entry, is_new] = sessions_.try_emplace(session.id, Entry{session});
-    entry->second.holder = &connection;
-    if (is_new) return;
-    std::erase_if(abandoned_[session.account], [&](const Abandoned& other) { return other.id == entry->first; });
+bool SessionKeeper::resume(KeyId key, SessionId id, const Joiner& joiner) {
+    // A disconnection that is journalled after it would take the new connection's orders.
+    std::erase_if(resuming_, [](const auto& entry) { return entry.second.expired(); });
+    if (resuming_.contains(id) || !catch_up()) return false;
+
+    const auto waiting = std::make_shared<Joiner>(joiner);
+    const auto answer = [this, id, waiting](const Command& /*applied*/, Outcome outcome, auto /*events*/) {
+        this->on_joined(id, outcome.reason, *waiting);
+    };
+    if (sequencer_.request(key, ResumeSession{id}, answer) != Refusal::none) return false;
+    resuming_[id] = waiting;
+    note_not_abandoned(id);
+    return true;
 }
 
-void SessionKeeper::detach(SessionId id, Instant now) {
-    Entry& entry = sessions_.at(id);
-    entry.holder = nullptr;
-    abandoned_[entry.session.account].push_back({id, now});
-    if (entry.session.cancel_on_disconnect) submit(DisconnectSession{id});
+void SessionKeeper::detach(SessionId id) {
+    holders_.erase(id);
+    const auto session = sequencer_.core().session(id);
+    if (!session || (sequencer_.in_cluster() && session->node != sequencer_.own_session())) return;
+    note_abandoned(id);
+    if (session->cancel_on_disconnect || sequencer_.in_cluster()) submit(DisconnectSession{id});
 }
 
 void SessionKeeper::close(SessionId id) {
-    sessions_.erase(id);
+    holders_.erase(id);
+    note_not_abandoned(id);
     submit(CloseSession{id});
 }
 
 void SessionKeeper::limit_abandoned(AccountId account, std::size_t limit) {
-    for (auto& queue = abandoned_[account]; queue.size() > limit; queue.pop_front()) close(queue.front().id);
+    while (abandoned_.contains(account) && abandoned_[account].size() > limit) close(abandoned_[account].front().id);
 }
 
 void SessionKeeper::close_abandoned_before(Instant time) {
-    for (auto entry = abandoned_.begin(); entry != abandoned_.end();) {
-        auto& queue = entry->second;
-        for (; !queue.empty() && queue.front().since < time; queue.pop_front()) close(queue.front().id);
-        entry = queue.empty() ? abandoned_.erase(entry) : std::next(entry);
+    std::vector<SessionId> due;
+    for (const auto& [account, queue] : abandoned_) {
+        for (auto entry = queue.begin(); entry != queue.end() && entry->since < time; ++entry) due.push_back(entry->id);
     }
+    for (const SessionId id : due) close(id);
 }
 
 bool SessionKeeper::catch_up() {
-    while (!unsubmitted_.empty() && sequencer_.submit({.key = KeyId::root}, unsubmitted_.front())) {
+    while (!unsubmitted_.empty() && sequencer_.request(KeyId::root, unsubmitted_.front(), {}) == Refusal::none) {
         unsubmitted_.pop_front();
     }
     return unsubmitted_.empty();
+}
+
+void SessionKeeper::on_joined(SessionId id, Reason reason, const Joiner& joiner) {
+    Connection* const connection = *joiner;
+    if (reason == Reason::none) {
+        if (connection == nullptr) return detach(id);
+        note_not_abandoned(id);
+        holders_[id] = connection;
+    }
+    if (connection != nullptr) connection->on_joined(id, reason);
+}
+
+void SessionKeeper::note_abandoned(SessionId id) {
+    const auto session = sequencer_.core().session(id);
+    if (!session || holders_.contains(id) || !abandoned_accounts_.emplace(id, session->account).second) return;
+    abandoned_[session->account].push_back({id, loop_.now()});
+}
+
+void SessionKeeper::note_not_abandoned(SessionId id) {
+    const auto entry = abandoned_accounts_.extract(id);
+    if (!entry) return;
+    auto& queue = abandoned_[entry.mapped()];
+    queue.erase(std::ranges::find(queue, id, &Abandoned::id));
+    if (queue.empty()) abandoned_.erase(entry.mapped());
+}
+
+void SessionKeeper::note_all_abandoned() {
+    sequencer_.core().visit_sessions([this](const Session& session) {
+        if (session.of_node) node_sessions_.insert(session.id);
+        if (!session.of_node && session.node == SessionId::none) note_abandoned(session.id);
+    });
 }
 
 void SessionKeeper::submit(const Action& action) {

@@ -184,6 +184,13 @@ Status hand_over(const std::string& finished, const std::string& path) {
     return rename_file(finished, successor_of(path));
 }
 
+Status copy_store(const std::string& path, const std::string& to, Store::Interrupt interrupt) {
+    Database database{path, Store::Access::read, std::move(interrupt)};
+    const Row destination{to.starts_with('/') ? to : "./" + to};
+    database.run("VACUUM INTO ?", {&destination, 1});
+    return database.finish();
+}
+
 Status remove_store(const std::string& path) {
     for (const char* const suffix : {"", "-wal", "-shm", "-journal"}) {
         if (Status removed = remove_file(path + suffix); !removed) return removed;

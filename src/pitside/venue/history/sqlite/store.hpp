@@ -17,6 +17,9 @@ constexpr std::string_view file_name = "history.sqlite";
 /// Makes the closed store in `finished` the successor of the one at `path`.
 [[nodiscard]] Status hand_over(const std::string& finished, const std::string& path);
 
+/// Writes the store as it is at one moment to a new file, while its writer goes on.
+[[nodiscard]] Status copy_store(const std::string& path, const std::string& to, Store::Interrupt interrupt);
+
 /// With the files that SQLite keeps beside it.
 [[nodiscard]] Status remove_store(const std::string& path);
 

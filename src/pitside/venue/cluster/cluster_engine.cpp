@@ -1,0 +1,331 @@
+// A node of a cluster, from its start to its end, whatever its role: what its doors see of it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "pitside/base/log.hpp"
+#include "pitside/venue/cluster/engine.hpp"
+#include "pitside/venue/cluster/lobby.hpp"
+#include "pitside/venue/cluster/roles.hpp"
+
+namespace pitside::venue {
+namespace {
+
+/// How often a node has a round confirm that it is up to date.
+constexpr unsigned beats_between_probes = 4;
+
+class ClusterEngine final : public Sequencer::Engine, SharedJournal::Listener, Parts {
+public:
+    explicit ClusterEngine(Replica& own)
+        : Parts{own, *this, {[this] { wake(); }, [this](const Error& error) { halt(error); }}},
+          turn_end_{own.loop, [this] { review(); }},
+          heartbeat_timer_{own.loop, [this] { on_heartbeat(); }} {
+        if (own.options.journal.durability != Durability::sync) throw BadInput{"a cluster needs durability sync"};
+        membership = read_membership(own.directory).or_throw();
+        finish_install(own, membership).or_throw();
+    }
+
+    void open(std::string url) override {
+        url_ = std::move(url);
+        const Tail tail = survey_or_repair();
+        if (tail.ending != Ending::clean && membership.cluster_id != 0) {
+            membership.in_doubt = 1;
+            write_membership(replica.directory, membership).or_throw();
+        }
+        journal.open(tail);
+        replica.readers.start_lazily();
+        replica.start_readers(replica.core.seq());
+
+        lobby_.emplace(replica.loop, options, [this](std::unique_ptr<PeerLink>& link, const peer::Hello& hello) {
+            if (phase_ == Phase::running || phase_ == Phase::draining) roles_.greet(link, hello);
+        });
+        phase_ = Phase::joining;
+        told_ = refusal();
+        current_at_ = replica.loop.now();
+        watch.hurry();
+        heartbeat_timer_.start_after(heartbeat());
+    }
+
+    Result<Ticket, Refusal> submit(const Origin& origin, const Action& action) noexcept override {
+        return take(origin, action, {});
+    }
+
+    Refusal request(KeyId key, const Action& action, Sequencer::Answer answer) override {
+        const auto ticket = take({.key = key}, action, std::move(answer));
+        return ticket ? Refusal::none : ticket.error();
+    }
+
+    void when_current(std::function<void()> ready) override {
+        if (!options.keeps(SafetyRule::reads_are_confirmed) && was_current_) return ready();
+        reads.add(std::move(ready));
+        wake();
+    }
+
+    [[nodiscard]] Refusal refusal() const noexcept override {
+        if (phase_ != Phase::joining && phase_ != Phase::running) return Refusal::stopped;
+        if (adrift_) return Refusal::adrift;
+        if (journal.disk_full()) return Refusal::disk_full;
+        return forwarder.size() < Forwarder::capacity ? Refusal::none : Refusal::backlog_full;
+    }
+
+    void stop(std::function<void()> done) override {
+        if (phase_ != Phase::joining && phase_ != Phase::running) return replica.loop.post(std::move(done));
+        stopped_ = std::move(done);
+        if (phase_ == Phase::joining) return close();
+        phase_ = Phase::draining;
+        drain_until_ = replica.loop.now() + 2 * options.peer_timeout;
+        roles_.retire();
+        wake();
+    }
+
+    [[nodiscard]] Ticket last_submitted() const noexcept override { return forwarder.last_submitted(); }
+    [[nodiscard]] Ticket last_settled() const noexcept override { return forwarder.last_settled(); }
+    [[nodiscard]] Sequence last_synced() const noexcept override { return journal.last_synced(); }
+    [[nodiscard]] std::uint64_t epoch() const noexcept override { return membership.highest_epoch; }
+    [[nodiscard]] bool leads() const noexcept override { return roles_.leads(); }
+    [[nodiscard]] SessionId own_session() const noexcept override { return forwarder.session(); }
+
+    [[nodiscard]] Standing standing() const override {
+        const View view = watch.view().value_or(View{});
+        const auto role_of = [&](const std::string& name, bool follower) {
+            if (name == options.name ? leads() : name == view.primary) return Role::primary;
+            return follower || (watch.view() && !view.admits(name)) ? Role::follower : Role::backup;
+        };
+        Standing result{options.name, role_of(options.name, options.follower), view.primary};
+        for (const Member& member : view.in_sync) result.in_sync.push_back(member.name);
+        std::ranges::sort(result.in_sync);
+        for (const Registration& node : watch.registrations()) {
+            const std::string& name = node.member.name;
+            result.nodes.push_back({name, role_of(name, node.follower), node.url, lag_of(name)});
+        }
+        if (adrift_ || !was_current_) result.trouble = trouble();
+        return result;
+    }
+
+    void report(MetricsPage& page) const override {
+        journal.report(page);
+        const Standing now = standing();
+        page.gauge("pitside_cluster_serving", "1 while this node follows its cluster.", now.trouble.empty() ? 1 : 0);
+        page.gauge("pitside_cluster_in_sync", "The members of the in-sync set.", static_cast<double>(now.in_sync.size()));
+        page.gauge("pitside_cluster_etcd_up", "1 if etcd answered the last call.", watch.failure().empty() ? 1 : 0);
+        page.gauge("pitside_cluster_forwarded_commands", "Commands that this node has taken and not yet applied.",
+                   static_cast<double>(forwarder.size()));
+        for (const Standing::Node& node : now.nodes) {
+            if (!node.lag) continue;
+            page.gauge("pitside_cluster_lag_commands", "Committed commands that a node has yet to sync.",
+                       static_cast<double>(*node.lag), {{"node", node.name}});
+        }
+    }
+
+private:
+    enum class Phase : std::uint8_t { opening, joining, running, draining, ended };
+
+    /// A node that is in no cluster yet has no peer to be repaired from.
+    Tail survey_or_repair() {
+        const auto restore_and_survey = [this]() -> IoResult<Tail> {
+            const IoResult<> restored = replica.restore();
+            return restored ? journal.survey() : restored.error();
+        };
+        auto tail = restore_and_survey();
+        if (tail || !is_corruption(tail.error()) || membership.cluster_id == 0) return std::move(tail).or_throw();
+
+        log::error(tail.error().message + "; this node cannot lead, and takes its journal from a peer");
+        begin_install(replica, membership, Membership::Install::set_old_aside).or_throw();
+        finish_install(replica, membership).or_throw();
+        return restore_and_survey().or_throw();
+    }
+
+    /// Once the first view has come.
+    void join(const View& view) {
+        const bool founds = view.has({options.name, 0});
+        if (founds && options.follower) return halt({options.name + " is the cluster's first node, and no follower"});
+        if (membership.cluster_id == 0 && journal.last_seq() != 0 && !founds) {
+            return halt({fmt::format("{} holds a venue, which only the first node of a new cluster may bring; start {} "
+                                     "with an empty directory",
+                                     replica.directory.root(), options.name)});
+        }
+        if (!options.follower && !view.admits(options.name)) {
+            log::warning(fmt::format("{} only follows until `pitside cluster add` lets it in", options.name));
+        }
+        try {
+            if (founds && journal.last_seq() == 0) journal.set_up();
+        } catch (const std::runtime_error& error) {
+            return halt({error.what()});
+        }
+        if (membership.cluster_id == 0) {
+            membership = {.cluster_id = view.cluster_id, .directory = random_id(replica.loop)};
+            if (!save_membership()) return;
+        }
+        const std::string& advertised = options.peer_advertise;
+        watch.enrol({self(), advertised.empty() ? to_string(lobby_->address()) : advertised, url_, options.follower});
+        phase_ = Phase::running;
+        probe();
+    }
+
+    void review() {
+        if (phase_ == Phase::ended) return roles_.leave();
+        if (!watch.view()) return;
+        const View& view = *watch.view();
+        if (!view.halted.empty()) {
+            return halt({fmt::format("the cluster is halted: {}; `pitside cluster resume` lets it go on", view.halted)});
+        }
+        if (!dispute_.empty()) return halt_shard(view);
+        if (phase_ == Phase::joining) join(view);
+        if (phase_ == Phase::ended) return;
+
+        roles_.review();
+        reads.release(replica.core.seq());
+        tell_room();
+        if (phase_ == Phase::draining && (forwarder.size() == 0 || replica.loop.now() >= drain_until_)) close();
+    }
+
+    void on_heartbeat() {
+        if (phase_ == Phase::ended) return;
+        heartbeat_timer_.start_after(heartbeat());
+        lobby_->on_heartbeat();
+        if (phase_ != Phase::joining) roles_.on_heartbeat();
+        if (phase_ != Phase::joining && ++beats_ % beats_between_probes == 0) probe();
+        if (replica.loop.now() - current_at_ > options.adrift_timeout) set_adrift(true);
+        wake();
+    }
+
+    void probe() {
+        if (std::exchange(probing_, true)) return;
+        reads.add([this, begun = replica.loop.now()] {
+            probing_ = false;
+            current_at_ = begun;
+            roles_.on_current();
+            if (replica.loop.now() - begun > options.adrift_timeout / 2) return probe();
+            was_current_ = true;
+            set_adrift(false);
+        });
+        wake();
+    }
+
+    void set_adrift(bool adrift) {
+        if (std::exchange(adrift_, adrift) == adrift) return;
+        if (adrift) log::warning(fmt::format("{} does not serve: {}", options.name, trouble()));
+        if (!adrift) log::info(options.name + " serves");
+        tell_room();
+    }
+
+    [[nodiscard]] std::string trouble() const {
+        if (!dispute_.empty()) return dispute_;
+        if (!watch.view()) return watch.failure().empty() ? "it is waiting for etcd" : watch.failure();
+        const std::string cause = roles_.trouble();
+        if (!cause.empty()) return cause;
+        return watch.view()->forming ? "too few nodes have joined" : "it is catching up, or the primary cannot commit";
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> lag_of(const std::string& name) const {
+        const auto found = lags.find(name);
+        const bool fresh = found != lags.end() && replica.loop.now() - found->second.seen < 2 * options.peer_timeout;
+        return fresh ? std::optional{found->second.commands} : std::nullopt;
+    }
+
+    Result<Ticket, Refusal> take(const Origin& origin, const Action& action, Sequencer::Answer answer) {
+        if (const Refusal refused = refusal(); refused != Refusal::none) return refused;
+        const Ticket ticket = forwarder.add(origin, action, std::move(answer));
+        replica.stages.on_submitted(ticket);
+        if (forwarder.size() == Forwarder::capacity) told_ = Refusal::backlog_full;
+        wake();
+        return ticket;
+    }
+
+    void tell_room() {
+        const Refusal now = refusal();
+        if (std::exchange(told_, now) != now && now != Refusal::stopped) replica.listener->on_room_changed();
+    }
+
+    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override {
+        roles_.on_applied(command, outcome);
+        if (!forwarder.on_applied(command, outcome, events)) set_adrift(true);
+        replica.listener->on_applied(command, outcome, events);
+    }
+
+    void on_applied_all() override {
+        replica.listener->on_batch_end();
+        replica.stages.on_applied(forwarder.last_settled());
+    }
+
+    void on_disk_progress() override { wake(); }
+    void on_failure(const Error& error) override { halt(error); }
+
+    void on_dispute(const Error& error) override {
+        log::error(error.message);
+        dispute_ = fmt::format("on {}, {}", options.name, error.message);
+        watch.withdraw();
+        set_adrift(true);
+        wake();
+    }
+
+    /// Either node may be the one that is wrong, so all stop. Meanwhile this one acknowledges nothing, and says no
+    /// more.
+    void halt_shard(View view) {
+        view.halted = dispute_;
+        if (!watch.proposal() || watch.proposal()->halted.empty()) {
+            watch.withdraw();
+            watch.propose(std::move(view));
+        }
+    }
+
+    void close() {
+        phase_ = Phase::ended;
+        roles_.leave();
+        journal.close(std::move(stopped_));
+    }
+
+    void wake() override { turn_end_.request(); }
+
+    bool save_membership() override {
+        const IoResult<> written = write_membership(replica.directory, membership);
+        if (!written) halt({written.error().message});
+        return static_cast<bool>(written);
+    }
+
+    void halt(const Error& error) override {
+        if (end_at_once()) replica.listener->on_halt(error);
+    }
+
+    void restart() override {
+        if (end_at_once()) replica.listener->on_restart_due();
+    }
+
+    bool end_at_once() {
+        phase_ = Phase::ended;
+        journal.abandon();
+        roles_.retire();
+        wake();
+        return !std::exchange(told_of_end_, true);
+    }
+
+    Roles roles_{*this};
+    std::optional<Lobby> lobby_;
+    std::string url_;
+    Phase phase_ = Phase::opening;
+    transport::TurnEnd turn_end_;
+    transport::Timer heartbeat_timer_;
+    unsigned beats_ = 0;
+
+    /// When the last probe that has come back was begun.
+    Instant current_at_;
+    bool probing_ = false;
+    bool was_current_ = false;
+    bool adrift_ = false;
+    /// `refusal()` when the listener was last told, or `backlog_full` if a command has used up the room since.
+    Refusal told_ = Refusal::none;
+
+    std::string dispute_;
+    Instant drain_until_;
+    std::function<void()> stopped_;
+    bool told_of_end_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Sequencer::Engine> make_cluster_engine(Replica& replica) {
+    return std::make_unique<ClusterEngine>(replica);
+}
+
+}  // namespace pitside::venue

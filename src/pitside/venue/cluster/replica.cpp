@@ -1,0 +1,101 @@
+#include "pitside/venue/cluster/replica.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/venue/journal/segment_supply.hpp"
+#include "pitside/venue/journal/snapshot.hpp"
+#include "pitside/venue/journal/snapshotter.hpp"
+
+namespace pitside::venue {
+namespace {
+
+Sequencer::Options checked(Sequencer::Options options) {
+    const std::uint64_t size = options.journal.segment_bytes;
+    if (size < JournalOptions::min_segment_bytes || size > JournalOptions::max_segment_bytes) {
+        throw BadInput{fmt::format("a journal segment takes from {} to {} bytes, not {}",
+                                   JournalOptions::min_segment_bytes, JournalOptions::max_segment_bytes, size)};
+    }
+    return options;
+}
+
+SegmentHeader first_segment(const Sequencer::Options& options, std::uint64_t journal_id) noexcept {
+    return {.journal_id = journal_id, .size = first_segment_size(options.journal), .shard = options.shard};
+}
+
+}  // namespace
+
+void StageTimes::on_applied(Ticket settled) noexcept {
+    apply_times_.record(loop_.now() - committed_at_);
+    if (timed_ == 0 || timed_ > settled) return;
+    commit_times_.record(std::max(committed_at_ - submitted_at_, Duration{}));
+    timed_ = 0;
+}
+
+void StageTimes::report(MetricsPage& page) const {
+    constexpr std::string_view help = "From submit to commit, and then through the core and doors; a sample a batch.";
+    page.histogram("pitside_stage_seconds", help, commit_times_, {{"stage", "commit"}});
+    page.histogram("pitside_stage_seconds", help, apply_times_, {{"stage", "apply"}});
+}
+
+Replica::Replica(transport::Loop& own_loop, Sequencer::Options given)
+    : loop{own_loop},
+      options{checked(std::move(given))},
+      directory{loop.disk(), options.data.string()},
+      lock{directory.claim().or_throw()},
+      table_seed{random_id(loop)},
+      core{{.shard = options.shard, .table_seed = table_seed}},
+      readers{directory, table_seed} {}
+
+IoResult<> Replica::restore() {
+    auto synced = make_or_sync_journal(directory, first_segment(options, random_id(loop)), options.journal.durability);
+    if (!synced) return synced;
+    auto restored = restore_core(directory, newest_seq, table_seed);
+    if (!restored) return restored.error();
+    core = std::move(*restored);
+    return {};
+}
+
+void Replica::check_shard(const Scanner& scanner) const {
+    if (const std::uint64_t shard = scanner.segment().shard; shard != options.shard) {
+        throw BadInput{fmt::format("{} holds shard {}, not {}", directory.root(), shard, options.shard)};
+    }
+}
+
+bool Replica::write_setup(std::uint64_t journal_id) {
+    const std::vector<Action> actions = options.setup ? options.setup() : std::vector<Action>{};
+    if (actions.empty()) return false;
+    write_first_segment(directory, first_segment(options, journal_id), std::max(loop.wall_time(), Timestamp{}), actions)
+        .or_throw();
+    return true;
+}
+
+void Replica::start_readers(Sequence published) {
+    if (options.retention.snapshot_bytes != 0) {
+        auto consumer = std::make_unique<Snapshotter>(directory, options.retention, readers);
+        snapshotter = consumer.get();
+        readers.add("snapshots", std::move(consumer));
+    }
+    readers.publish(published);
+    if (options.reader_threads) readers.start_threads();
+}
+
+void Replica::report(MetricsPage& page) const {
+    page.gauge("pitside_applied_seq", "The last command committed and applied.", static_cast<double>(core.seq()));
+    stages.report(page);
+    if (snapshotter != nullptr) snapshotter->report(page);
+    readers.report(page);
+}
+
+std::uint64_t random_id(transport::Loop& loop) {
+    std::uint64_t number = 0;
+    while (number == 0) loop.random_bytes(std::as_writable_bytes(std::span{&number, 1}));
+    return number;
+}
+
+Error journal_failure(const IoError& error) {
+    return {error.message + "; the journal cannot be trusted until a new start has recovered it"};
+}
+
+}  // namespace pitside::venue

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "pitside/transport/io/loop.hpp"
+#include "pitside/venue/cluster/sequencer.hpp"
+#include "pitside/venue/journal/readers.hpp"
+#include "pitside/venue/journal/scanner.hpp"
+
+namespace pitside::venue {
+
+class Snapshotter;
+
+/// Times one command at a time from submit to commit, so that a batch costs a few looks at the clock.
+class StageTimes {
+public:
+    explicit StageTimes(transport::Loop& loop) noexcept : loop_{loop} {}
+
+    void on_submitted(Ticket ticket) noexcept {
+        if (timed_ != 0) return;
+        timed_ = ticket;
+        submitted_at_ = loop_.now();
+    }
+    void on_committed() noexcept { committed_at_ = loop_.now(); }
+    void on_applied(Ticket settled) noexcept;
+
+    void report(MetricsPage& page) const;
+
+private:
+    transport::Loop& loop_;
+    Ticket timed_ = 0;
+    Instant submitted_at_;
+    Instant committed_at_;
+    Histogram commit_times_;
+    Histogram apply_times_;
+};
+
+/// What every node has, in a cluster or not: a locked data directory, a core, and the readers of its journal.
+struct Replica {
+    Replica(transport::Loop& own_loop, Sequencer::Options given);
+
+    /// Makes or syncs the journal, and starts the core from the newest good snapshot.
+    [[nodiscard]] IoResult<> restore();
+
+    /// Throws if the journal is another shard's.
+    void check_shard(const Scanner& scanner) const;
+
+    /// For a journal that holds no command. Returns whether there was anything to write.
+    bool write_setup(std::uint64_t journal_id);
+
+    void start_readers(Sequence published);
+    void report(MetricsPage& page) const;
+
+    transport::Loop& loop;
+    const Sequencer::Options options;
+    const DataDirectory directory;
+    const std::unique_ptr<transport::File> lock;
+    const std::uint64_t table_seed;
+    Core core;
+    Readers readers;
+    StageTimes stages{loop};
+    Sequencer::Listener* listener = nullptr;
+    const Snapshotter* snapshotter = nullptr;
+};
+
+/// Never zero.
+[[nodiscard]] std::uint64_t random_id(transport::Loop& loop);
+
+/// What to say when a write or a sync of the journal has failed.
+[[nodiscard]] Error journal_failure(const IoError& error);
+
+}  // namespace pitside::venue

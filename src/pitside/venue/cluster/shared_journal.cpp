@@ -1,0 +1,215 @@
+#include "pitside/venue/cluster/shared_journal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/venue/journal/cut.hpp"
+#include "pitside/venue/journal/journal_reader.hpp"
+
+namespace pitside::venue {
+namespace {
+
+std::size_t memory_of(const KeptBatch& batch) noexcept { return sizeof batch + batch.records.size(); }
+
+}  // namespace
+
+IoResult<Tail> SharedJournal::survey() {
+    const Sequence restored = replica_.core.seq();
+    auto scanner = Scanner::open(replica_.directory, restored);
+    if (!scanner) return scanner.error();
+    replica_.check_shard(*scanner);
+    journal_id_ = scanner->segment().journal_id;
+    batches_.clear();
+    applied_bytes_ = unapplied_bytes_ = committed_ = 0;
+    applied_ = end_ = scanner->link();
+    applied_end_ = scanner->position();
+    if (end_.next_seq > restored + 1) {
+        return corruption(fmt::format("{} has no good snapshot as early as its journal, which begins with command {}",
+                                      replica_.directory.root(), end_.next_seq));
+    }
+
+    const bool believes_all = !replica_.options.cluster->keeps(SafetyRule::only_commits_are_applied);
+    while (true) {
+        const auto batch = scanner->next();
+        if (!batch) return batch.error();
+        if (!*batch) break;
+        const BatchHeader& header = (*batch)->header;
+        if (header.count != 0) keep(header, (*batch)->records, (*batch)->end());
+        // A snapshot is only ever taken of what is committed, and a batch is committed whole.
+        const bool committed_whole = believes_all || header.first_seq <= restored;
+        committed_ = std::max(committed_, header.last_seq() - (committed_whole ? 0 : header.uncommitted));
+        while (applied_.next_seq <= committed_) note_applied(*find(applied_.next_seq));
+        forget_old();
+    }
+    if (last_seq() < restored) return ends_too_soon(*scanner, restored);
+    auto tail = examine_tail(*scanner);
+    if (tail && is_corrupt(tail->ending)) return corruption(tail->description);
+    return tail;
+}
+
+void SharedJournal::open(const Tail& tail) {
+    cut_tail(replica_.directory, tail).or_throw();
+    const auto tell = [this](const Command& command, Outcome outcome, std::span<const Event> events) {
+        listener_.on_applied(command, outcome, events);
+    };
+    JournalReader::open(replica_.directory, replica_.core).or_throw().run({.seq = committed_}, tell).or_throw();
+    start_writer(tail);
+}
+
+void SharedJournal::set_up() {
+    writer_.reset();
+    replica_.write_setup(journal_id_);
+    open(survey().or_throw());
+}
+
+void SharedJournal::append(const BatchHeader& header, Bytes records) {
+    if (abandoned_) return;
+    PITSIDE_INVARIANT(header.continues(end_));
+    if (sizeof header + records.size() > batch_capacity()) {
+        return fail({fmt::format("a batch of {} bytes is too large for this node's journal; give every node the same "
+                                 "journal.segment_bytes and journal.max_uncommitted_bytes",
+                                 records.size())});
+    }
+    keep(header, records, {});
+    write_more();
+}
+
+void SharedJournal::cut(Sequence first_seq) {
+    if (abandoned_) return;
+    if (first_seq <= committed_) {
+        return fail({fmt::format("the primary lacks the committed command {}, as after `promote --force`; start this "
+                                 "node again, and it takes the primary's journal",
+                                 first_seq)});
+    }
+    for (; !batches_.empty() && batches_.back().header.first_seq >= first_seq; batches_.pop_back()) {
+        unapplied_bytes_ -= memory_of(batches_.back());
+    }
+    end_ = batches_.empty() ? applied_ : batches_.back().header.link_after();
+
+    // What stays and was still on its way to the disk is written again.
+    const KeptBatch* const last = find(std::min(synced_, last_seq()));
+    Tail tail{.end = last != nullptr ? last->end : applied_end_,
+              .link = last != nullptr ? last->header.link_after() : applied_,
+              .sealed = false};
+    const Position reach = writer_->reach();
+    writer_.reset();
+    try {
+        tail.segments = cut_back(replica_.directory, tail.end, reach).or_throw();
+        replica_.readers.note_cut();
+        start_writer(tail);
+    } catch (const std::runtime_error& error) {
+        fail(journal_failure({.message = error.what()}));
+    }
+}
+
+void SharedJournal::commit(Sequence seq) {
+    if (seq <= committed_ || abandoned_) return;
+    PITSIDE_INVARIANT(seq <= last_seq());
+    committed_ = seq;
+    writer_->note_committed(seq);
+    apply_committed();
+}
+
+void SharedJournal::abandon() noexcept {
+    abandoned_ = true;
+    if (writer_) writer_->abandon();
+}
+
+const KeptBatch* SharedJournal::find(Sequence seq) const noexcept {
+    const std::size_t index = index_of(seq);
+    return index < batches_.size() && batches_[index].header.first_seq <= seq ? &batches_[index] : nullptr;
+}
+
+Timestamp SharedJournal::last_time() {
+    Timestamp time = replica_.core.time();
+    if (batches_.empty()) return time;
+    player_.load({.header = batches_.back().header, .records = batches_.back().records});
+    for (auto commands = player_.decode({}); commands && !commands->empty(); commands = player_.decode({})) {
+        time = commands->back().time;
+    }
+    return time;
+}
+
+void SharedJournal::report(MetricsPage& page) const {
+    page.gauge("pitside_submitted_seq", "The last command given a number.", static_cast<double>(last_seq()));
+    if (writer_) writer_->report(page);
+}
+
+void SharedJournal::on_written(const Batch& batch) {
+    batches_[index_of(batch.header.first_seq)].end = batch.end();
+    synced_ = batch.header.last_seq();
+}
+
+void SharedJournal::on_progress() {
+    write_more();
+    apply_committed();
+    listener_.on_disk_progress();
+}
+
+void SharedJournal::keep(const BatchHeader& header, Bytes records, Position end) {
+    unapplied_bytes_ += memory_of(batches_.emplace_back(KeptBatch{header, {records.begin(), records.end()}, end}));
+    end_ = header.link_after();
+}
+
+std::size_t SharedJournal::index_of(Sequence seq) const noexcept {
+    const auto ends_before = [seq](const KeptBatch& batch) { return batch.header.last_seq() < seq; };
+    return static_cast<std::size_t>(std::partition_point(batches_.begin(), batches_.end(), ends_before) -
+                                    batches_.begin());
+}
+
+void SharedJournal::note_applied(const KeptBatch& batch) noexcept {
+    applied_ = batch.header.link_after();
+    applied_end_ = batch.end;
+    unapplied_bytes_ -= memory_of(batch);
+    applied_bytes_ += memory_of(batch);
+}
+
+void SharedJournal::forget_old() noexcept {
+    for (; applied_bytes_ > replica_.options.journal.max_uncommitted_bytes; batches_.pop_front()) {
+        applied_bytes_ -= memory_of(batches_.front());
+    }
+}
+
+void SharedJournal::start_writer(const Tail& tail) {
+    synced_ = handed_ = tail.link.next_seq - 1;
+    writer_.emplace(replica_.loop, replica_.directory, replica_.options.journal, tail,
+                    static_cast<JournalWriter::Listener&>(*this));
+    writer_->note_committed(committed_);
+    write_more();
+}
+
+void SharedJournal::write_more() noexcept {
+    for (std::size_t index = index_of(handed_ + 1); index < batches_.size(); ++index) {
+        if (!writer_->append_copy(batches_[index].header, batches_[index].records)) return;
+        handed_ = batches_[index].header.last_seq();
+    }
+}
+
+void SharedJournal::apply_committed() {
+    const Sequence limit = std::min(committed_, synced_);
+    if (!applying_ || abandoned_ || applied_.next_seq > limit) return;
+    replica_.stages.on_committed();
+    const auto tell = [this](const Command& command, Outcome outcome, std::span<const Event> events) {
+        listener_.on_applied(command, outcome, events);
+    };
+    for (std::size_t index = index_of(applied_.next_seq); applied_.next_seq <= limit; ++index) {
+        const KeptBatch& batch = batches_[index];
+        player_.load({.header = batch.header, .records = batch.records});
+        if (const Status played = player_.play(replica_.core, {}, tell); !played) {
+            applying_ = false;
+            return listener_.on_dispute(played.error());
+        }
+        note_applied(batch);
+    }
+    forget_old();
+    replica_.readers.publish(limit);
+    listener_.on_applied_all();
+}
+
+void SharedJournal::fail(const Error& error) {
+    abandon();
+    listener_.on_failure(error);
+}
+
+}  // namespace pitside::venue
