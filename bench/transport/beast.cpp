@@ -79,9 +79,9 @@ Outcome read_feed(const Job& job, auto&... layer_arguments) {
 }
 
 /// Beast allows one write at a time, so each connection queues messages, which all their readers share.
-class Relay {
+class BeastRelay {
 public:
-    explicit Relay(const Service& service) : service_{service} {}
+    explicit BeastRelay(const Service& service) : service_{service} {}
 
     void add(Socket socket) {
         socket.set_option(Tcp::no_delay{true});
@@ -146,7 +146,7 @@ void beast_server(const Service& service) {
     asio::basic_socket_acceptor<Tcp, asio::io_context::executor_type> acceptor{io,
                                                                                {asio::ip::address_v4::loopback(), 0}};
     service.on_listening(acceptor.local_endpoint().port());
-    Relay relay{service};
+    BeastRelay relay{service};
     for (unsigned accepted = 0; accepted < service.connections; ++accepted) relay.add(acceptor.accept());
     io.run();
 }

@@ -19,14 +19,18 @@ namespace {
 
 constexpr const char* usage = R"(./run sim [--seeds N] [--first S]   run N seeds (1000) from S (1) on
 ./run sim --seed S [--verbose]      run one seed; --verbose tells all that happens in it
+          --cluster                 run clusters of two to six nodes
           --plant BUG               put a bug in, to see it caught: answer_before_sync, false_file_sync,
-                                    no_directory_sync or resend_as_new
+                                    no_directory_sync, resend_as_new, or no_rule_1 to no_rule_9
+          --until-failure           stop at the first seed that fails
 )";
 
 struct Options {
     std::uint64_t first = 1;
     std::uint64_t seeds = 1000;
+    Shape shape{};
     Plant plant{};
+    bool until_failure = false;
     bool verbose = false;
     bool help = false;
 };
@@ -53,6 +57,10 @@ Options parse(std::span<char*> arguments) {
             const auto plant = parse_keyword<Plant>(name);
             if (!plant) throw BadInput{fmt::format("there is no bug {} to plant", quote(name))};
             options.plant = *plant;
+        } else if (flag == "--cluster") {
+            options.shape = Shape::cluster;
+        } else if (flag == "--until-failure") {
+            options.until_failure = true;
         } else if (flag == "--verbose") {
             options.verbose = true;
         } else if (flag == "--help" || flag == "-h") {
@@ -88,11 +96,12 @@ int run(const Options& options) {
     Tally tally;
     std::uint64_t trace = 0;
     std::uint64_t failed = 0;
-    for (std::uint64_t count = 0; count < options.seeds; ++count) {
+    std::uint64_t count = 0;
+    for (; count < options.seeds && (failed == 0 || !options.until_failure); ++count) {
         const std::uint64_t seed = options.first + count;
         if (show_progress && count % 10 == 0) fmt::print(stderr, "{} of {}\r", count, options.seeds);
         last_words = fmt::format("seed {} did not finish\n", seed);
-        const Verdict verdict = run_seed(seed, options.plant, options.verbose ? stdout : nullptr);
+        const Verdict verdict = run_seed(seed, options.shape, options.plant, options.verbose ? stdout : nullptr);
         trace = Chance{trace}.next() ^ verdict.trace;
         for (const auto& [what, times] : verdict.tally) tally[what] += times;
         if (!verdict.violation) continue;
@@ -101,9 +110,9 @@ int run(const Options& options) {
     }
 
     for (const auto& [what, times] : tally) fmt::print("{:>12}  {}\n", times, what);
-    fmt::print("seeds: {} passed, {} failed; trace {:016x}\n", options.seeds - failed, failed, trace);
+    fmt::print("seeds: {} passed, {} failed; trace {:016x}\n", count - failed, failed, trace);
     fmt::print(stderr, "{:.1f} ms of CPU time a seed\n",
-               1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC / static_cast<double>(options.seeds));
+               1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC / static_cast<double>(count));
     if (failed > 0 && !options.verbose) fmt::print(stderr, "to replay one, add --seed S --verbose\n");
     return failed == 0 ? 0 : 1;
 }

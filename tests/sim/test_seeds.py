@@ -52,7 +52,7 @@ def test_ten_thousand_seeds_pass():
     ("bug", "finding"),
     [
         ("answer_before_sync", r"nothing_lost: .* had been answered"),
-        ("false_file_sync", r"no_false_alarm: the node gives up"),
+        ("false_file_sync", r"no_false_alarm: n1 gives up"),
         ("no_directory_sync", r"nothing_lost"),
         ("resend_as_new", r"nothing_doubled"),
     ],
@@ -65,7 +65,7 @@ def test_a_planted_bug_is_caught_and_its_seed_replays_exactly(bug, finding):
 
     first, second = (sim("--plant", bug, "--seed", caught[1], "--verbose").stdout for _ in range(2))
     assert caught[0] in first
-    assert "the node starts" in first
+    assert "n1 starts" in first
     assert first == second
 
 

@@ -21,7 +21,7 @@ struct AdminFlags {
     bool json = false;
 };
 
-struct Listing {
+struct AdminListing {
     const char* name;
     const char* summary;
     std::vector<std::string_view> filters;
@@ -109,7 +109,7 @@ void declare_op(CommandLine& admin, std::string_view name, const std::string& ex
     finish(command, options, [&op, &given = *options] { return post(op.name, given); });
 }
 
-void declare_listing(CommandLine& admin, const Listing& listing) {
+void declare_listing(CommandLine& admin, const AdminListing& listing) {
     const auto options = std::make_shared<AdminFlags>();
     CommandLine command =
         admin.subcommand(listing.name, listing.summary, fmt::format("pitside admin {} --json", listing.name));

@@ -19,6 +19,14 @@ TEST(Simulator, ASeedPassesAndRepeatsExactly) {
     }
 }
 
+TEST(Simulator, ASeedOfAClusterPassesAndRepeatsExactly) {
+    for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+        const Verdict verdict = run_seed(seed, Shape::cluster);
+        EXPECT_EQ(verdict.violation.value_or(Violation{}).detail, "") << "seed " << seed;
+        EXPECT_EQ(run_seed(seed, Shape::cluster).trace, verdict.trace) << "seed " << seed;
+    }
+}
+
 /// The rules that no planted bug breaks, as that would take a wrong core.
 struct RefereeOfACore : testing::Test {
     RefereeOfACore() {

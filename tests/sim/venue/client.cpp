@@ -6,13 +6,15 @@
 
 namespace pitside::sim {
 
-Client::Client(Stage& stage, Process& process, const Role& role, std::string url, std::function<std::string()> token)
+Client::Client(Stage& stage, Process& process, const Role& role, const std::function<std::string()>& next_url,
+               std::function<std::string()> token)
     : stage_{stage},
       process_{process},
       role_{role},
       connector_{process,
-                 {.url = std::move(url),
+                 {.url = next_url(),
                   .token = std::move(token),
+                  .next_url = next_url,
                   .scope = role.account ? native::EventScope::account : native::EventScope::caused,
                   .cancel_on_disconnect = role.cancel_on_disconnect,
                   .reconnect_for = 1h},
@@ -83,7 +85,13 @@ void Client::on_answer(std::uint64_t request, const native::Answer& answer) {
 }
 
 void Client::on_result(std::uint64_t query, std::span<const native::Reply> rows) {
-    if (order_queries_.erase(query) != 0) return compare_orders(rows);
+    if (const auto asked = order_queries_.extract(query)) {
+        if (account_seq_ < asked.mapped()) {
+            object(Rule::reads_are_fresh, fmt::format("was shown its orders as of event {}, when {} had been sent",
+                                                      account_seq_, asked.mapped()));
+        }
+        return compare_orders(rows);
+    }
     const auto& snapshot = std::get<native::BookSnapshot>(rows.front());
     last_book_update_[snapshot.market] = snapshot.number;
 }
@@ -154,7 +162,8 @@ std::optional<Client::Unanswered> Client::take_first(std::uint64_t request) {
 }
 
 void Client::ask_for_orders() {
-    if (role_.account && !leaving_) order_queries_.insert(connector_.ask(native::GetOrders{}));
+    if (!role_.account || leaving_) return;
+    order_queries_[connector_.ask(native::GetOrders{})] = stage_.referee.last_received(account_id(*role_.account));
 }
 
 void Client::follow(const Event& event) {

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 
 #include "pitside/trader/connector/native_client.hpp"
 
@@ -27,7 +26,8 @@ public:
     };
 
     /// It ends its own process when its session is over.
-    Client(Stage& stage, Process& process, const Role& role, std::string url, std::function<std::string()> token);
+    Client(Stage& stage, Process& process, const Role& role, const std::function<std::string()>& next_url,
+           std::function<std::string()> token);
 
     [[nodiscard]] const Role& role() const noexcept { return role_; }
     [[nodiscard]] Process& process() const noexcept { return process_; }
@@ -83,7 +83,8 @@ private:
     OpenOrders open_;
     /// False until a query has made up for the events that it never got.
     bool knows_open_ = false;
-    std::set<std::uint64_t> order_queries_;
+    /// With the last event that any client of the account had been sent when each was asked.
+    std::map<std::uint64_t, std::uint64_t> order_queries_;
     /// The orders of the requests up to this one went with a connection.
     std::uint64_t canceled_through_ = 0;
     std::map<MarketId, std::uint64_t> last_book_update_;

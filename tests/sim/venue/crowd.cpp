@@ -6,7 +6,7 @@
 
 namespace pitside::sim {
 
-Crowd::Crowd(Stage& stage, const NodeHost& host) : stage_{stage}, host_{host} {
+Crowd::Crowd(Stage& stage, Fleet& fleet) : stage_{stage}, fleet_{fleet} {
     constexpr std::size_t first_machine = 100;
     for (std::size_t seat = 0; seat <= stage.plan.traders; ++seat) {
         MachineOptions options = stage.plan.machine;
@@ -50,14 +50,14 @@ void Crowd::fill_soon(Seat& seat) {
 }
 
 void Crowd::fill(Seat& seat) {
-    if (!host_.master()) return fill_soon(seat);
+    if (!fleet_.first().master()) return fill_soon(seat);
     Process& process = seat.machine.start_process();
     const Client::Role role{++clients_, seat.account, stage_.world.chance().percent(40)};
     const KeyId key = seat.account ? key_of(*seat.account) : KeyId::root;
-    const auto token = [&process, key, secret = host_.master()->secret_of(key)] {
+    const auto token = [&process, key, secret = fleet_.first().master()->secret_of(key)] {
         return auth::make_token(key, secret, process.wall_time() + 1h);
     };
-    seat.client = std::make_unique<Client>(stage_, process, role, host_.url(), token);
+    seat.client = std::make_unique<Client>(stage_, process, role, [this] { return fleet_.any().url(); }, token);
     process.on_end([this, &seat, role] {
         if (role.cancel_on_disconnect) gone_.insert(role.number);
         seat.client.reset();

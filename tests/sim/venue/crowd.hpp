@@ -5,14 +5,14 @@
 #include <set>
 
 #include "tests/sim/venue/client.hpp"
-#include "tests/sim/venue/node_host.hpp"
+#include "tests/sim/venue/fleet.hpp"
 
 namespace pitside::sim {
 
 /// The operator and the traders, each on a machine of its own. A client that ends is followed by a new one.
 class Crowd {
 public:
-    Crowd(Stage& stage, const NodeHost& host);
+    Crowd(Stage& stage, Fleet& fleet);
     ~Crowd();
 
     void kill_all();
@@ -44,7 +44,7 @@ private:
     [[nodiscard]] Seat* draw_victim(std::string_view fate);
 
     Stage& stage_;
-    const NodeHost& host_;
+    Fleet& fleet_;
     std::deque<Seat> seats_;
     std::uint64_t clients_ = 0;
     std::set<std::uint64_t> gone_;

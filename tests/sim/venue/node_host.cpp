@@ -6,6 +6,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "pitside/venue/cluster/membership.hpp"
+#include "pitside/venue/journal/scanner.hpp"
 #include "pitside/venue/node/credentials.hpp"
 #include "pitside/venue/node/node.hpp"
 
@@ -24,7 +26,12 @@ struct Deaf final : venue::Sequencer::Listener {
 }  // namespace
 
 NodeHost::NodeHost(Stage& stage, std::uint8_t number, std::function<void()> on_loss)
-    : stage_{stage}, machine_{stage.world, stage.network, number, stage.plan.machine}, on_loss_{std::move(on_loss)} {}
+    : stage_{stage},
+      number_{number},
+      name_{Etcd::name_of(number)},
+      machine_{stage.world, stage.network, number, stage.plan.machine},
+      on_loss_{std::move(on_loss)},
+      provisioned_{number != 1} {}
 
 NodeHost::~NodeHost() {
     if (process_ != nullptr) process_->kill();
@@ -34,8 +41,24 @@ std::string NodeHost::url() const { return "http://" + to_string(machine_.addres
 
 const venue::Core* NodeHost::core() const noexcept { return node_ && !ended_ ? &node_->sequencer().core() : nullptr; }
 
+Sequence NodeHost::last_synced() const noexcept {
+    return core() != nullptr ? node_->sequencer().last_synced() : last_synced_;
+}
+
+Sequence NodeHost::last_applied() const noexcept { return core() != nullptr ? core()->seq() : last_applied_; }
+
+std::string NodeHost::trouble() const { return core() != nullptr ? node_->sequencer().standing().trouble : "down"; }
+
+bool NodeHost::in_doubt() const {
+    const auto membership = venue::read_membership({process_->disk(), stage_.plan.config.data});
+    return membership && membership->in_doubt != 0;
+}
+
 bool NodeHost::at_rest() const noexcept {
-    return core() != nullptr && !stopping_ && readers_->slowest_cursor() == node_->sequencer().last_submitted();
+    if (core() == nullptr || stopping_) return false;
+    const venue::Sequencer& sequencer = node_->sequencer();
+    return sequencer.last_settled() == sequencer.last_submitted() && sequencer.last_synced() == core()->seq() &&
+           readers_->slowest_cursor() == core()->seq();
 }
 
 void NodeHost::crash_soon(Crash how) { stage_.world.chance().percent(25) ? crash(how) : set_fuse(how, 63); }
@@ -44,10 +67,19 @@ void NodeHost::stop() {
     if (core() != nullptr && !std::exchange(stopping_, true)) process_->raise(SIGTERM);
 }
 
+void NodeHost::pause_for(Duration duration) { process_->pause_until(stage_.world.now() + duration); }
+
+void NodeHost::damage(Damage how) {
+    damage_due_ = how;
+    damaged_ = true;
+    crash(Crash::kill);
+}
+
 void NodeHost::fail_a_reader() { stores_.at(stage_.world.chance().below(stores_.size())).fail_next_flush = true; }
 
 void NodeHost::calm_down() {
     process_->set_fuse(0, {});
+    machine_.set_clock_skew({});
     machine_.volume().fail_sync(0);
     machine_.volume().set_room({});
     for (WitnessStore& store : stores_) store = {.cursor = store.cursor};
@@ -59,8 +91,9 @@ void NodeHost::retire() {
 }
 
 void NodeHost::start() {
-    stage_.world.note("the node starts");
+    stage_.world.note(name_ + " starts");
     process_ = &machine_.start_process();
+    do_damage();
     failed_syncs_before_ = machine_.volume().failed_syncs();
     stopping_ = ended_ = false;
     if (Chance& chance = stage_.world.chance(); !stage_.calm && chance.percent(20)) {
@@ -87,6 +120,50 @@ void NodeHost::provision() {
     provisioned_ = process_->alive();
 }
 
+void NodeHost::do_damage() {
+    const Damage how = std::exchange(damage_due_, Damage::none);
+    if (how == Damage::lost_disk) machine_.volume().wipe();
+    if (how != Damage::rot) return;
+
+    const venue::DataDirectory directory{process_->disk(), stage_.plan.config.data};
+    auto scanner = venue::Scanner::open(directory, last_synced_);
+    if (!scanner) return;
+    std::optional<venue::Position> last;
+    for (auto batch = scanner->next(); batch && *batch; batch = scanner->next()) {
+        if ((*batch)->header.count != 0) last = (*batch)->at;
+    }
+    if (!last) return;
+    const auto file = directory.open(directory.path(venue::live_segments, last->segment),
+                                     {.access = transport::OpenOptions::Access::write});
+    if (file) (void)(*file)->write_at(last->offset + sizeof(venue::BatchHeader), as_bytes("\x7f"));
+}
+
+std::optional<venue::ClusterOptions> NodeHost::cluster_options() {
+    if (!stage_.plan.is_cluster()) return std::nullopt;
+    store_ = std::make_unique<Etcd::Client>(stage_.etcd, *process_, name_, [this, process = process_] {
+        if (process == process_ && !ended_ && !stopping_) {
+            stage_.referee.object(Rule::view_is_obeyed, name_ + " goes on, though etcd contradicts it");
+        }
+    });
+    return venue::ClusterOptions{.store = store_.get(),
+                                 .name = name_,
+                                 .follower = number_ > stage_.plan.nodes,
+                                 .secret = "a secret of the simulator's",
+                                 .peer_listen = machine_.address(7000),
+                                 .waived = stage_.plan.waived_rule()};
+}
+
+/// A witness's store stands for history, which is replaced together with the journal.
+void NodeHost::note_new_directory() {
+    const venue::DataDirectory directory{process_->disk(), stage_.plan.config.data};
+    const std::uint64_t id = venue::read_membership(directory).or_throw().directory;
+    if (id != 0 && id == directory_) return;
+    const bool is_whole = venue::find_segments(directory).or_throw().oldest == 1;
+    const Sequence start = is_whole ? 0 : directory.list(venue::snapshots).or_throw().at(0);
+    for (WitnessStore& store : stores_) store.cursor = start;
+    directory_ = id;
+}
+
 void NodeHost::open_node() {
     const auto no_setup = [this] {
         if (!ended_) stage_.referee.object(Rule::nothing_lost, "the node found its journal empty");
@@ -94,8 +171,8 @@ void NodeHost::open_node() {
     };
     const auto on_ended = [this](const Status& status) {
         if (!status) return gave_up(status.error().message);
-        stage_.world.note("the node has stopped");
-        stage_.world.count("clean stops");
+        stage_.world.note(name_ + " has stopped");
+        stage_.world.count(node_->wants_restart() ? "journals replaced by a peer" : "clean stops");
         end(Ending::by_itself);
     };
     const auto take_readers = [this](venue::Readers& readers) {
@@ -106,12 +183,18 @@ void NodeHost::open_node() {
     };
     node_ = std::make_unique<venue::Node>(
         *process_, stage_.plan.config,
-        venue::Node::Hooks{.setup = no_setup, .on_ended = on_ended, .take_readers = take_readers});
+        venue::Node::Hooks{
+            .setup = no_setup, .on_ended = on_ended, .take_readers = take_readers, .cluster = cluster_options()});
 }
 
 void NodeHost::on_opened() {
-    stage_.world.note(fmt::format("the node is up, after command {}", core()->seq()));
-    stage_.referee.recovered(core()->seq());
+    stage_.world.note(fmt::format("{} is up, after command {}", name_, core()->seq()));
+    if (stage_.plan.is_cluster()) {
+        note_new_directory();
+    } else {
+        stage_.referee.recovered(core()->seq());
+    }
+    if (ended_) return;
     stage_.referee.saw(*core());
     process_->on_signal(SIGTERM, [this] { node_->stop(); });
     for (std::size_t reader = 0; reader < readers_->size(); ++reader)
@@ -123,6 +206,7 @@ void NodeHost::step_reader_after(Duration pause, std::size_t reader) {
     stage_.world.after(stage_.world.chance().spread(pause / 8, pause), [this, pause, reader, process = process_] {
         if (process != process_ || ended_) return;
         stage_.referee.saw(*core());
+        if (damaged_) damaged_ = !trouble().empty();
         const Sequence before = readers_->cursor(reader);
         Step step{};
         process->in_background([&] { step = readers_->step(reader); });
@@ -141,7 +225,7 @@ void NodeHost::set_fuse(Crash how, std::uint64_t most_steps) {
 
 void NodeHost::crash(Crash how) {
     if (how == Crash::kill && !process_->alive()) return;
-    stage_.world.note(how == Crash::kill ? "the node is killed" : "the node's power is cut");
+    stage_.world.note(name_ + (how == Crash::kill ? " is killed" : " loses power"));
     stage_.world.count(how == Crash::kill ? "kills" : "power cuts");
     end(how == Crash::kill ? Ending::killed : Ending::power_cut);
 }
@@ -149,11 +233,12 @@ void NodeHost::crash(Crash how) {
 /// The node has refused to start or to go on, and needs a good reason.
 void NodeHost::gave_up(std::string_view cause) {
     if (ended_) return;
-    const std::string detail = fmt::format("the node gives up: {}", cause);
+    const std::string detail = fmt::format("{} gives up: {}", name_, cause);
     stage_.world.note(detail);
     const auto blames = [&](int code) { return cause.find(std::strerror(code)) != std::string_view::npos; };
     const bool sync_failed = machine_.volume().failed_syncs() != failed_syncs_before_;
-    if (!(sync_failed && blames(EIO)) && !(!master_ && blames(ENOSPC))) {
+    const bool needed_room = (!master_ || stage_.plan.is_cluster()) && blames(ENOSPC);
+    if (!(sync_failed && blames(EIO)) && !needed_room && !(store_ && store_->was_misled())) {
         stage_.referee.object(Rule::no_false_alarm, detail);
     }
     end(Ending::by_itself);
@@ -161,7 +246,8 @@ void NodeHost::gave_up(std::string_view cause) {
 
 void NodeHost::end(Ending ending) {
     if (core() != nullptr) {
-        last_synced_ = node_->sequencer().last_synced();
+        last_synced_ = last_synced();
+        last_applied_ = last_applied();
         stage_.referee.saw(*core());
     }
     if (ending == Ending::killed) process_->kill();
@@ -171,6 +257,7 @@ void NodeHost::end(Ending ending) {
 
     process_->when_idle([this] {
         node_.reset();
+        store_.reset();
         process_->kill();
         if (!retiring_)
             stage_.world.after(stage_.world.chance().spread(1us, stage_.plan.downtime), [this] { start(); });

@@ -40,11 +40,26 @@ std::vector<Fault> draw_faults(Chance& chance) {
     return faults;
 }
 
+void make_cluster(Plan& plan, Chance& chance) {
+    plan.nodes = chance.pick({2, 3, 3, 3, 3, 5});
+    plan.followers = chance.below(2);
+    plan.etcd_latency = chance.spread(200us, 20ms);
+    plan.config.journal.durability = Durability::sync;
+
+    std::vector<Fault> kinds;
+    for (auto kind = static_cast<int>(Fault::pause); kind <= static_cast<int>(Fault::handover); ++kind) {
+        if (chance.percent(50)) kinds.push_back(static_cast<Fault>(kind));
+    }
+    for (Fault& fault : plan.faults) {
+        if (!kinds.empty() && chance.percent(60)) fault = kinds[chance.below(kinds.size())];
+    }
+}
+
 std::int64_t microseconds(Duration duration) { return duration / 1us; }
 
 }  // namespace
 
-Plan draw_plan(Chance& chance, Plant plant) {
+Plan draw_plan(Chance& chance, Shape shape, Plant plant) {
     Plan plan{
         .plant = plant,
         .network = {.latency = chance.spread(20us, 5ms),
@@ -66,16 +81,18 @@ Plan draw_plan(Chance& chance, Plant plant) {
         .commands_between_faults = chance.spread(16, 127),
     };
     if (plant == Plant::answer_before_sync) plan.config.journal.durability = Durability::none;
+    if (shape == Shape::cluster || plan.waived_rule() != venue::SafetyRule::none) make_cluster(plan, chance);
     return plan;
 }
 
 std::string describe(const Plan& plan) {
     const venue::Config& config = plan.config;
     return fmt::format(
-        "durability {}, segments of {} bytes, a snapshot every {}, old segments {}; disk of {} us {} direct I/O; "
+        "{} nodes and {} followers; durability {}, segments of {} bytes, a snapshot every {}, old segments {}; disk of "
+        "{} us {} direct I/O; "
         "network of {} us with a window of {} bytes; {} traders on {} accounts; {} faults",
-        config.journal.durability == Durability::sync ? "sync" : "none", config.journal.segment_bytes,
-        config.retention.snapshot_bytes,
+        plan.nodes, plan.followers, config.journal.durability == Durability::sync ? "sync" : "none",
+        config.journal.segment_bytes, config.retention.snapshot_bytes,
         config.retention.old_segments == venue::OldSegments::archive ? "archived" : "deleted",
         microseconds(plan.machine.volume.latency), plan.machine.volume.has_direct_io ? "with" : "without",
         microseconds(plan.network.latency), plan.network.window, plan.traders, plan.accounts, plan.faults.size());

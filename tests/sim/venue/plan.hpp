@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pitside/venue/cluster/options.hpp"
 #include "pitside/venue/node/config.hpp"
 
 #include "tests/sim/world/machine.hpp"
@@ -24,6 +25,27 @@ enum class Fault : std::uint8_t {
     client_logout,
     /// The place where a reader stores its work refuses it once.
     reader_failure,
+
+    // Only in a cluster.
+    /// SIGSTOP, and later SIGCONT.
+    pause,
+    stalled_disk,
+    lost_disk,
+    /// A bit of the last batch in a journal flips.
+    rot,
+    /// Between two nodes, one way or both, or all around one.
+    partition,
+    delay,
+    clock_jump,
+    etcd_down,
+    etcd_slow,
+    /// It answers swaps with errors, and applies them all the same, some much later.
+    etcd_forgetful,
+    /// It shows one node another cluster's view, or an old one.
+    etcd_wrong,
+    kill_all,
+    power_cut_all,
+    handover,
 };
 
 /// A bug put in on purpose, to show that the checks would notice one like it.
@@ -37,12 +59,25 @@ enum class Plant : std::uint8_t {
     no_directory_sync,
     /// A client that has reconnected gives its unanswered commands again, under new numbers.
     resend_as_new,
+    // A cluster's nodes do without one of the rules of docs/architecture.md.
+    no_rule_1,
+    no_rule_2,
+    no_rule_3,
+    no_rule_4,
+    no_rule_5,
+    no_rule_6,
+    no_rule_7,
+    no_rule_8,
+    no_rule_9,
 };
 
 constexpr auto words_of(Plant) {
-    return std::to_array<std::string_view>(
-        {"none", "answer_before_sync", "false_file_sync", "no_directory_sync", "resend_as_new"});
+    return std::to_array<std::string_view>({"none", "answer_before_sync", "false_file_sync", "no_directory_sync",
+                                            "resend_as_new", "no_rule_1", "no_rule_2", "no_rule_3", "no_rule_4",
+                                            "no_rule_5", "no_rule_6", "no_rule_7", "no_rule_8", "no_rule_9"});
 }
+
+enum class Shape : bool { single, cluster };
 
 /// What a seed decides before its run begins. Each run leaves some faults out and pushes some limits, as one kind of
 /// trouble often hides another.
@@ -51,6 +86,11 @@ struct Plan {
     NetworkOptions network;
     MachineOptions machine;
     venue::Config config;
+
+    /// Those that may lead, and those that only follow. One and none is a venue of its own, with no etcd.
+    std::size_t nodes = 1;
+    std::size_t followers = 0;
+    Duration etcd_latency{};
 
     std::size_t accounts = 0;
     /// Besides the operator. Some may share an account.
@@ -64,13 +104,20 @@ struct Plan {
     std::vector<Fault> faults;
     std::uint64_t commands_between_faults = 0;
 
+    [[nodiscard]] bool is_cluster() const noexcept { return nodes + followers > 1; }
+
+    [[nodiscard]] venue::SafetyRule waived_rule() const noexcept {
+        const int number = static_cast<int>(plant) - static_cast<int>(Plant::no_rule_1) + 1;
+        return static_cast<venue::SafetyRule>(std::max(number, 0));
+    }
+
     /// Whether a power cut or a failed sync may take commands that were answered and not yet synced.
     [[nodiscard]] bool may_lose_unsynced() const noexcept {
         return config.journal.durability == venue::Durability::none && plant != Plant::answer_before_sync;
     }
 };
 
-[[nodiscard]] Plan draw_plan(Chance& chance, Plant plant);
+[[nodiscard]] Plan draw_plan(Chance& chance, Shape shape, Plant plant);
 [[nodiscard]] std::string describe(const Plan& plan);
 
 }  // namespace pitside::sim

@@ -71,7 +71,11 @@ void Referee::read(const venue::Core& core, const Command& command, Outcome outc
         world_.count("trades");
     }
     world_.count("commands");
-    if (record.session != SessionId::none) check_request(seq, record, std::holds_alternative<Tick>(command.action));
+    // A client gives a tick in place of a command that the door refused, and a node's requests are no client's.
+    const bool of_node = core.session(record.session).value_or(Session{}).of_node;
+    if (record.session != SessionId::none) {
+        check_request(seq, record, of_node || std::holds_alternative<Tick>(command.action));
+    }
     check_numbers(seq, record);
     if (outcome.reason == Reason::none && !outcome.repeated) note_movement(core, command);
 
@@ -80,7 +84,7 @@ void Referee::read(const venue::Core& core, const Command& command, Outcome outc
         claims_.extract(claims_.begin()).mapped()(history_.back());
 }
 
-void Referee::check_request(Sequence seq, const Record& record, bool is_tick) {
+void Referee::check_request(Sequence seq, const Record& record, bool unasked) {
     std::vector<Sequence>& applied = first_applied_[record.session];
     const auto object_that = [&](Rule rule, std::string_view what) {
         object(rule, fmt::format("command {}, {}, {}", seq, name_of(record.session, record.request), what));
@@ -88,8 +92,7 @@ void Referee::check_request(Sequence seq, const Record& record, bool is_tick) {
     if (record.request > applied.size() + 1) return object_that(Rule::nothing_lost, "comes after a gap");
     if (record.request == applied.size() + 1) {
         applied.push_back(seq);
-        // A client gives a tick in place of a command that the door refused.
-        if (!is_tick && --wanted_[record.action] < 0) {
+        if (!unasked && --wanted_[record.action] < 0) {
             object_that(Rule::nothing_doubled, "does what no client wanted, or does it again");
         }
         return;
@@ -159,6 +162,7 @@ void Referee::answered(SessionId session, std::uint64_t request, const Action& a
 }
 
 void Referee::received(Sequence seq, const PrivateEvent& event) {
+    last_received_[event.account] = std::max(last_received_[event.account], event.account_seq);
     claim(seq, [this, seq, event](const Record& record) {
         if (std::ranges::find(record.events, event) != record.events.end()) return;
         object(Rule::one_history,
@@ -175,16 +179,16 @@ void Referee::saw(const venue::Core& core) {
 }
 
 void Referee::recovered(Sequence seq) {
-    const Sequence last_seen = std::max(last_read(), claims_.empty() ? 0 : claims_.rbegin()->first);
-    if (seq >= last_seen) return;
+    if (seq >= last_seen()) return;
     const bool answered = seq < last_answered_;
     object(Rule::nothing_lost, fmt::format("the journal now ends with command {}, though {} had been {}", seq,
-                                           answered ? last_answered_ : last_seen, answered ? "answered" : "applied"));
+                                           answered ? last_answered_ : last_seen(), answered ? "answered" : "applied"));
 }
 
 void Referee::forgive_after(Sequence seq) {
     claims_.erase(claims_.upper_bound(seq), claims_.end());
     last_answered_ = std::min(last_answered_, seq);
+    last_received_.clear();
 }
 
 void Referee::claim(Sequence seq, Claim check) {

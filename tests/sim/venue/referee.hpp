@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -43,6 +44,12 @@ public:
     void check_funds(const venue::Core& core);
 
     [[nodiscard]] Sequence last_read() const noexcept { return history_.size(); }
+    /// The last command that any node or reader is known to have applied.
+    [[nodiscard]] Sequence last_seen() const noexcept {
+        return std::max(last_read(), claims_.empty() ? 0 : claims_.rbegin()->first);
+    }
+    /// The number of the last event of this account that any client has been sent.
+    [[nodiscard]] std::uint64_t last_received(AccountId account) { return last_received_[account]; }
     [[nodiscard]] std::uint64_t trades() const noexcept { return trades_; }
 
     /// A client wants this done once more.
@@ -76,7 +83,7 @@ private:
     using Claim = std::function<void(const Record&)>;
 
     void claim(Sequence seq, Claim check);
-    void check_request(Sequence seq, const Record& record, bool is_tick);
+    void check_request(Sequence seq, const Record& record, bool unasked);
     void check_numbers(Sequence seq, const Record& record);
     void note_movement(const venue::Core& core, const Command& command);
 
@@ -87,6 +94,7 @@ private:
     std::vector<Movement> movements_;
     std::map<SessionId, std::vector<Sequence>> first_applied_;  // by request
     std::map<AccountId, std::uint64_t> last_account_seq_;
+    std::map<AccountId, std::uint64_t> last_received_;
     std::uint64_t trades_ = 0;
 
     std::unordered_map<std::uint64_t, std::int64_t> wanted_;  // how many more times, by action

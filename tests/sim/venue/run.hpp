@@ -9,6 +9,7 @@ namespace pitside::sim {
 
 /// Trades on one node through a storm of faults, lets it recover, and judges what happened. The same seed always gives
 /// the same run. With a `diary`, the run is told there.
-[[nodiscard]] Verdict run_seed(std::uint64_t seed, Plant plant = Plant::none, std::FILE* diary = nullptr);
+[[nodiscard]] Verdict run_seed(std::uint64_t seed, Shape shape = Shape::single, Plant plant = Plant::none,
+                               std::FILE* diary = nullptr);
 
 }  // namespace pitside::sim

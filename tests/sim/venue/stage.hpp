@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/sim/venue/etcd.hpp"
 #include "tests/sim/venue/plan.hpp"
 #include "tests/sim/venue/referee.hpp"
 
@@ -7,13 +8,17 @@ namespace pitside::sim {
 
 /// What all the actors of one run share.
 struct Stage {
-    Stage(std::uint64_t seed, Plant plant, std::FILE* diary)
-        : world{seed, diary}, plan{draw_plan(world.chance(), plant)}, network{world, plan.network}, referee{world} {}
+    Stage(std::uint64_t seed, Shape shape, Plant plant, std::FILE* diary)
+        : world{seed, diary},
+          plan{draw_plan(world.chance(), shape, plant)},
+          network{world, plan.network},
+          referee{world} {}
 
     World world;
     const Plan plan;
     Network network;
     Referee referee;
+    Etcd etcd{world, plan};
     /// Faults have stopped.
     bool calm = false;
 };

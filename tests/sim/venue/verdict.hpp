@@ -19,11 +19,15 @@ enum class Rule : std::uint8_t {
     orders_end,
     trading_resumes,
     no_false_alarm,
+    reads_are_fresh,
+    members_hold_commits,
+    view_is_obeyed,
 };
 
 constexpr auto words_of(Rule) {
     return std::to_array<std::string_view>({"nothing_lost", "nothing_doubled", "events_gapless", "funds_conserved",
-                                            "one_history", "orders_end", "trading_resumes", "no_false_alarm"});
+                                            "one_history", "orders_end", "trading_resumes", "no_false_alarm",
+                                            "reads_are_fresh", "members_hold_commits", "view_is_obeyed"});
 }
 
 struct Violation {

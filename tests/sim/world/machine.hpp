@@ -34,6 +34,8 @@ public:
     [[nodiscard]] Address address(std::uint16_t port) const noexcept { return {.ip = ip_, .port = port}; }
     [[nodiscard]] Timestamp wall_time() const noexcept;
 
+    void set_clock_skew(Duration skew) noexcept { options_.clock_skew = skew; }
+
     /// Switches the machine on if it is off. The process lasts as long as the machine, though it may end sooner.
     [[nodiscard]] Process& start_process();
 

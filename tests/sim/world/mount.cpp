@@ -78,6 +78,9 @@ IoResult<> Mount::rename(const std::string& from, const std::string& to) {
     } else {
         target->directory->change({{target->name, source->inode}});
         source->directory->change({{source->name, nullptr}});
+        // The move is atomic, and each directory here has a fate of its own unless both are synced.
+        target->directory->sync_entries();
+        source->directory->sync_entries();
     }
     return {};
 }

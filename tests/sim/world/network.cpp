@@ -59,7 +59,7 @@ void Endpoint::send(Kind kind, Bytes bytes) {
 
 void Endpoint::deliver_next() {
     World& world = network_.world_;
-    if (!sent_.empty() && !network_.passes(peer_->address_)) {
+    if (!sent_.empty() && !network_.passes(address_, peer_->address_)) {
         return world.after(retransmission_delay, [this] { deliver_next(); });
     }
     while (!sent_.empty() && sent_.front().due <= world.now()) {
@@ -128,6 +128,14 @@ void Network::set_reachable(const Ip& machine, bool reachable) {
     }
 }
 
+void Network::set_severed(const Ip& from, const Ip& to, bool severed) {
+    if (severed) {
+        severed_.insert({from, to});
+    } else {
+        severed_.erase({from, to});
+    }
+}
+
 void Network::break_a_connection() {
     std::vector<Endpoint*> open;
     for (Endpoint& end : endpoints_) {
@@ -145,7 +153,8 @@ void Network::break_a_connection() {
 
 Duration Network::draw_latency() noexcept {
     const bool lost = world_.chance().percent(options_.loss_percent);
-    return world_.chance().spread(options_.latency / 8, options_.latency) + (lost ? retransmission_delay : 0ms);
+    const Duration longest = options_.latency + delay_;
+    return world_.chance().spread(longest / 8, longest) + (lost ? retransmission_delay : 0ms);
 }
 
 }  // namespace pitside::sim

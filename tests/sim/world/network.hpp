@@ -108,6 +108,12 @@ public:
     /// Packets for a machine that is unreachable are sent again until it is back.
     void set_reachable(const Ip& machine, bool reachable);
 
+    /// The same for the packets of one machine to another, and not for those that come back.
+    void set_severed(const Ip& from, const Ip& to, bool severed);
+
+    /// Each packet takes up to this much longer.
+    void set_delay(Duration delay) noexcept { delay_ = delay; }
+
     /// Resets one end of an open connection, if there is one. The other end may not hear of it until it sends.
     void break_a_connection();
 
@@ -115,13 +121,17 @@ private:
     friend Endpoint;
 
     [[nodiscard]] Duration draw_latency() noexcept;
-    [[nodiscard]] bool passes(const Address& to) const noexcept { return !unreachable_.contains(to.ip); }
+    [[nodiscard]] bool passes(const Address& from, const Address& to) const noexcept {
+        return !unreachable_.contains(to.ip) && !severed_.contains({from.ip, to.ip});
+    }
 
     World& world_;
     NetworkOptions options_;
     std::deque<Endpoint> endpoints_;
     std::map<Address, Acceptor> listeners_;
     std::set<Ip> unreachable_;
+    std::set<std::pair<Ip, Ip>> severed_;
+    Duration delay_{};
     std::uint16_t last_port_ = 32767;
 };
 

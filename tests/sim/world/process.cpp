@@ -73,7 +73,8 @@ void Process::write(transport::File& file, std::uint64_t offset, Bytes bytes, tr
 }
 
 void Process::advance_write_soon(WriteId id) {
-    world_.after(machine_.volume().draw_latency(), [this, id] {
+    Volume& volume = machine_.volume();
+    world_.at(std::max(now(), volume.stalled_until()) + volume.draw_latency(), [this, id] {
         Write* const write = writes_.find(id);
         if (write == nullptr || !alive_) return;
         write->advance();
@@ -139,6 +140,7 @@ void Process::turn_at(Instant time) {
 void Process::take_turn() {
     turns_due_.pop_back();
     if (!alive_) return;
+    if (now() < paused_until_) return turn_at(paused_until_);
     woken_ = false;
     poll(transport::Wait::none);
     const Instant deadline = next_deadline();

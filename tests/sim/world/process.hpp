@@ -36,6 +36,9 @@ public:
 
     void raise(int signal);
 
+    /// As SIGSTOP, and SIGCONT at that time.
+    void pause_until(Instant time) noexcept { paused_until_ = time; }
+
     void flush() override { sockets_.send_queued(); }
     [[nodiscard]] Instant now() const noexcept override { return world_.now(); }
     [[nodiscard]] Timestamp wall_time() const noexcept override { return machine_.wall_time(); }
@@ -120,6 +123,7 @@ private:
 
     std::vector<Instant> turns_due_;  // earliest last
     bool woken_ = false;
+    Instant paused_until_;
     std::deque<std::function<void()>> posted_;
     std::map<int, std::function<void()>> handlers_;
     transport::Slots<transport::WorkId, Job> jobs_;

@@ -72,6 +72,13 @@ public:
     /// Of all that was never synced, any part may be lost: a sector, a size or a change of names.
     void cut_power();
 
+    /// As a new disk. No process may be using the old one.
+    void wipe() { root_ = std::make_shared<Inode>(true); }
+
+    /// No write that the loop has submitted moves on before then.
+    void stall_until(Instant time) noexcept { stalled_until_ = time; }
+    [[nodiscard]] Instant stalled_until() const noexcept { return stalled_until_; }
+
     /// Files can grow only by this much, and by what is removed. Without a value they always can.
     void set_room(std::optional<std::uint64_t> bytes) noexcept { room_ = bytes; }
 
@@ -86,6 +93,7 @@ private:
     VolumeOptions options_;
     std::shared_ptr<Inode> root_ = std::make_shared<Inode>(true);
     std::optional<std::uint64_t> room_;
+    Instant stalled_until_;
     std::uint64_t syncs_to_failure_ = 0;
     std::uint64_t failed_syncs_ = 0;
 };

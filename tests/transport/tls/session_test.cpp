@@ -10,8 +10,8 @@ using namespace std::chrono_literals;
 using test::converse;
 using test::TlsEnd;
 
-struct Link {
-    Link(const TlsClientContext& from, const TlsServerContext& to, std::string_view host = "localhost",
+struct Exchange {
+    Exchange(const TlsClientContext& from, const TlsServerContext& to, std::string_view host = "localhost",
          std::uint16_t port = 443)
         : client{TlsSession::client(from, host, port)}, server{TlsSession::server(to)} {
         converse(client, server);
@@ -76,7 +76,7 @@ TEST_P(TlsVersions, CarryDataBothWaysAByteAtATimeFromBeforeTheHandshake) {
 }
 
 TEST_P(TlsVersions, RefuseAnExpiredCertificate) {
-    const Link link{trusting, server_context(authority.issue("DNS:localhost", -1h), policy)};
+    const Exchange link{trusting, server_context(authority.issue("DNS:localhost", -1h), policy)};
     EXPECT_EQ(link.client.session.error(), R"(the certificate of "localhost" was refused: certificate has expired)");
     EXPECT_EQ(link.server.session.state(), TlsState::failed);
 }
@@ -84,46 +84,46 @@ TEST_P(TlsVersions, RefuseAnExpiredCertificate) {
 TEST_P(TlsVersions, RefuseAnUntrustedCertificateUnlessToldNotToCheck) {
     test::CertificateAuthority stranger{directory.path() / "stranger"};
     const TlsServerContext impostor = server_context(stranger.issue(), policy);
-    EXPECT_TRUE(Link(trusting, impostor).client.session.error().starts_with("the certificate of"));
-    EXPECT_FALSE(Link(TlsClientContext::create().or_throw(), impostor).is_open());
-    EXPECT_TRUE(Link(client_context({.verify = false}), impostor).is_open());
+    EXPECT_TRUE(Exchange(trusting, impostor).client.session.error().starts_with("the certificate of"));
+    EXPECT_FALSE(Exchange(TlsClientContext::create().or_throw(), impostor).is_open());
+    EXPECT_TRUE(Exchange(client_context({.verify = false}), impostor).is_open());
 }
 
 TEST_P(TlsVersions, CheckTheHostNameOrAddress) {
     const TlsServerContext named = server_context(authority.issue("DNS:*.feed.test,DNS:w*.x.test,IP:::1"), policy);
     for (const char* host : {"a.feed.test", "A.Feed.test.", "::1"}) {
-        EXPECT_TRUE(Link(trusting, named, host).is_open()) << host;
+        EXPECT_TRUE(Exchange(trusting, named, host).is_open()) << host;
     }
     for (const char* host : {"localhost", "feed.test", "a.b.feed.test", "ws.x.test", "127.0.0.1"}) {
-        EXPECT_TRUE(Link(trusting, named, host).client.session.error().ends_with("mismatch")) << host;
+        EXPECT_TRUE(Exchange(trusting, named, host).client.session.error().ends_with("mismatch")) << host;
     }
 }
 
 TEST_P(TlsVersions, ResumeWithTheSameServerEvenAfterACut) {
-    EXPECT_FALSE(Link(trusting, serving).resumed());
+    EXPECT_FALSE(Exchange(trusting, serving).resumed());
     for (int again = 0; again < 4; ++again) {
-        Link link{trusting, serving};
+        Exchange link{trusting, serving};
         link.server.send("data");
         converse(link.client, link.server);
         EXPECT_TRUE(link.resumed());
         EXPECT_EQ(link.client.delivered, "data");
     }
-    EXPECT_FALSE(Link(trusting, serving, "127.0.0.1").resumed());
-    EXPECT_FALSE(Link(trusting, serving, "localhost", 444).resumed());
+    EXPECT_FALSE(Exchange(trusting, serving, "127.0.0.1").resumed());
+    EXPECT_FALSE(Exchange(trusting, serving, "localhost", 444).resumed());
 }
 
 TEST_P(TlsVersions, KeepNoMoreTicketsThanAsked) {
     for (const std::size_t capacity : {0, 1}) {
         const TlsClientContext forgetful = client_context({.cached_sessions = capacity});
-        EXPECT_FALSE(Link(forgetful, serving, "localhost", 1).resumed());
-        EXPECT_FALSE(Link(forgetful, serving, "localhost", 2).resumed());
-        EXPECT_EQ(Link(forgetful, serving, "localhost", 2).resumed(), capacity == 1);
-        EXPECT_FALSE(Link(forgetful, serving, "localhost", 1).resumed());
+        EXPECT_FALSE(Exchange(forgetful, serving, "localhost", 1).resumed());
+        EXPECT_FALSE(Exchange(forgetful, serving, "localhost", 2).resumed());
+        EXPECT_EQ(Exchange(forgetful, serving, "localhost", 2).resumed(), capacity == 1);
+        EXPECT_FALSE(Exchange(forgetful, serving, "localhost", 1).resumed());
     }
 }
 
 TEST_P(TlsVersions, TellCloseNotifyFromACut) {
-    Link link{trusting, serving};
+    Exchange link{trusting, serving};
     link.server.send("last");
     link.server.session.close(link.server);
     link.server.send("too late");
@@ -140,7 +140,7 @@ TEST_P(TlsVersions, TellCloseNotifyFromACut) {
 }
 
 TEST_P(TlsVersions, AServerRefusesAReplayedRecord) {
-    Link link{trusting, serving};
+    Exchange link{trusting, serving};
     link.client.send("buy");
     const std::string record = link.client.take_output();
     link.server.feed(record + record);
@@ -153,8 +153,8 @@ TEST_P(TlsVersions, AServerMayDemandACertificate) {
         TlsServerContext::create({good.certificate, good.key, authority.ca_file(), policy}).or_throw();
     const auto mine = authority.issue("DNS:trader");
     EXPECT_TRUE(
-        Link(client_context({.certificate_file = mine.certificate, .key_file = mine.key}), demanding).is_open());
-    EXPECT_EQ(Link(trusting, demanding).server.session.state(), TlsState::failed);
+        Exchange(client_context({.certificate_file = mine.certificate, .key_file = mine.key}), demanding).is_open());
+    EXPECT_EQ(Exchange(trusting, demanding).server.session.state(), TlsState::failed);
 }
 
 TEST_F(Tls, TheEndOfTheHandshakeIsSeenBeforeTheFirstData) {
@@ -170,7 +170,7 @@ TEST_F(Tls, TheEndOfTheHandshakeIsSeenBeforeTheFirstData) {
 }
 
 TEST_F(Tls, EitherEndMayUpdateKeys) {
-    Link link{client_context(), server_context(good)};
+    Exchange link{client_context(), server_context(good)};
     for (const bool ask_peer : {false, true}) {
         for (TlsEnd* end : {&link.client, &link.server}) {
             EXPECT_TRUE(end->session.update_keys(ask_peer, *end));
@@ -185,7 +185,7 @@ TEST_F(Tls, EitherEndMayUpdateKeys) {
 }
 
 TEST_F(Tls, AnotherCipherFallsBackToOpenSsl) {
-    Link link{client_context(), server_context(good, {.cipher_suites = "TLS_CHACHA20_POLY1305_SHA256"})};
+    Exchange link{client_context(), server_context(good, {.cipher_suites = "TLS_CHACHA20_POLY1305_SHA256"})};
     link.server.send("data");
     converse(link.client, link.server);
     EXPECT_EQ(link.client.session.agreement().engine, TlsEngine::openssl);
@@ -194,9 +194,9 @@ TEST_F(Tls, AnotherCipherFallsBackToOpenSsl) {
 
 TEST_F(Tls, AlpnTakesTheServersFavouriteAndRefusesStrangers) {
     const TlsServerContext serving = server_context(good, {.alpn = {"a", "b"}});
-    EXPECT_EQ(Link(client_context({.policy = {.alpn = {"b", "a"}}}), serving).client.session.agreement().alpn, "a");
-    EXPECT_TRUE(Link(client_context({.policy = {.alpn = {}}}), serving).is_open());
-    EXPECT_TRUE(Link(client_context(), serving).client.session.error().ends_with("no application protocol"));
+    EXPECT_EQ(Exchange(client_context({.policy = {.alpn = {"b", "a"}}}), serving).client.session.agreement().alpn, "a");
+    EXPECT_TRUE(Exchange(client_context({.policy = {.alpn = {}}}), serving).is_open());
+    EXPECT_TRUE(Exchange(client_context(), serving).client.session.error().ends_with("no application protocol"));
 }
 
 TEST_F(Tls, APeerThatSpeaksNoTlsIsToldApart) {
@@ -240,15 +240,15 @@ TEST_F(Tls, BadSettingsAreRefused) {
 
 TEST_F(Tls, AReloadServesNewSessionsAndABadOneChangesNothing) {
     TlsServerContext serving = server_context(good);
-    Link earlier{client_context(), serving};
+    Exchange earlier{client_context(), serving};
     const auto renewed = authority.issue("DNS:renewed.test");
     std::filesystem::rename(renewed.certificate, good.certificate);
     EXPECT_FALSE(serving.reload());
-    EXPECT_TRUE(Link(client_context(), serving).is_open());
+    EXPECT_TRUE(Exchange(client_context(), serving).is_open());
 
     std::filesystem::rename(renewed.key, good.key);
     EXPECT_TRUE(serving.reload());
-    EXPECT_TRUE(Link(client_context(), serving, "renewed.test").is_open());
+    EXPECT_TRUE(Exchange(client_context(), serving, "renewed.test").is_open());
     earlier.server.send("still here");
     converse(earlier.client, earlier.server);
     EXPECT_EQ(earlier.client.delivered, "still here");

@@ -19,7 +19,7 @@ std::string encode_all(const auto& values) {
     return all;
 }
 
-std::string brief(const Event& any) {
+std::string brief_of(const Event& any) {
     const auto about = [](std::string_view what, const Order& order) {
         return fmt::format("{} {}", what, order.id.view());
     };
@@ -48,7 +48,7 @@ std::string encoded(std::span<const Balance> balances) { return encode_all(balan
 std::string brief(std::span<const Event> events) {
     std::string all;
     for (const Event& event : events) {
-        if (const std::string text = brief(event); !text.empty()) all += (all.empty() ? "" : "; ") + text;
+        if (const std::string text = brief_of(event); !text.empty()) all += (all.empty() ? "" : "; ") + text;
     }
     return all;
 }

@@ -17,8 +17,8 @@ void set(Amount& amount, const std::optional<Decimal>& given, Int128 step = 1) {
     if (given) amount.count = static_cast<decltype(amount.count)>(given->mantissa / step);
 }
 
-AssetId id_of(const std::vector<Symbol>& assets, const Symbol& name) {
-    return static_cast<AssetId>(std::ranges::find(assets, name) - assets.begin() + 1);
+AssetId id_of(const std::vector<Symbol>& names, const Symbol& name) {
+    return static_cast<AssetId>(std::ranges::find(names, name) - names.begin() + 1);
 }
 
 }  // namespace

@@ -107,7 +107,8 @@ public:
         journal.report(page);
         const Standing now = standing();
         page.gauge("pitside_cluster_serving", "1 while this node follows its cluster.", now.trouble.empty() ? 1 : 0);
-        page.gauge("pitside_cluster_in_sync", "The members of the in-sync set.", static_cast<double>(now.in_sync.size()));
+        page.gauge("pitside_cluster_in_sync", "The members of the in-sync set.",
+                   static_cast<double>(now.in_sync.size()));
         page.gauge("pitside_cluster_etcd_up", "1 if etcd answered the last call.", watch.failure().empty() ? 1 : 0);
         page.gauge("pitside_cluster_forwarded_commands", "Commands that this node has taken and not yet applied.",
                    static_cast<double>(forwarder.size()));
@@ -141,9 +142,10 @@ private:
         const bool founds = view.has({options.name, 0});
         if (founds && options.follower) return halt({options.name + " is the cluster's first node, and no follower"});
         if (membership.cluster_id == 0 && journal.last_seq() != 0 && !founds) {
-            return halt({fmt::format("{} holds a venue, which only the first node of a new cluster may bring; start {} "
-                                     "with an empty directory",
-                                     replica.directory.root(), options.name)});
+            return halt(
+                {fmt::format("{} holds a venue, which only the first node of a new cluster may bring; start {} "
+                             "with an empty directory",
+                             replica.directory.root(), options.name)});
         }
         if (!options.follower && !view.admits(options.name)) {
             log::warning(fmt::format("{} only follows until `pitside cluster add` lets it in", options.name));
@@ -168,7 +170,8 @@ private:
         if (!watch.view()) return;
         const View& view = *watch.view();
         if (!view.halted.empty()) {
-            return halt({fmt::format("the cluster is halted: {}; `pitside cluster resume` lets it go on", view.halted)});
+            return halt(
+                {fmt::format("the cluster is halted: {}; `pitside cluster resume` lets it go on", view.halted)});
         }
         if (!dispute_.empty()) return halt_shard(view);
         if (phase_ == Phase::joining) join(view);

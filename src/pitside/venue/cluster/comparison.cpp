@@ -24,7 +24,8 @@ void Comparison::on_message(const peer::Message& message, Bytes /*payload*/) {
     link_.close();
     const auto* const other = std::get_if<peer::NotLeading>(&message);
     if (other == nullptr || other->directory != asked_.directory) return;
-    if (std::pair{other->last_epoch, other->last_seq} <= std::pair{parts_.journal.end().epoch, parts_.journal.last_seq()}) {
+    if (std::pair{other->last_epoch, other->last_seq} <=
+        std::pair{parts_.journal.end().epoch, parts_.journal.last_seq()}) {
         end_doubt();
     }
 }

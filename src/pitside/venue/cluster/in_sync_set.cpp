@@ -68,7 +68,8 @@ const Downstream* InSyncSet::successor(std::string_view name) const noexcept {
     const Downstream* best = nullptr;
     for (const Member& member : parts_.watch.view()->in_sync) {
         const Downstream* const node = find(member);
-        if (node == nullptr || is_lost(member, *parts_.watch.view()) || !(name.empty() || name == member.name)) continue;
+        if (node == nullptr || is_lost(member, *parts_.watch.view()) || !(name.empty() || name == member.name))
+            continue;
         if (best == nullptr || node->acknowledged().synced > best->acknowledged().synced) best = node;
     }
     return best;

@@ -78,10 +78,10 @@ void Delivery::take(const peer::Piece& piece, Bytes bytes) {
     kind_ = piece.file;
     if (!file_) {
         const bool is_snapshot = kind_ == peer::File::snapshot;
-        file_.emplace(incoming_,
-                      is_snapshot ? incoming_.path(snapshots, piece.snapshot)
-                                  : incoming_.path(replica_.options.history.name),
-                      AtomicFile::Options{});
+        file_.emplace(
+            incoming_,
+            is_snapshot ? incoming_.path(snapshots, piece.snapshot) : incoming_.path(replica_.options.history.name),
+            AtomicFile::Options{});
     }
     file_->append(bytes);
 }
@@ -105,8 +105,8 @@ IoResult<> Delivery::write_segment(const peer::Records& batch, Bytes records) co
     BatchBuilder builder{round_up(sizeof(BatchHeader) + records.size(), block_size)};
     builder.append_copy(batch.header(records), records);
     const Bytes stored = builder.finish_copies({.journal_id = journal_id, .at = at, .synced = at});
-    const auto size = std::max(first_segment_size(replica_.options.journal),
-                               static_cast<std::uint32_t>(at.offset + stored.size()));
+    const auto size =
+        std::max(first_segment_size(replica_.options.journal), static_cast<std::uint32_t>(at.offset + stored.size()));
 
     AtomicFile file{incoming_, incoming_.path(live_segments, at.segment), {.direct = true}};
     append_segment_header(

@@ -138,7 +138,8 @@ void Primary::take_commands() {
 
 /// A client that has moved may use its request numbers for other commands than those that its old node still has.
 void Primary::take(SessionId node, const Origin& origin, const Action& action) {
-    if (const auto moved = resumed_on_.find(origin.session); moved != resumed_on_.end() && moved->second != node) return;
+    if (const auto moved = resumed_on_.find(origin.session); moved != resumed_on_.end() && moved->second != node)
+        return;
     if (const auto* const resume = std::get_if<ResumeSession>(&action)) resumed_on_[resume->session] = node;
     append(origin, action);
 }

@@ -41,8 +41,8 @@ void Roles::greet(std::unique_ptr<PeerLink>& link, const peer::Hello& hello) {
         return log::warning(
             fmt::format("turned away a node {} of cluster {:016x}", quote(hello.name), hello.cluster_id));
     }
-    const bool outdated = primary_ && hello.highest_epoch > primary_->epoch() &&
-                          parts_.options.keeps(SafetyRule::old_epochs_are_refused);
+    const bool outdated =
+        primary_ && hello.highest_epoch > primary_->epoch() && parts_.options.keeps(SafetyRule::old_epochs_are_refused);
     if (primary_ && !outdated && !hello.comparing) return primary_->welcome(std::move(link), hello);
     link->send(notice());
 }
@@ -102,7 +102,8 @@ void Roles::lead(std::uint64_t epoch) {
     parts_.watch.relax();
     parts_.membership.highest_epoch = epoch;
     if (!parts_.save_membership()) return;
-    log::info(fmt::format("{} leads epoch {}, after command {}", parts_.options.name, epoch, parts_.journal.last_seq()));
+    log::info(
+        fmt::format("{} leads epoch {}, after command {}", parts_.options.name, epoch, parts_.journal.last_seq()));
     ++fruitless_terms_;
     primary_.emplace(parts_, epoch).flush();
 }
@@ -142,7 +143,7 @@ bool Roles::may_lead(const View& view) const {
 
 peer::NotLeading Roles::notice() const {
     peer::NotLeading notice{parts_.membership.directory, parts_.journal.end().epoch, parts_.journal.last_seq(),
-                            resignation_.epoch,          resignation_.successor, resignation_.staying};
+                            resignation_.epoch,          resignation_.successor,     resignation_.staying};
     const std::optional<View>& view = parts_.watch.view();
     const bool never_will = view && view->primary == parts_.options.name && resignation_.epoch != view->epoch &&
                             (parts_.options.follower || !view->has(parts_.self()));

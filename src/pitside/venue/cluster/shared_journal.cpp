@@ -67,9 +67,10 @@ void SharedJournal::append(const BatchHeader& header, Bytes records) {
     if (abandoned_) return;
     PITSIDE_INVARIANT(header.continues(end_));
     if (sizeof header + records.size() > batch_capacity()) {
-        return fail({fmt::format("a batch of {} bytes is too large for this node's journal; give every node the same "
-                                 "journal.segment_bytes and journal.max_uncommitted_bytes",
-                                 records.size())});
+        return fail(
+            {fmt::format("a batch of {} bytes is too large for this node's journal; give every node the same "
+                         "journal.segment_bytes and journal.max_uncommitted_bytes",
+                         records.size())});
     }
     keep(header, records, {});
     write_more();
@@ -78,9 +79,10 @@ void SharedJournal::append(const BatchHeader& header, Bytes records) {
 void SharedJournal::cut(Sequence first_seq) {
     if (abandoned_) return;
     if (first_seq <= committed_) {
-        return fail({fmt::format("the primary lacks the committed command {}, as after `promote --force`; start this "
-                                 "node again, and it takes the primary's journal",
-                                 first_seq)});
+        return fail(
+            {fmt::format("the primary lacks the committed command {}, as after `promote --force`; start this "
+                         "node again, and it takes the primary's journal",
+                         first_seq)});
     }
     for (; !batches_.empty() && batches_.back().header.first_seq >= first_seq; batches_.pop_back()) {
         unapplied_bytes_ -= memory_of(batches_.back());

@@ -157,8 +157,8 @@ void Upstream::take(const peer::Records& batch, Bytes records) {
         if (header.first_seq < journal.applied().next_seq) return;
         const peer::Records own = peer::Records::of(journal.find(header.first_seq)->header);
         if (own.fields() == batch.fields()) return;
-        log::info(fmt::format("commands {} to {} were never committed, and are cut", header.first_seq,
-                              journal.last_seq()));
+        log::info(
+            fmt::format("commands {} to {} were never committed, and are cut", header.first_seq, journal.last_seq()));
         journal.cut(header.first_seq);
     }
     journal.append(header, records);
@@ -173,8 +173,8 @@ void Upstream::take(const peer::Replace& replace, Bytes records) {
     }
     if (!done) return parts_.halt({done.error().message});
     link_.close();
-    log::info(fmt::format("{} starts again from {}'s state at command {}", parts_.options.name, primary_,
-                          replace.snapshot));
+    log::info(
+        fmt::format("{} starts again from {}'s state at command {}", parts_.options.name, primary_, replace.snapshot));
     parts_.restart();
 }
 

@@ -44,8 +44,8 @@ void ViewWatch::propose(View next) {
 }
 
 const Registration* ViewWatch::registration(std::string_view name) const noexcept {
-    const auto found = std::ranges::find_if(known_.registrations,
-                                            [&](const Registration& each) { return each.member.name == name; });
+    const auto found =
+        std::ranges::find_if(known_.registrations, [&](const Registration& each) { return each.member.name == name; });
     return found == known_.registrations.end() ? nullptr : &*found;
 }
 

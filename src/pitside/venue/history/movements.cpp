@@ -6,15 +6,15 @@ namespace {
 using Kind = Column::Kind;
 
 constexpr auto movement_layout = std::to_array<Column>({{"time", Kind::time},
-                                                {"seq", Kind::integer},
-                                                {"event", Kind::integer},
-                                                {"account", Kind::text},
-                                                {"asset", Kind::text},
-                                                {"amount", Kind::amount},
-                                                {"kind", Kind::text},
-                                                {"market", Kind::text},
-                                                {"trade", Kind::integer},
-                                                {"reference", Kind::text}});
+                                                        {"seq", Kind::integer},
+                                                        {"event", Kind::integer},
+                                                        {"account", Kind::text},
+                                                        {"asset", Kind::text},
+                                                        {"amount", Kind::amount},
+                                                        {"kind", Kind::text},
+                                                        {"market", Kind::text},
+                                                        {"trade", Kind::integer},
+                                                        {"reference", Kind::text}});
 
 Cell negated(const Cell& cell) {
     const std::string digits{text_of(cell)};

@@ -54,24 +54,20 @@ void AdminDoor::on_room_changed() {
 }
 
 void AdminDoor::serve(const transport::ServerRequest& request) {
-    const std::string_view credentials = request.header("Authorization").value_or("");
     unanswered_.push_back(request.id);
     // A node says where it stands also when it is cut off.
     const bool asks_status = request.method == "GET" && request.path().substr(prefix.size()) == "status";
-    if (asks_status || !sequencer_.in_cluster()) return take(request, credentials);
+    if (asks_status || !sequencer_.in_cluster()) return take(request);
     if (sequencer_.refusal() == Refusal::adrift) return respond(request.id, unavailable(adrift_text));
 
-    sequencer_.when_current([this, id = request.id, method = std::string{request.method},
-                             target = std::string{request.target}, body = std::string{request.body},
-                             kept_credentials = std::string{credentials}] {
-        if (std::ranges::find(unanswered_, id) == unanswered_.end()) return;
-        take({{.method = method, .target = target, .body = body}, id}, kept_credentials);
+    sequencer_.when_current([this, request] {
+        if (std::ranges::find(unanswered_, request.id) != unanswered_.end()) take(request);
     });
 }
 
-void AdminDoor::take(const transport::ServerRequest& request, std::string_view credentials) {
+void AdminDoor::take(const transport::ServerRequest& request) {
     const auto response = [&]() -> std::optional<HttpResponse> {
-        const auto caller = caller_of(credentials);
+        const auto caller = caller_of(request);
         if (!caller)
             return with_header(failure(401, "bad_token", caller.error().message), "WWW-Authenticate", "Bearer");
         if (const Status allowed = authorize_admin(*caller); !allowed) {
@@ -79,8 +75,12 @@ void AdminDoor::take(const transport::ServerRequest& request, std::string_view c
         }
         const std::string_view name = request.path().substr(prefix.size());
         if (is_practice_route(request.method, name)) {
-            if (practice_.serve) return practice_.serve(name, request);
-            return failure(403, "forbidden", "only a venue that was started with --demo or --sandbox has this route");
+            if (!practice_.serve)
+                return failure(403, "forbidden",
+                               "only a venue that was started with --demo or --sandbox has this route");
+            auto served = practice_.serve(name, request);
+            if (!served) std::erase(unanswered_, request.id);
+            return served;
         }
         if (request.method == "POST") return submit(*caller, name, request);
         return list(sequencer_, practice_.mode, name, request.query());
@@ -95,7 +95,8 @@ void AdminDoor::respond(transport::RequestId request, const HttpResponse& respon
     server_.respond(request, response);
 }
 
-Result<Key> AdminDoor::caller_of(std::string_view credentials) const {
+Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const {
+    const std::string_view credentials = request.header("Authorization").value_or("");
     if (!equal_ignoring_case(credentials.substr(0, bearer.size()), bearer)) {
         return Error{"send an admin's token in the header Authorization: Bearer TOKEN"};
     }
@@ -173,7 +174,7 @@ void AdminDoor::answer(const Pending& pending, const Command& command, Outcome o
         respond(pending.request, with_header(HttpResponse::json(200, body), "Cache-Control", "no-store"));
     } else {
         respond(pending.request,
-                        outcome_of(command.seq, outcome, events, pending.subject, sequencer_.core().catalog()));
+                outcome_of(command.seq, outcome, events, pending.subject, sequencer_.core().catalog()));
     }
 }
 

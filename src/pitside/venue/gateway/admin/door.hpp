@@ -43,9 +43,9 @@ private:
     };
 
     void serve(const transport::ServerRequest& request);
-    void take(const transport::ServerRequest& request, std::string_view credentials);
+    void take(const transport::ServerRequest& request);
     void respond(transport::RequestId request, const transport::HttpResponse& response);
-    [[nodiscard]] Result<Key> caller_of(std::string_view credentials) const;
+    [[nodiscard]] Result<Key> caller_of(const transport::ServerRequest& request) const;
 
     /// Nothing if the answer has to wait for the journal.
     std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op,

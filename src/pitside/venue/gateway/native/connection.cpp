@@ -36,7 +36,8 @@ void Connection::answer(const Command& command, Outcome outcome, std::span<const
 }
 
 void Connection::check_progress(Instant now) {
-    if (stage_ == Stage::anonymous && currency_ == Currency::unknown && now - accepted_ > door_.options_.login_timeout) {
+    if (stage_ == Stage::anonymous && currency_ == Currency::unknown &&
+        now - accepted_ > door_.options_.login_timeout) {
         end(RefusalCode::too_slow, "no login came in time");
     } else if (backlog() <= door_.options_.max_backlog_bytes) {
         least_backlog_ = 0;
