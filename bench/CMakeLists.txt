@@ -19,3 +19,6 @@ set_source_files_properties(transport/peer_client.cpp PROPERTIES COMPILE_DEFINIT
 benchmark(storage pitside::cluster pitside::lab)
 benchmark(core pitside::core pitside::lobster)
 target_compile_options(bench_core PRIVATE $<TARGET_PROPERTY:pitside_core,COMPILE_OPTIONS>) # the same for every contestant
+benchmark(binance pitside::binance pitside::lab pitside::node OpenSSL::Crypto Threads::Threads)
+target_sources(bench_binance PRIVATE venue/served_venue.cpp)
+add_dependencies(bench_binance pitside)

@@ -10,7 +10,7 @@ def only_this_machine(monkeypatch):
     look_up = socket.getaddrinfo
 
     def only_loopback(host, *arguments, **options):
-        assert host == "127.0.0.1", f"a test tried to reach {host}"
+        assert host.startswith("127."), f"a test tried to reach {host}"
         return look_up(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)

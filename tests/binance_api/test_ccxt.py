@@ -173,7 +173,7 @@ def test_each_error_raises_the_right_exception(venue, way):
                 await create(BTC, "limit", "buy", 0.001, 100)
             await create(BTC, "limit", "sell", 1, 100)
             with pytest.raises(ccxt.OrderImmediatelyFillable):
-                await create(BTC, "limit", "buy", 1, 100, {"postOnly": True})
+                await create(BTC, "LIMIT_MAKER", "buy", 1, 100)
 
             bot.options["timeDifference"] = 120_000
             with pytest.raises(ccxt.InvalidNonce):

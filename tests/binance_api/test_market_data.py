@@ -182,6 +182,9 @@ def test_each_periodic_stream_agrees_with_rest(venue, ann, public):
     )
     assert streams["kline_1d"].event()["k"]["v"] == "1.00000000"
     ticker = public.get("ticker/24hr", **BTC)
+    today = public.get("ticker/tradingDay", **BTC, timeZone=12 - time.gmtime().tm_hour)  # where it is noon
+    assert (today["closeTime"] - today["openTime"], today["volume"]) == (86_399_999, ticker["volume"])
+    assert public.get("ticker", symbols='["BTCUSDT"]', windowSize="7d", type="MINI")[0]["count"] == 1
     for name in ("ticker", "miniTicker", "ticker_1h"):
         assert streams[name].event(lambda event: event["c"] == ticker["lastPrice"])["q"] == ticker["quoteVolume"]
     assert [each["s"] for each in every.event()] == ["BTCUSDT"]

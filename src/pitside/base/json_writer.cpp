@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace pitside {
@@ -15,12 +16,15 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 
 JsonWriter& JsonWriter::value(std::string_view text) {
     literal("\"");
-    for (const char c : text) {
+    const auto needs_escape = [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\'; };
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, needs_escape) - text.begin());
+    out_.append(text.data(), plain);
+    for (const char c : text.substr(plain)) {
         if (static_cast<unsigned char>(c) < 0x20) {
             out_ += fmt::format("\\u{:04x}", static_cast<int>(c));
             continue;
         }
-        if (c == '"' || c == '\\') out_ += '\\';
+        if (needs_escape(c)) out_ += '\\';
         out_ += c;
     }
     out_ += '"';

@@ -50,25 +50,19 @@ bool Call::may_place(std::uint64_t orders) {
     return !excess;
 }
 
-void Call::submit(const Action& action, binance::Attempt attempt,
-                  std::function<void(Call&, const Result<Applied, Failure>&)> next) {
-    if (const Refusal refusal = context.sequencer.refusal(); refusal != Refusal::none) {
-        return next(*this, failure_for(refusal));
-    }
-    const Refusal refusal =
-        context.sequencer.request(key.id, action,
-                                  [call = shared_from_this(), attempt, next = std::move(next)](
-                                      const Command&, Outcome outcome, std::span<const Event> events) {
-                                      if (call->is_answered()) return;
-                                      // A repeat has no events to make an answer of.
-                                      if (outcome.repeated || outcome.reason == Reason::already_applied) {
-                                          return call->fail(failures::fate_unknown());
-                                      }
-                                      if (outcome.reason != Reason::none)
-                                          return next(*call, binance::failure_of(outcome.reason, attempt));
-                                      next(*call, Applied{outcome, events});
-                                  });
-    if (refusal != Refusal::none) fail(failure_for(refusal));
+void Call::submit(const Action& action, binance::Attempt attempt, Submitted next) {
+    submitted_ = std::move(next);
+    const auto applied = [call = shared_from_this(), attempt](const Command&, Outcome outcome,
+                                                              std::span<const Event> events) {
+        if (call->is_answered()) return;
+        // A repeat has no events to make an answer of.
+        if (outcome.repeated || outcome.reason == Reason::already_applied) return call->fail(failures::fate_unknown());
+        const Submitted go_on = std::exchange(call->submitted_, nullptr);
+        if (outcome.reason != Reason::none) return go_on(*call, binance::failure_of(outcome.reason, attempt));
+        go_on(*call, Applied{outcome, events});
+    };
+    const Refusal refusal = context.sequencer.request(key.id, action, applied);
+    if (refusal != Refusal::none) std::exchange(submitted_, nullptr)(*this, failure_for(refusal));
 }
 
 void Call::ask(Inquiries::Subject subject, const history::Question& question,
@@ -119,6 +113,7 @@ void Call::fail(const Limits::Excess& excess) {
 void Call::finish(int code, int status, std::string json) {
     if (std::exchange(is_answered_, true)) return;
     ++context.answers[code];
+    context.limits.count_answer(peer, json.size(), context.loop.wall_time());
     respond(status, std::move(json));
 }
 

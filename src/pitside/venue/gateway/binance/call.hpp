@@ -20,6 +20,7 @@ public:
     };
 
     using Next = std::function<void(Call&)>;
+    using Submitted = std::function<void(Call&, const Result<Applied, Failure>&)>;
 
     Call(Context& shared, Parameters given, const transport::Address& from)
         : context{shared}, parameters{std::move(given)}, peer{from} {}
@@ -42,8 +43,7 @@ public:
 
     /// A failure means that the command was not carried out. If that is not known, the call fails and `next` is
     /// dropped.
-    void submit(const Action& action, binance::Attempt attempt,
-                std::function<void(Call&, const Result<Applied, Failure>&)> next);
+    void submit(const Action& action, binance::Attempt attempt, Submitted next);
 
     // If these cannot go on, the call fails.
     void ask(Inquiries::Subject subject, const history::Question& question,
@@ -72,6 +72,7 @@ protected:
 private:
     void finish(int code, int status, std::string json);
 
+    Submitted submitted_;
     bool is_answered_ = false;
 };
 

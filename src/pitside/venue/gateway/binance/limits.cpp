@@ -44,6 +44,9 @@ std::optional<Limits::Excess> Limits::spend_weight(const transport::Address& pee
                        429},
                       weight.renewal(now)};
     }
+    if (amount > 1 && !large_answers.has_room(spender_of(peer), 0, now)) {
+        return Excess{{-1003, "Too many requests queued.", 429}, large_answers.renewal(now)};
+    }
     weight.spend(spender_of(peer), amount, now);
     return std::nullopt;
 }
@@ -60,6 +63,10 @@ std::optional<Limits::Excess> Limits::spend_orders(AccountId account, std::uint6
     }
     for (Allowance& allowance : orders) allowance.spend(spender_of(account), count, now);
     return std::nullopt;
+}
+
+void Limits::count_answer(const transport::Address& peer, std::size_t bytes, Timestamp now) {
+    if (bytes > 16384) large_answers.spend(spender_of(peer), bytes, now);
 }
 
 Allowance::Spender spender_of(const transport::Address& peer) noexcept { return load<Uint128>(peer.ip.data()); }

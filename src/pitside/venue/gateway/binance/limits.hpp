@@ -57,8 +57,13 @@ struct Limits {
                                                      Timestamp now);
     [[nodiscard]] std::optional<Excess> spend_orders(AccountId account, std::uint64_t count, Timestamp now);
 
+    void count_answer(const transport::Address& peer, std::size_t bytes, Timestamp now);
+
     Allowance weight;
     std::array<Allowance, 2> orders;
+    /// Weights that allow many orders would also allow enough whole books and catalogs to fill the thread. An address
+    /// that has had its share of those may go on with requests of weight 1 only.
+    Allowance large_answers{{.period = std::chrono::seconds{10}, .limit = 256 << 20}};
 };
 
 [[nodiscard]] Allowance::Spender spender_of(const transport::Address& peer) noexcept;

@@ -129,6 +129,12 @@ void answer_klines(Call& call, const Listing& listing, const Interval& interval,
 
 }  // namespace
 
+Duration read_zone(Parameters& parameters) {
+    const auto zone = binance::parse_zone(parameters.text("timeZone").value_or("0"));
+    if (!zone) parameters.refuse(failures::invalid("timeZone"));
+    return zone.value_or(Duration{});
+}
+
 void depth(Call& call) {
     call.parameters.required("symbol");
     const std::vector<MarketId> markets = read_markets(call);
@@ -172,12 +178,11 @@ void klines(Call& call) {
     Parameters& parameters = call.parameters;
     auto interval = Interval::parse(parameters.text(parameters.required("interval")).value_or(""));
     if (!interval) parameters.refuse({-1120, "Invalid interval."});
-    const auto zone = binance::parse_zone(parameters.text("timeZone").value_or("0"));
-    if (!zone) parameters.refuse(failures::invalid("timeZone"));
+    const Duration zone = read_zone(parameters);
     const Period period = Period::read(parameters);
     const auto limit = static_cast<std::int64_t>(parameters.limit(500, 1000));
     if (!call.parameters_are_sound()) return;
-    interval->zone = *zone;
+    interval->zone = zone;
     call.when_tapes_are_whole({listing->market.id}, [listing, interval, period, limit](Call& ready) {
         answer_klines(ready, *listing, *interval, period, limit);
     });

@@ -165,7 +165,7 @@ void MarketStreams::send_periodic(Stream& stream, Timestamp now) {
     case StreamKind::average_price:
         if (const Tape* const tape = tapes_.whole(market)) {
             if (!stream.has_news(market, tape->last().number + minutes_in(now))) return;
-            const Candle window = window_of(*tape, MarketReports::average_window, now);
+            const Candle window = tape->since(window_start(MarketReports::average_window, now));
             send(stream, [&](MarketReports& write) { write.average_price_event(window, tape->last().time); });
         }
         return;
@@ -214,7 +214,7 @@ void MarketStreams::send_tickers(Stream& stream, Timestamp now) {
         if (tape == nullptr || (stream.market == MarketId::none && tape->first_time() == Timestamp::max())) return;
         const std::uint64_t book = type.second == binance::TickerForm::full ? core.last_book_update(market) : 0;
         if (!stream.has_news(market, tape->last().number + book + minutes_in(now))) return;
-        tickers.emplace_back(market, ticker_of(core, market, *tape, stream.asked.window, now));
+        tickers.emplace_back(market, ticker_of(core, market, *tape, window_start(stream.asked.window, now), now));
     };
     if (stream.market != MarketId::none) {
         look_at(stream.market);

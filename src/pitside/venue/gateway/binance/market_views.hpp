@@ -21,15 +21,14 @@ namespace pitside::venue::binance_door {
     return top;
 }
 
-/// A window starts with the minute in which its length reaches back to.
-[[nodiscard]] inline Candle window_of(const Tape& tape, Duration length, Timestamp now) noexcept {
-    return tape.since(std::chrono::floor<std::chrono::minutes>(now - length));
+/// A rolling window starts with the minute that its length reaches back to.
+[[nodiscard]] inline Timestamp window_start(Duration length, Timestamp now) noexcept {
+    return std::chrono::floor<std::chrono::minutes>(now - length);
 }
 
-[[nodiscard]] inline binance::Ticker ticker_of(const Core& core, MarketId market, const Tape& tape, Duration length,
-                                               Timestamp now) {
-    const Candle window = window_of(tape, length, now);
-    return {window, now, tape.close_before(window.start), tape.last().qty, top_of(core, market)};
+[[nodiscard]] inline binance::Ticker ticker_of(const Core& core, MarketId market, const Tape& tape, Timestamp start,
+                                               Timestamp end) {
+    return {tape.since(start), end, tape.close_before(start), tape.last().qty, top_of(core, market)};
 }
 
 }  // namespace pitside::venue::binance_door

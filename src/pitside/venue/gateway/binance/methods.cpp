@@ -75,6 +75,7 @@ constexpr auto all_methods = std::to_array<Method>({
     {"GET avgPrice", "avgPrice", Security::none, always<2>, average_price},
     {"GET ticker/24hr", "ticker.24hr", Security::none, day_ticker_weight, day_ticker},
     {"GET ticker", "ticker", Security::none, rolling_ticker_weight, rolling_ticker},
+    {"GET ticker/tradingDay", "ticker.tradingDay", Security::none, rolling_ticker_weight, trading_day_ticker},
     {"GET ticker/price", "ticker.price", Security::none, by_symbol<2, 4>, price_ticker},
     {"GET ticker/bookTicker", "ticker.book", Security::none, by_symbol<2, 4>, book_ticker},
 

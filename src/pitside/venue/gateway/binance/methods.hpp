@@ -50,6 +50,7 @@ void klines(Call& call);
 void average_price(Call& call);
 void day_ticker(Call& call);
 void rolling_ticker(Call& call);
+void trading_day_ticker(Call& call);
 void price_ticker(Call& call);
 void book_ticker(Call& call);
 
@@ -94,6 +95,8 @@ void unsubscribe(Call& call);
 
 /// The markets that `symbol` or `symbols` name, or else all, less those of another `symbolStatus`.
 [[nodiscard]] std::vector<MarketId> read_markets(Call& call);
+
+[[nodiscard]] Duration read_zone(Parameters& parameters);
 
 /// What `order/test` and `account/commission` say of fees. `suffix` ends the name of each group of rates.
 void write_commission(JsonWriter& json, const Call& call, const Market& market, std::string_view suffix);

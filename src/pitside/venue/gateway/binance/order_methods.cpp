@@ -1,11 +1,23 @@
+#include <fmt/core.h>
+
 #include "pitside/venue/gateway/binance/methods.hpp"
 #include "pitside/venue/gateway/binance/orders.hpp"
 
 namespace pitside::venue::binance_door {
 namespace {
 
+constexpr std::size_t max_listed = 50'000;
+
 void write_order(JsonWriter& json, const Call& call, const OrderState& state) {
     OrderReports{json, Listing::of(call.core().catalog(), state.order.market), {}}.queried(state);
+}
+
+void answer_orders(Call& call, const std::vector<OrderState>& orders) {
+    call.answer([&](JsonWriter& json) {
+        json.begin_array();
+        for (const OrderState& state : orders) write_order(json, call, state);
+        json.end_array();
+    });
 }
 
 /// A trade does not say whether its order was in a list, so the account's lists are looked up afterwards.
@@ -77,13 +89,13 @@ void open_orders(Call& call) {
     const auto symbol = call.parameters.text("symbol");
     const Market* const market = symbol ? find_market(call.core().catalog(), call.parameters, *symbol) : nullptr;
     if (!call.parameters_are_sound()) return;
-    call.answer([&](JsonWriter& json) {
-        json.begin_array();
-        call.core().visit_orders(call.key.account, [&](const Order& order) {
-            if (market == nullptr || order.market == market->id) write_order(json, call, {order});
-        });
-        json.end_array();
+    std::vector<OrderState> orders;
+    call.core().visit_orders(call.key.account, [&](const Order& order) {
+        if ((market == nullptr || order.market == market->id) && orders.size() <= max_listed) orders.push_back({order});
     });
+    if (orders.size() <= max_listed) return answer_orders(call, orders);
+    call.fail(
+        failures::unsupported(fmt::format("a list of more than {} open orders; allOrders has pages", max_listed)));
 }
 
 void all_orders(Call& call) {
@@ -99,13 +111,7 @@ void all_orders(Call& call) {
     question.by_number = !period.is_given();
     question.from_number = question.by_number ? from_id.value_or(0) : 0;
     question.paging = period.paging(question.by_number ? !from_id : !period.from, limit);
-    gather_orders(call, question, [](Call& found, const std::vector<OrderState>& orders) {
-        found.answer([&](JsonWriter& json) {
-            json.begin_array();
-            for (const OrderState& state : orders) write_order(json, found, state);
-            json.end_array();
-        });
-    });
+    gather_orders(call, question, answer_orders);
 }
 
 void own_trades(Call& call) {

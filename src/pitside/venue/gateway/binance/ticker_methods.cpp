@@ -21,31 +21,48 @@ void answer_each(Call& call, const std::vector<MarketId>& markets,
     });
 }
 
-void answer_tickers(Call& call, Duration window, TickerForm fullest) {
+/// When a ticker's window starts and ends, as of now.
+using Window = std::function<std::pair<Timestamp, Timestamp>(Timestamp)>;
+
+Window rolling(Duration length) {
+    return [length](Timestamp now) { return std::pair{window_start(length, now), now}; };
+}
+
+void answer_tickers(Call& call, const Window& window, TickerForm fullest) {
     constexpr auto types = std::to_array<std::string_view>({"FULL", "MINI"});
+    Parameters& parameters = call.parameters;
+    if (fullest != TickerForm::full && !parameters.has("symbol") && !parameters.has("symbols")) {
+        parameters.refuse(failures::missing_both("symbol", "symbols"));
+    }
     const std::vector<MarketId> markets = read_markets(call);
-    const bool is_mini = call.parameters.choice("type", types, -1139, "Invalid ticker type.") == 1U;
+    const bool is_mini = parameters.choice("type", types, -1139, "Invalid ticker type.") == 1U;
     if (!call.parameters_are_sound()) return;
     call.when_tapes_are_whole(markets, [markets, window, form = is_mini ? TickerForm::mini : fullest](Call& ready) {
-        const Timestamp now = ready.context.market_time();
+        const auto times = window(ready.context.market_time());
         answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
-            write.ticker(ticker_of(ready.core(), market, *ready.context.tapes.whole(market), window, now), form);
+            const Tape& tape = *ready.context.tapes.whole(market);
+            write.ticker(ticker_of(ready.core(), market, tape, times.first, times.second), form);
         });
     });
 }
 
 }  // namespace
 
-void day_ticker(Call& call) { answer_tickers(call, std::chrono::days{1}, TickerForm::full); }
+void day_ticker(Call& call) { answer_tickers(call, rolling(std::chrono::days{1}), TickerForm::full); }
 
 void rolling_ticker(Call& call) {
-    Parameters& parameters = call.parameters;
-    if (!parameters.has("symbol") && !parameters.has("symbols")) {
-        parameters.refuse(failures::missing_both("symbol", "symbols"));
-    }
-    const auto window = binance::parse_window(parameters.text("windowSize").value_or("1d"));
-    if (!window) parameters.refuse(failures::invalid("windowSize"));
-    answer_tickers(call, window.value_or(Duration{}), TickerForm::rolling);
+    const auto length = binance::parse_window(call.parameters.text("windowSize").value_or("1d"));
+    if (!length) call.parameters.refuse(failures::invalid("windowSize"));
+    answer_tickers(call, rolling(length.value_or(Duration{})), TickerForm::rolling);
+}
+
+void trading_day_ticker(Call& call) {
+    const binance::Interval days{"1d", std::chrono::days{1}, read_zone(call.parameters)};
+    const auto today = [days](Timestamp now) {
+        const Timestamp start = days.start_of(days.index_of(now));
+        return std::pair{start, start + days.length - Duration{1}};
+    };
+    answer_tickers(call, today, TickerForm::rolling);
 }
 
 void average_price(Call& call) {
@@ -55,7 +72,8 @@ void average_price(Call& call) {
     call.when_tapes_are_whole(markets, [markets](Call& ready) {
         answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
             const Tape& tape = *ready.context.tapes.whole(market);
-            const Candle window = window_of(tape, binance::MarketReports::average_window, ready.context.market_time());
+            const Candle window =
+                tape.since(window_start(binance::MarketReports::average_window, ready.context.market_time()));
             write.average_price(window, tape.last().time);
         });
     });

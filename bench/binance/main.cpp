@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <future>
+#include <map>
+
+#include "pitside/cli/descriptor_limit.hpp"
+#include "pitside/lab/synthetic_load.hpp"
+
+#include "bench/binance/audience.hpp"
+#include "bench/support/report.hpp"
+
+namespace pitside::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr double native_rate = 1000;
+constexpr double signed_rate = 10'000;
+constexpr std::size_t subscribers = 1000;
+
+class BinanceBenchmark {
+public:
+    explicit BinanceBenchmark(Duration length) : length_{length} {
+        fs::create_directory(scratch_);
+        std::ofstream{scratch_ / "pitside.toml"} << "[binance]\nweight_per_minute = 1000000000\n"
+                                                    "orders_per_10s = 1000000000\n";
+    }
+    BinanceBenchmark(const BinanceBenchmark&) = delete;
+    BinanceBenchmark& operator=(const BinanceBenchmark&) = delete;
+    ~BinanceBenchmark() {
+        std::error_code ignored;
+        fs::remove_all(scratch_, ignored);
+    }
+
+    void run_round() {
+        const ServedVenue venue{folder_.parent_path() / "pitside",
+                                scratch_ / "data",
+                                {"--history", "off", "--config", scratch_ / "pitside.toml"}};
+        const BotKey key = BotKey::hmac(*loop_, venue);
+        static_cast<void>(probe(venue, 500ms));  // a new venue is still writing zeros to its next segment
+        record("native_alone", probe(venue, length_));
+        beside_native(venue, "orders", key, signed_rate, 0);
+        beside_native(venue, "fan_out_10", key, 2 * 10, subscribers);
+        beside_native(venue, "fan_out_1000", key, 2 * 1000, subscribers);
+
+        samples_["native_commands_per_second"].push_back(
+            lab::run(*loop_, venue.as_admin(), {}, {.length = length_, .window = 256}).answered_per_second());
+        saturate(venue, "websocket", key, Bot::Way::websocket);
+        saturate(venue, "rest", key, Bot::Way::rest);
+        saturate(venue, "websocket_ed25519", BotKey::ed25519(*loop_, venue), Bot::Way::websocket);
+    }
+
+    [[nodiscard]] Report report() const {
+        Report report{"binance"};
+        for (const char* const way : {"websocket", "rest", "websocket_ed25519"}) {
+            report.ratio(fmt::format("{}_vs_native", way),
+                         median_ratio(samples_.at(fmt::format("{}_orders_per_second", way)),
+                                      samples_.at("native_commands_per_second")));
+        }
+        for (const char* const load : {"orders", "fan_out_10", "fan_out_1000"}) {
+            for (const int percent : {50, 99}) {
+                report.ratio(fmt::format("native_p{}_beside_{}_over_floor", percent, load),
+                             median_ratio(samples_.at(fmt::format("native_beside_{}_p{}_us", load, percent)),
+                                          samples_.at(fmt::format("native_alone_p{}_us", percent))));
+            }
+        }
+        for (const auto& [name, values] : samples_) report.figure(name, median(values));
+        return report;
+    }
+
+private:
+    Histogram probe(const ServedVenue& venue, Duration length) {
+        return lab::run(*loop_, venue.as_admin(), {.resting = 1000}, {.rate = native_rate, .length = length}).latency;
+    }
+
+    /// Times native orders while another thread runs a bot, and an audience for its trades.
+    void beside_native(const ServedVenue& venue, const std::string& name, const BotKey& key, double rate,
+                       std::size_t audience_size) {
+        std::atomic<bool> has_begun = false;
+        std::atomic<bool> is_over = false;
+        auto other = std::async(std::launch::async, [&] {
+            const auto loop = transport::make_loop().or_throw();
+            Bot bot{*loop, key, Bot::Way::websocket, rate};
+            Audience audience{*loop, key, bot, audience_size};
+            has_begun = true;
+            bot.run([&] { return is_over.load(); });
+            audience.hear_out();
+            return audience_size == 0 ? bot.latency() : audience.latency();
+        });
+        while (!has_begun && other.wait_for(1ms) != std::future_status::ready) {
+        }
+        try {
+            record("native_beside_" + name, probe(venue, length_));
+        } catch (...) {
+            is_over = true;
+            throw;
+        }
+        is_over = true;
+        record(name, other.get());
+    }
+
+    void saturate(const ServedVenue& venue, const std::string& name, const BotKey& key, Bot::Way way) {
+        Bot bot{*loop_, key, way, std::nullopt};
+        const Duration cpu_before = venue.cpu_time();
+        const Instant start = loop_->now();
+        bot.run([&] { return loop_->now() >= start + length_; });
+        const std::chrono::duration<double> elapsed = loop_->now() - start;
+        const std::chrono::duration<double, std::micro> cpu = venue.cpu_time() - cpu_before;
+        const auto orders = static_cast<double>(bot.answered());
+        samples_[name + "_orders_per_second"].push_back(orders / elapsed.count());
+        samples_[name + "_venue_cpu_us_per_order"].push_back(cpu.count() / orders);
+    }
+
+    void record(std::string_view name, const Histogram& latency) {
+        for (const int percent : {50, 99}) {
+            samples_[fmt::format("{}_p{}_us", name, percent)].push_back(latency.percentile(percent) /
+                                                                        std::chrono::duration<double, std::micro>{1});
+        }
+    }
+
+    std::unique_ptr<transport::Loop> loop_ = transport::make_loop().or_throw();
+    fs::path folder_ = fs::read_symlink("/proc/self/exe").parent_path();
+    fs::path scratch_ = folder_ / fmt::format("binance-{}", ::getpid());
+    Duration length_;
+    std::map<std::string, std::vector<double>> samples_;
+};
+
+void run_binance(const std::vector<std::string_view>& flags) {
+    const auto quick = std::ranges::count(flags, "--quick");
+    const auto json = std::ranges::count(flags, "--json");
+    if (quick + json != std::ssize(flags)) throw BadInput{"usage: ./run bench binance [--quick] [--json]"};
+    cli::allow_all_descriptors();
+    BinanceBenchmark benchmark{quick != 0 ? 1s : 4s};
+    for (int round = 1; round <= rounds; ++round) {
+        if (::isatty(STDERR_FILENO) != 0) fmt::print(stderr, "round {} of {}\n", round, rounds);
+        benchmark.run_round();
+    }
+    benchmark.report().print(json != 0);
+}
+
+}  // namespace
+}  // namespace pitside::bench
+
+int main(int argc, char** argv) {
+    try {
+        pitside::bench::run_binance({argv + 1, argv + argc});
+        return 0;
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s\n", failure.what());
+        return dynamic_cast<const pitside::BadInput*>(&failure) != nullptr ? 2 : 1;
+    }
+}
