@@ -12,7 +12,7 @@ from support.venue import to_script
 
 
 class Flow:
-    """Use it in a `with`. It is a `pitside send`, given the URLs of `nodes`, in which a sells to b one lot at a time."""
+    """Use it in a `with`. It is a `pitside send` to any of `nodes`, in which a sells to b one lot at a time."""
 
     def __init__(self, *nodes):
         self.token = nodes[0].key("flow", "admin")["token"]

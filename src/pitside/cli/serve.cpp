@@ -7,11 +7,22 @@
 #include "pitside/cli/descriptor_limit.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/node/joining.hpp"
 #include "pitside/venue/node/node.hpp"
 #include "pitside/venue/node/setup.hpp"
 
 namespace pitside::cli {
 namespace {
+
+venue::Config read_valid(const ConfigFlags& options) {
+    venue::Config config = options.read();
+    venue::validate(config).or_throw<BadInput>();
+    if (const auto advertised = transport::Url::parse(config.advertise_url)) {
+        config.allowed_hosts.push_back(advertised->host);
+    }
+    return config;
+}
 
 Exit serve(const ConfigFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
@@ -19,9 +30,7 @@ Exit serve(const ConfigFlags& options) {
     for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
     allow_all_descriptors();
 
-    const venue::Config config = options.read();
-    venue::validate(config).or_throw<BadInput>();
-    if (!config.etcd.endpoints.empty()) throw BadInput{"this build cannot join a cluster"};
+    venue::Config config = read_valid(options);
     const auto loop = transport::make_loop(config.loop).or_throw();
     bool set_up = false;
     const auto open_setup = [&] {
@@ -33,15 +42,25 @@ Exit serve(const ConfigFlags& options) {
         ending = status;
         loop->stop();
     };
-    venue::Node node{*loop, config, {open_setup, end}};
-    if (!set_up && !config.setup.empty()) log::info(config.setup + " was not run: the journal is not empty");
+    venue::Node::Hooks hooks{open_setup, end};
+    const auto store = config.etcd.endpoints.empty() ? nullptr : venue::open_view_store(*loop, config);
+    if (store) hooks.cluster = venue::cluster_options(config, *store);
 
-    for (const int signal : {SIGTERM, SIGINT}) loop->on_signal(signal, [&] { node.stop(); });
-    loop->on_signal(SIGHUP, [&] { node.reload_certificate(); });
-    print_line("ready " + node.url());
+    std::optional<venue::Node> node{std::in_place, *loop, config, hooks};
+    if (!store && !set_up && !config.setup.empty()) log::info(config.setup + " was not run: the journal is not empty");
+
+    for (const int signal : {SIGTERM, SIGINT}) loop->on_signal(signal, [&] { node->stop(); });
+    loop->on_signal(SIGHUP, [&] {
+        node->reload_certificate();
+        if (hooks.cluster) venue::reload_peer_certificate(*hooks.cluster);
+    });
+    print_line("ready " + node->url());
     flush_output();
 
-    loop->run(config.spin ? transport::Wait::spin : transport::Wait::block);
+    // A port that was picked must stay, as it has been printed.
+    config.listen.port = transport::Url::parse(node->url())->port;
+    const transport::Wait wait = config.spin ? transport::Wait::spin : transport::Wait::block;
+    for (loop->run(wait); node->wants_restart(); loop->run(wait)) node.emplace(*loop, config, hooks);
     std::move(ending).or_throw();
     return Exit::success;
 }

@@ -32,10 +32,15 @@ ClusterOptions cluster_options(const Config& config, ViewStore& store) {
         options.tls_server =
             transport::TlsServerContext::create({given.peer_cert, given.peer_key}).or_throw<BadInput>();
         options.tls_client = transport::TlsClientContext::create({.ca_file = given.peer_ca_file}).or_throw<BadInput>();
-    } else if (!given.peer_listen.is_loopback()) {
-        log::warning("the peer port " + to_string(given.peer_listen) + " is open to the network without TLS");
     }
     return options;
+}
+
+void reload_peer_certificate(ClusterOptions& options) {
+    if (!options.tls_server) return;
+    const Status reloaded = options.tls_server->reload();
+    if (reloaded) return log::info("read the peer certificate again");
+    log::error(reloaded.error().message + "; the old peer certificate stays in use");
 }
 
 }  // namespace pitside::venue

@@ -7,11 +7,14 @@
 #include "pitside/venue/cluster/options.hpp"
 #include "pitside/venue/node/config.hpp"
 
-// From settings to what a node needs to join a cluster. Each throws `BadInput` if a file that they name will not do.
+// From settings to what a node needs to join a cluster. Throws `BadInput` if a file that they name will not do.
 namespace pitside::venue {
 
 [[nodiscard]] std::unique_ptr<etcd::Store> open_view_store(transport::Loop& loop, const Config& config);
 
 [[nodiscard]] ClusterOptions cluster_options(const Config& config, ViewStore& store);
+
+/// For new links, in every copy of `options`. If the files are bad, it says so, and the old certificate stays.
+void reload_peer_certificate(ClusterOptions& options);
 
 }  // namespace pitside::venue
