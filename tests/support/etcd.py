@@ -152,7 +152,7 @@ class Etcd:
     def require_password(self, password):
         """For the user `pitside`, who may touch /pitside/ and nothing else."""
         self.ctl("user", "add", "root:root")
-        self.ctl("user", "add", "pitside", "--interactive=false", stdin=password + "\n")
+        self.ctl("user", "add", f"pitside:{password}")
         self.ctl("role", "add", "pitside")
         self.ctl("role", "grant-permission", "pitside", "--prefix", "readwrite", "/pitside/")
         self.ctl("user", "grant-role", "pitside", "pitside")
