@@ -1,7 +1,6 @@
 """Runs clang-tidy on each source file, unless it has already passed with the same content, headers and flags.
 
-Most of a run goes into the standard headers, so files are checked several at once, as one translation unit. A batch
-that does not compile that way is split.
+Files that the release build compiles as one unit are checked as one too, as most of a run goes into their headers.
 """
 
 import argparse
@@ -15,23 +14,19 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"
 ROOT = Path.cwd()
-BATCH_SIZE = 10
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]((?:pitside|tests|bench)/[^">]+)[">]', re.MULTILINE)
-# A guess at what a file defines at namespace scope. A wrong one costs time, and nothing else.
-DEFINED = re.compile(r"^(?:(?:class|struct|enum class) (\w+)|[a-zA-Z\[].*?[ &*]([\w:]+)(?:\(| =|\{|;))", re.MULTILINE)
+UNIT_MEMBER = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
-@dataclass
-class Batch:
-    folder: Path
-    flags: list[str]
-    sources: list[Path] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+@dataclass(frozen=True)
+class Unit:
+    file: Path
+    flags: tuple[str, ...] = ("-I./src", "-I.")
 
 
 def output_of(*command: str) -> str:
@@ -54,31 +49,19 @@ def with_headers(source: Path) -> list[Path]:
     return found
 
 
-def compile_flags() -> dict[Path, list[str]]:
-    """The flags that decide what each file of the build means."""
-    flags = {}
+def units_of_build() -> dict[Path, Unit]:
+    """For each source of the build, its unit and the flags that decide what it means."""
+    units = {}
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace(str(ROOT), "."))
-        flags[Path(entry["file"]).relative_to(ROOT)] = [word for word in words if word.startswith(("-D", "-I", "-m"))]
-    return flags
+        file = Path(entry["file"])
+        unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-m"))))
+        for member in UNIT_MEMBER.findall(text_of(file)) if file.parent.name == "Unity" else [file]:
+            units[Path(member).relative_to(ROOT)] = unit
+    return units
 
 
-def batches_of(sources: dict[Path, list[str]]) -> list[Batch]:
-    """Neighbours that have the same flags, and whose private names do not clash."""
-    batches: list[Batch] = []
-    for source, flags in sources.items():
-        text = re.sub(r"^using (?!\w+ =).*|^TEST.*", "", text_of(source), flags=re.MULTILINE)
-        names = {kind or name for kind, name in DEFINED.findall(text)}
-        neighbours = (batch for batch in batches if (batch.folder, batch.flags) == (source.parent, flags))
-        batch = next((b for b in neighbours if len(b.sources) < BATCH_SIZE and not b.names & names), None)
-        if batch is None:
-            batches.append(batch := Batch(source.parent, flags))
-        batch.sources.append(source)
-        batch.names |= names
-    return batches
-
-
-def findings_in(sources: list[Path], flags: list[str]) -> str:
+def findings_in(sources: list[Path], flags: tuple[str, ...]) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{ROOT / source}"  // NOLINT(bugprone-suspicious-include)\n' for source in sources)
         unit.flush()
@@ -88,42 +71,39 @@ def findings_in(sources: list[Path], flags: list[str]) -> str:
     return "" if result.returncode == 0 else result.stdout or f"{TIDY} ended with status {result.returncode}"
 
 
-def count_failures(sources: list[Path], flags: list[str], marks: dict[Path, Path]) -> int:
-    findings = findings_in(sources, flags)
-    if not findings:
-        for source in sources:
-            marks[source].touch()
-        return 0
-    if len(sources) > 1 and "[clang-diagnostic-error]" in findings:
-        return count_failures(sources[::2], flags, marks) + count_failures(sources[1::2], flags, marks)
-    print(findings, flush=True)
-    return 1
+def passes(unit: Unit, sources: list[Path], marks: dict[Path, Path]) -> bool:
+    if findings := findings_in(sources, unit.flags):
+        print(findings, flush=True)
+        return False
+    for source in sources:
+        marks[source].touch()
+    return True
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True)
-    parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("paths", nargs="*", help="files or folders; the default is every source")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
 
     listed = output_of("git", "ls-files", "--cached", "--others", "--exclude-standard", *arguments.paths)
-    built = compile_flags()
-    sources = {
-        Path(name): built.get(Path(name), ["-I./src", "-I."]) for name in listed.split() if name.endswith(".cpp")
-    }
+    built = units_of_build()
+    sources = {Path(name): built.get(Path(name), Unit(Path(name))) for name in listed.split() if name.endswith(".cpp")}
     settings = [output_of(TIDY, "--version"), text_of(Path(".clang-tidy"))]
 
     def mark_of(source: Path) -> Path:
-        inputs = [*settings, *sources[source], *map(text_of, with_headers(source))]
+        inputs = [*settings, *sources[source].flags, *map(text_of, with_headers(source))]
         return Path(arguments.cache, hashlib.sha256("\0".join(inputs).encode()).hexdigest())
 
     marks = {source: mark_of(source) for source in sources}
-    batches = batches_of({source: flags for source, flags in sources.items() if not marks[source].exists()})
+    batches: dict[Unit, list[Path]] = {}
+    for source, unit in sources.items():
+        if not marks[source].exists():
+            batches.setdefault(unit, []).append(source)
     with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count() or 1))) as pool:
-        failures = sum(pool.map(lambda batch: count_failures(batch.sources, batch.flags, marks), batches))
-    print(f"clang-tidy: {len(sources)} files, {len(batches)} batches to check, findings in {failures}", file=sys.stderr)
+        failures = sum(pool.map(lambda unit: not passes(unit, batches[unit], marks), batches))
+    print(f"clang-tidy: {len(sources)} files, {len(batches)} units to check, findings in {failures}", file=sys.stderr)
     return 1 if failures else 0
 
 

@@ -67,6 +67,10 @@ void NodeHost::stop() {
     if (core() != nullptr && !std::exchange(stopping_, true)) process_->raise(SIGTERM);
 }
 
+void NodeHost::request(const Action& action) {
+    process_->post([this, action] { (void)node_->sequencer().request(KeyId::root, action, {}); });
+}
+
 void NodeHost::pause_for(Duration duration) { process_->pause_until(stage_.world.now() + duration); }
 
 void NodeHost::damage(Damage how) {

@@ -59,6 +59,8 @@ public:
     void crash_soon(Crash how);
     void crash(Crash how);
     void stop();
+    /// As one of its doors would. It must be up.
+    void request(const Action& action);
     void pause_for(Duration duration);
 
     enum class Damage : std::uint8_t { none, lost_disk, rot };

@@ -194,13 +194,14 @@ public:
 
     void spoil(Command& command) {
         if (dice_.one_in(12)) {
-            const std::array<Action, 12> others{AddAsset{Symbol{"Z"}},
+            const std::array<Action, 13> others{AddAsset{Symbol{"Z"}},
                                                 AddMarket{Symbol{"YUSD"}, Symbol{"Y"}, Symbol{"USD"}, {1}, {1}},
                                                 SetCapacity{},
                                                 AddKey{KeyId{9}, Name{"a"}},
                                                 RevokeKey{},
                                                 OpenSession{},
                                                 CloseSession{},
+                                                ResumeSession{},
                                                 Checkpoint{},
                                                 RaiseRules{},
                                                 Deposit{Name{"a"}, Symbol{"X"}, {Int128{1} << 98}},

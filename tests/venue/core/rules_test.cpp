@@ -430,6 +430,27 @@ TEST_F(Sessions, CancelOnDisconnectTakesOnlyTheirOwnOrders) {
     EXPECT_EQ(run(CloseSession{careful}), "canceled again");
 }
 
+TEST_F(Sessions, BelongToTheNodeThatLastResumedThemAndAreDisconnectedWithIt) {
+    const auto open = [this](const OpenSession& command, const Origin& origin) {
+        run(command, origin);
+        return SessionId{core.seq()};
+    };
+    const SessionId first = open({.of_node = true}, {});
+    const SessionId second = open({.of_node = true}, {});
+    const SessionId client = open({.account = ann, .cancel_on_disconnect = true}, {.session = first, .request = 1});
+    run(sell(ann, "before", 1, 100), {.session = client, .request = 1});
+    EXPECT_EQ(run(ResumeSession{client}, {.session = second, .request = 1}), "canceled before");
+
+    run(sell(ann, "after", 1, 100), {.session = client, .request = 2});
+    core = Core::restore({}, as_bytes(saved(core))).or_throw();
+    EXPECT_EQ(run(DisconnectSession{client}, {.session = first, .request = 2}), "unknown_session");
+    EXPECT_EQ(run(CloseSession{client}, {.session = first, .request = 3}), "unknown_session");
+    EXPECT_EQ(run(ResumeSession{second}, {.session = first, .request = 4}), "unknown_session");
+    EXPECT_EQ(run(CloseSession{first}), "");
+    EXPECT_EQ(run(CloseSession{second}), "canceled after");
+    EXPECT_EQ(core.session(client)->node, SessionId::none);
+}
+
 using Conditions = Venue;
 
 TEST_F(Conditions, ANumberKeepsACancelFromALaterOrderWithTheSameId) {

@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "pitside/venue/cluster/membership.hpp"
+
+#include "tests/sim/venue/fleet.hpp"
+
+namespace pitside::sim {
+namespace {
+
+/// With no clients, and no faults but a test's own.
+struct CalmCluster : testing::Test {
+    CalmCluster() {
+        stage.calm = true;
+        for (NodeHost& host : fleet.hosts()) host.start();
+        EXPECT_TRUE(stage.world.run_until([this] { return fleet.at_rest(); }, 60s));
+    }
+
+    Stage stage{1, Shape::cluster, Plant::none, nullptr};
+    Fleet fleet{stage, [] {}};
+};
+
+TEST_F(CalmCluster, AHashMismatchHaltsTheShardAndDropsNobody) {
+    const venue::View before = stage.etcd.view();
+    NodeHost& host = fleet.hosts().back();
+    Checkpoint wrong = host.core()->next_checkpoint();
+    ++wrong.hash;
+    host.request(wrong);
+
+    ASSERT_TRUE(stage.world.run_until([this] { return !stage.etcd.view().halted.empty(); }, 10s));
+    EXPECT_THAT(stage.etcd.view().halted, testing::HasSubstr("computes another"));
+    stage.world.run_for(10s);
+    EXPECT_EQ(stage.etcd.view().in_sync, before.in_sync);
+    EXPECT_EQ(stage.etcd.view().epoch, before.epoch);
+    for (const NodeHost& each : fleet.hosts()) EXPECT_NE(each.trouble(), "");
+}
+
+TEST_F(CalmCluster, APrimaryWhoseDiskStallsStepsDown) {
+    NodeHost& primary = *std::ranges::find(fleet.hosts(), stage.etcd.view().primary, &NodeHost::name);
+    primary.machine().volume().stall_until(stage.world.now() + 1h);
+    const Sequence before = fleet.last_applied();
+    fleet.hosts().back().request(Tick{});
+
+    EXPECT_TRUE(stage.world.run_until([&] { return fleet.last_applied() > before; }, 10s));
+    EXPECT_NE(stage.etcd.view().primary, primary.name());
+}
+
+TEST_F(CalmCluster, ABackupThatWasPausedDoesNotTakeItsOwnStallForThePrimarys) {
+    const venue::View before = stage.etcd.view();
+    stage.etcd.suffer(Etcd::Trouble::down, 2s);
+    for (NodeHost& host : fleet.hosts()) {
+        if (host.name() != before.primary) host.pause_for(2s);
+    }
+    stage.world.run_for(10s);
+    EXPECT_EQ(stage.etcd.view().epoch, before.epoch);
+    EXPECT_TRUE(fleet.at_rest());
+}
+
+TEST(MemberFile, VersionOneIsRead) {
+    using namespace std::string_view_literals;
+    constexpr std::string_view fixture =
+        "PITMMBR\n\1\0\0\0\x12\xb2\xe8\xe6"
+        "\x2a\0\0\0\0\0\0\0\1\2\3\4\5\6\7\0\x09\0\0\0\0\0\0\0\1\0\0\0\2\0\0\0"sv;
+    World world{1};
+    Network network{world, {}};
+    Machine machine{world, network, 1};
+    const venue::DataDirectory directory{machine.start_process().disk(), "/data"};
+    const auto lock = directory.claim().or_throw();
+    const auto file =
+        directory.open(directory.path("member"), {.access = transport::OpenOptions::Access::create}).or_throw();
+    file->write_at(0, as_bytes(fixture)).or_throw();
+
+    const venue::Membership found = venue::read_membership(directory).or_throw();
+    EXPECT_EQ(found.cluster_id, 42U);
+    EXPECT_EQ(found.directory, 0x07060504030201U);
+    EXPECT_EQ(found.highest_epoch, 9U);
+    EXPECT_EQ(found.in_doubt, 1U);
+    EXPECT_EQ(found.install, venue::Membership::Install::set_old_aside);
+
+    file->write_at(32, as_bytes("\1")).or_throw();
+    EXPECT_THAT(venue::read_membership(directory).error().message, testing::HasSubstr("/data/member is damaged"));
+}
+
+}  // namespace
+}  // namespace pitside::sim
