@@ -451,6 +451,13 @@ TEST_F(Sessions, BelongToTheNodeThatLastResumedThemAndAreDisconnectedWithIt) {
     EXPECT_EQ(core.session(client)->node, SessionId::none);
 }
 
+TEST_F(Sessions, ACommandThatIsOrderedAfterItsKeysRevocationIsRejected) {
+    given({AddKey{KeyId{7}, Name{"ann"}, Rights::trade}});
+    EXPECT_EQ(run(sell(ann, "early", 1, 100), {.key = KeyId{7}}), "accepted early");
+    run(RevokeKey{KeyId{7}}, {.key = KeyId{7}});
+    EXPECT_EQ(run(sell(ann, "late", 1, 100), {.key = KeyId{7}}), "unknown_key");
+}
+
 using Conditions = Venue;
 
 TEST_F(Conditions, ANumberKeepsACancelFromALaterOrderWithTheSameId) {

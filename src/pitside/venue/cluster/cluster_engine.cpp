@@ -28,12 +28,7 @@ public:
 
     void open(std::string url) override {
         url_ = std::move(url);
-        const Tail tail = survey_or_repair();
-        if (tail.ending != Ending::clean && membership.cluster_id != 0) {
-            membership.in_doubt = 1;
-            write_membership(replica.directory, membership).or_throw();
-        }
-        journal.open(tail);
+        open_journal();
         replica.readers.start_lazily();
         replica.start_readers(replica.core.seq());
 
@@ -42,7 +37,7 @@ public:
         });
         phase_ = Phase::joining;
         told_ = refusal();
-        current_at_ = replica.loop.now();
+        current_at_ = settled_at_ = replica.loop.now();
         watch.hurry();
         heartbeat_timer_.start_after(heartbeat());
     }
@@ -68,6 +63,8 @@ public:
         if (journal.disk_full()) return Refusal::disk_full;
         return forwarder.size() < Forwarder::capacity ? Refusal::none : Refusal::backlog_full;
     }
+
+    [[nodiscard]] bool is_following() const noexcept override { return was_current_ && !adrift_; }
 
     void stop(std::function<void()> done) override {
         if (phase_ != Phase::joining && phase_ != Phase::running) return replica.loop.post(std::move(done));
@@ -99,7 +96,11 @@ public:
             const std::string& name = node.member.name;
             result.nodes.push_back({name, role_of(name, node.follower), node.url, lag_of(name)});
         }
-        if (adrift_ || !was_current_) result.trouble = trouble();
+        if (!is_following()) {
+            result.trouble = trouble();
+        } else if (replica.loop.now() - settled_at_ > options.adrift_timeout) {
+            result.trouble = "its commands are not being committed: a member's disk is full or has stalled";
+        }
         return result;
     }
 
@@ -122,23 +123,36 @@ public:
 private:
     enum class Phase : std::uint8_t { opening, joining, running, draining, ended };
 
-    /// A node that is in no cluster yet has no peer to be repaired from.
-    Tail survey_or_repair() {
-        const auto restore_and_survey = [this]() -> IoResult<Tail> {
-            const IoResult<> restored = replica.restore();
-            return restored ? journal.survey() : restored.error();
-        };
-        auto tail = restore_and_survey();
-        if (tail || !is_corruption(tail.error()) || membership.cluster_id == 0) return std::move(tail).or_throw();
+    void open_journal() {
+        const IoResult<> restored = replica.restore();
+        auto tail = restored ? journal.survey() : restored.error();
+        if (!tail && is_corruption(tail.error()) && membership.cluster_id != 0) {
+            corruption_ = tail.error().message;
+            return;
+        }
+        const Tail sound = std::move(tail).or_throw();
+        if (sound.ending != Ending::clean && membership.cluster_id != 0) {
+            membership.in_doubt = 1;
+            write_membership(replica.directory, membership).or_throw();
+        }
+        journal.open(sound);
+    }
 
-        log::error(tail.error().message + "; this node cannot lead, and takes its journal from a peer");
-        begin_install(replica, membership, Membership::Install::set_old_aside).or_throw();
-        finish_install(replica, membership).or_throw();
-        return restore_and_survey().or_throw();
+    /// It starts again as a new member, with nothing, unless that would leave the cluster with no copy.
+    void repair(const View& view) {
+        if (view.in_sync == std::vector{self()}) {
+            return halt({corruption_ +
+                         ". No other node is in sync: restore the file, or `pitside cluster promote --force` another"});
+        }
+        log::error(corruption_ + "; this node cannot lead, and takes its journal from a peer");
+        const IoResult<> begun = begin_install(replica, membership, Membership::Install::set_old_aside);
+        if (!begun) return halt({begun.error().message});
+        restart();
     }
 
     /// Once the first view has come.
     void join(const View& view) {
+        if (!corruption_.empty()) return repair(view);
         const bool founds = view.has({options.name, 0});
         if (founds && options.follower) return halt({options.name + " is the cluster's first node, and no follower"});
         if (membership.cluster_id == 0 && journal.last_seq() != 0 && !founds) {
@@ -177,6 +191,8 @@ private:
         if (phase_ == Phase::joining) join(view);
         if (phase_ == Phase::ended) return;
 
+        journal.apply_committed();
+        if (phase_ == Phase::ended || !dispute_.empty()) return;
         roles_.review();
         reads.release(replica.core.seq());
         tell_room();
@@ -189,6 +205,8 @@ private:
         lobby_->on_heartbeat();
         if (phase_ != Phase::joining) roles_.on_heartbeat();
         if (phase_ != Phase::joining && ++beats_ % beats_between_probes == 0) probe();
+        const bool settling = std::exchange(settled_, forwarder.last_settled()) != forwarder.last_settled();
+        if (settling || forwarder.size() == 0) settled_at_ = replica.loop.now();
         if (replica.loop.now() - current_at_ > options.adrift_timeout) set_adrift(true);
         wake();
     }
@@ -209,6 +227,7 @@ private:
     void set_adrift(bool adrift) {
         if (std::exchange(adrift_, adrift) == adrift) return;
         if (adrift) log::warning(fmt::format("{} does not serve: {}", options.name, trouble()));
+        if (adrift) forwarder.abandon_waiting();
         if (!adrift) log::info(options.name + " serves");
         tell_room();
     }
@@ -252,7 +271,7 @@ private:
         replica.stages.on_applied(forwarder.last_settled());
     }
 
-    void on_disk_progress() override { wake(); }
+    void on_journal_changed() override { wake(); }
     void on_failure(const Error& error) override { halt(error); }
 
     void on_dispute(const Error& error) override {
@@ -313,12 +332,15 @@ private:
 
     /// When the last probe that has come back was begun.
     Instant current_at_;
+    Ticket settled_ = 0;
+    Instant settled_at_;
     bool probing_ = false;
     bool was_current_ = false;
     bool adrift_ = false;
     /// `refusal()` when the listener was last told, or `backlog_full` if a command has used up the room since.
     Refusal told_ = Refusal::none;
 
+    std::string corruption_;
     std::string dispute_;
     Instant drain_until_;
     std::function<void()> stopped_;

@@ -14,6 +14,7 @@ public:
     [[nodiscard]] virtual Refusal request(KeyId key, const Action& action, Answer answer) = 0;
     virtual void when_current(std::function<void()> ready) = 0;
     [[nodiscard]] virtual Refusal refusal() const noexcept = 0;
+    [[nodiscard]] virtual bool is_following() const noexcept = 0;
     virtual void stop(std::function<void()> done) = 0;
 
     [[nodiscard]] virtual Ticket last_submitted() const noexcept = 0;

@@ -53,6 +53,10 @@ void Forwarder::pass_barrier() noexcept {
     if (!session) return;
     session_ = session->id;
     last_request_ = session->last_request;
+    // What is unnumbered and wants no answer is the node's own housekeeping.
+    std::erase_if(entries_, [this](const Entry& entry) {
+        return entry.ticket <= abandoned_through_ && (entry.answer || !entry.unnumbered);
+    });
     sent_ = 0;
     flowing_ = true;
 }

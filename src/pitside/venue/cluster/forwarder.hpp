@@ -33,6 +33,10 @@ public:
     void disconnect() noexcept;
     [[nodiscard]] bool connected() const noexcept { return flowing_ || welcome_.has_value(); }
 
+    /// The doors have let go of all who wait. What turns out to be in no journal is dropped at the next barrier, so
+    /// that no order is carried out long after its sender looked for it in vain.
+    void abandon_waiting() noexcept { abandoned_through_ = last_ticket_; }
+
     /// The next command for the primary, or null if there is none for now.
     [[nodiscard]] const Entry* next() noexcept;
 
@@ -60,6 +64,7 @@ private:
     /// How many of them, from the front, have been sent.
     std::size_t sent_ = 0;
     Ticket last_ticket_ = 0;
+    Ticket abandoned_through_ = 0;
 
     std::optional<Welcome> welcome_;
     bool flowing_ = false;

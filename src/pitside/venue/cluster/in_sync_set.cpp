@@ -70,6 +70,7 @@ const Downstream* InSyncSet::successor(std::string_view name) const noexcept {
         const Downstream* const node = find(member);
         if (node == nullptr || is_lost(member, *parts_.watch.view()) || !(name.empty() || name == member.name))
             continue;
+        if (node->acknowledged().unfit) continue;
         if (best == nullptr || node->acknowledged().synced > best->acknowledged().synced) best = node;
     }
     return best;

@@ -64,6 +64,8 @@ public:
         return writer_->has_room() ? Refusal::none : Refusal::backlog_full;
     }
 
+    [[nodiscard]] bool is_following() const noexcept override { return true; }
+
     void stop(std::function<void()> done) override {
         accepting_ = false;
         if (writer_ && !halted_) {

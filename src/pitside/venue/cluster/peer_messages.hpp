@@ -104,8 +104,10 @@ struct Beat {
 struct Ack {
     Sequence synced = 0;
     std::uint64_t round = 0;
+    /// It could not take over now.
+    bool unfit = false;
 
-    PITSIDE_FIELDS(synced, round)
+    PITSIDE_FIELDS(synced, round, unfit)
 };
 
 /// The payload is commands, each an origin and an action.

@@ -56,9 +56,11 @@ void Roles::leave() {
 }
 
 std::string Roles::trouble() const {
-    if (upstream_) return upstream_->trouble();
     if (primary_) return "it leads, and waits for the members of the in-sync set";
-    if (parts_.membership.in_doubt != 0) return "it has cut a torn write, and waits to compare with another member";
+    if (parts_.membership.in_doubt != 0 && !(upstream_ && upstream_->following())) {
+        return "it has cut a torn write, and leads only once another member has answered, or after `promote --force`";
+    }
+    if (upstream_) return upstream_->trouble();
     return "the view names it as primary, and it cannot lead";
 }
 

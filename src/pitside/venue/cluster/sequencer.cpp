@@ -25,6 +25,7 @@ Refusal Sequencer::request(KeyId key, const Action& action, Answer answer) {
 
 void Sequencer::when_current(std::function<void()> ready) { engine_->when_current(std::move(ready)); }
 Refusal Sequencer::refusal() const noexcept { return engine_->refusal(); }
+bool Sequencer::is_following() const noexcept { return engine_->is_following(); }
 void Sequencer::stop(std::function<void()> done) { engine_->stop(std::move(done)); }
 
 Ticket Sequencer::last_submitted() const noexcept { return engine_->last_submitted(); }

@@ -107,7 +107,7 @@ public:
     /// another node has resumed.
     [[nodiscard]] Result<Ticket, Refusal> submit(const Origin& origin, const Action& action) noexcept;
 
-    /// For a command that has no request number. There is no answer if the node ends or is given up for dead first: the
+    /// For a command that has no request number. There is no answer if the node ends or goes adrift first: the
     /// caller's time limit is its own.
     [[nodiscard]] Refusal request(KeyId key, const Action& action, Answer answer);
 
@@ -117,6 +117,9 @@ public:
 
     /// What `submit` would answer now.
     [[nodiscard]] Refusal refusal() const noexcept;
+
+    /// False while it is adrift, and from its start until it has first caught up with its cluster.
+    [[nodiscard]] bool is_following() const noexcept;
 
     /// Refuses new commands, commits and applies those already taken, hands over if it leads others, syncs, and then
     /// calls `done`.

@@ -10,6 +10,8 @@
 namespace pitside::venue {
 namespace {
 
+constexpr Duration longest_run = std::chrono::milliseconds{5};
+
 std::size_t memory_of(const KeptBatch& batch) noexcept { return sizeof batch + batch.records.size(); }
 
 }  // namespace
@@ -113,6 +115,11 @@ void SharedJournal::commit(Sequence seq) {
     apply_committed();
 }
 
+void SharedJournal::close(std::function<void()> done) {
+    if (writer_) return writer_->close(std::move(done));
+    replica_.loop.post(std::move(done));
+}
+
 void SharedJournal::abandon() noexcept {
     abandoned_ = true;
     if (writer_) writer_->abandon();
@@ -145,8 +152,7 @@ void SharedJournal::on_written(const Batch& batch) {
 
 void SharedJournal::on_progress() {
     write_more();
-    apply_committed();
-    listener_.on_disk_progress();
+    listener_.on_journal_changed();
 }
 
 void SharedJournal::keep(const BatchHeader& header, Bytes records, Position end) {
@@ -195,17 +201,20 @@ void SharedJournal::apply_committed() {
     const auto tell = [this](const Command& command, Outcome outcome, std::span<const Event> events) {
         listener_.on_applied(command, outcome, events);
     };
+    const Instant deadline = replica_.loop.now() + longest_run;
     for (std::size_t index = index_of(applied_.next_seq); applied_.next_seq <= limit; ++index) {
         const KeptBatch& batch = batches_[index];
         player_.load({.header = batch.header, .records = batch.records});
         if (const Status played = player_.play(replica_.core, {}, tell); !played) {
             applying_ = false;
-            return listener_.on_dispute(played.error());
+            return player_.disagreed() ? listener_.on_dispute(played.error()) : fail(played.error());
         }
         note_applied(batch);
+        if (applied_.next_seq <= limit && replica_.loop.now() >= deadline) break;
     }
+    if (applied_.next_seq <= limit) listener_.on_journal_changed();
     forget_old();
-    replica_.readers.publish(limit);
+    replica_.readers.publish(applied_.next_seq - 1);
     listener_.on_applied_all();
 }
 

@@ -28,8 +28,8 @@ public:
         virtual void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) = 0;
         /// After a run of applied batches.
         virtual void on_applied_all() = 0;
-        /// More is synced, or the disk has filled or has room again.
-        virtual void on_disk_progress() = 0;
+        /// More is synced, the disk has filled or has room again, or there is more to apply.
+        virtual void on_journal_changed() = 0;
         /// Nothing more is applied.
         virtual void on_dispute(const Error& error) = 0;
         /// Nothing more is done.
@@ -59,7 +59,10 @@ public:
     /// Applies up to the end of this batch, as soon as that is synced here.
     void commit(Sequence seq);
 
-    void close(std::function<void()> done) { writer_->close(std::move(done)); }
+    /// Applies for a few milliseconds at most, so that heartbeats go on. The listener hears if there is more.
+    void apply_committed();
+
+    void close(std::function<void()> done);
     void abandon() noexcept;
 
     /// The batch that holds this command. Null if there is none yet, or it is only on the disk.
@@ -89,7 +92,6 @@ private:
     void forget_old() noexcept;
     void start_writer(const Tail& tail);
     void write_more() noexcept;
-    void apply_committed();
     void fail(const Error& error);
 
     Replica& replica_;

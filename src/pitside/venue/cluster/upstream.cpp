@@ -49,7 +49,8 @@ void Upstream::flush() {
         if (!parts_.save_membership()) return;
     }
 
-    const peer::Ack ack{std::min(parts_.journal.last_synced(), matched), heard_.round};
+    const peer::Ack ack{std::min(parts_.journal.last_synced(), matched), heard_.round,
+                        parts_.journal.disk_full() || parts_.membership.in_doubt != 0};
     if (std::exchange(ack_due_, false) || ack.fields() != std::as_const(said_).fields()) link_.send(said_ = ack);
     forward();
     if (const auto question = parts_.reads.take_question()) link_.send(peer::Question{*question});

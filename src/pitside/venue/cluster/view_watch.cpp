@@ -89,6 +89,8 @@ ViewStore::Done ViewWatch::answered(std::function<void(bool)> then) {
         }
         if (reading->revision > known_.revision) withdraw();
         if (reading->revision >= known_.revision) known_ = *reading;
+        // An operator may have removed this node, and added it again.
+        if (known_.view->admits(options_.name) && registration(options_.name) == nullptr) enrolled_ = false;
         hooks_.on_read();
     };
 }

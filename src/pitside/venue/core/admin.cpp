@@ -173,6 +173,7 @@ Reason carry_out(Shard& shard, const AddKey& command) {
 
 Reason carry_out(Shard& shard, const RevokeKey& command) {
     if (shard.keys.erase(command.key) == 0) return Reason::unknown_key;
+    shard.recent_key = KeyId::none;
     shard.log.emit([&] { return KeyRevoked{command.key}; });
     return Reason::none;
 }

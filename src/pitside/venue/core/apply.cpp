@@ -41,6 +41,13 @@ Outcome dispatch(Shard& shard, const Action& action, const Hint& hint, SessionRe
     }
 }
 
+/// A door checks a key against its own node's core, which may not have come to the revocation yet.
+[[gnu::noinline]] bool is_valid(Shard& shard, KeyId key) noexcept {
+    if (key > KeyId::root && !shard.keys.contains(key)) return false;
+    shard.recent_key = key;
+    return true;
+}
+
 Outcome apply_one(Shard& shard, const Command& command, const Hint& hint) {
     if (std::holds_alternative<Checkpoint>(command.action)) [[unlikely]]
         shard.before_checkpoint = shard.standing();
@@ -64,7 +71,8 @@ Outcome apply_one(Shard& shard, const Command& command, const Hint& hint) {
     if (shard.expiries.due(shard.now) != OrderRef::none) [[unlikely]]
         expire_orders(shard);
     if (outcome.reason == Reason::none) {
-        outcome = dispatch(shard, command.action, hint, session);
+        outcome = key == shard.recent_key || is_valid(shard, key) ? dispatch(shard, command.action, hint, session)
+                                                                  : Outcome{Reason::unknown_key};
         // The command may have closed its own session.
         if (session != nullptr && shard.sessions.find(session_id) != nullptr) session->remember(outcome);
     }

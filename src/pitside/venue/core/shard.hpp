@@ -102,6 +102,8 @@ struct Shard {
     Catalog catalog;
     std::map<AssetId, Units> supply;
     std::map<KeyId, Key> keys;
+    /// The last one that was found valid, as commands come in runs from one key.
+    KeyId recent_key{};
     References references;
     Checkpoint last_checkpoint = standing();
     /// Where the core stood when the `Checkpoint` being applied arrived.

@@ -83,7 +83,9 @@ Status BatchPlayer::play(Core& core, const Until& until, Core::Observer observer
         if (!commands) return commands.error();
         if (commands->empty()) break;
         core.apply(*commands, check);
-        if (disputed != nullptr) return disagreement(*disputed);
+        if (disputed == nullptr) continue;
+        disagreed_ = std::holds_alternative<Checkpoint>(disputed->action);
+        return disagreement(*disputed);
     }
     return {};
 }

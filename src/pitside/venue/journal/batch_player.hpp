@@ -34,12 +34,16 @@ public:
     /// the core is then of no more use.
     [[nodiscard]] Status play(Core& core, const Until& until, Core::Observer observer);
 
+    /// It failed at a checkpoint, and not for want of a later release.
+    [[nodiscard]] bool disagreed() const noexcept { return disagreed_; }
+
 private:
     native::Reader records_{{}};
     Sequence next_seq_ = 0;
     Sequence end_seq_ = 0;
     Timestamp time_{};
     Origin origin_;
+    bool disagreed_ = false;
     std::vector<Command> commands_;
 };
 

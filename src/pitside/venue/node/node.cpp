@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/cluster/membership.hpp"
 #include "pitside/venue/gateway/origin.hpp"
 #include "pitside/venue/history/history.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
@@ -46,6 +47,14 @@ Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOpti
     return file;
 }
 
+/// A member that made a new one would hand it to the whole cluster as soon as it led, and no key would work.
+auth::MasterSecret open_secret(const DataDirectory& data, transport::Loop& loop) {
+    if (!data.open(data.path(member_file), {})) return read_or_make_secret(data, loop).or_throw();
+    const auto secret = read_secret(data);
+    if (!secret) throw BadInput{secret.error().message + "; copy that file from another node of the cluster"};
+    return *secret;
+}
+
 std::optional<transport::TlsServerContext> load_tls(const Config& config) {
     if (config.tls_cert.empty()) return std::nullopt;
     return transport::TlsServerContext::create({config.tls_cert, config.tls_key}).or_throw<BadInput>();
@@ -84,7 +93,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
            .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
            .cluster = hooks_.cluster,
            .history = history_file(data_, config.history)}},
-      master_{read_or_make_secret(data_, loop).or_throw()},
+      master_{open_secret(data_, loop)},
       history_{make_history(loop, sequencer_, data_, config.history)},
       native_{loop, sequencer_, history_.get(), master_, config.native},
       binance_{loop, sequencer_, history_.get(), master_, config.binance},

@@ -28,7 +28,7 @@ struct Context {
           user_streams{loop, sequencer, options.listen_key_lifetime} {}
 
     [[nodiscard]] const Core& core() const noexcept { return sequencer.core(); }
-    [[nodiscard]] bool is_adrift() const noexcept { return sequencer.refusal() == Refusal::adrift; }
+    [[nodiscard]] bool is_adrift() const noexcept { return !sequencer.is_following(); }
 
     /// As clients are told it.
     [[nodiscard]] Timestamp server_time() const noexcept { return loop.wall_time() + skew; }

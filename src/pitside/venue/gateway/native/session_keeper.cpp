@@ -6,8 +6,11 @@ namespace pitside::venue {
 
 void SessionKeeper::adopt_all() {
     adopted_ = true;
-    if (sequencer_.in_cluster()) return note_all_abandoned();
-    sequencer_.core().visit_sessions([this](const Session& session) { detach(session.id); });
+    note_all_abandoned();
+    // Those of other nodes have a node, and so do this one's until the primary closes its old session.
+    sequencer_.core().visit_sessions([this](const Session& session) {
+        if (session.cancel_on_disconnect && session.node == SessionId::none) submit(DisconnectSession{session.id});
+    });
 }
 
 Connection* SessionKeeper::on_applied(const Command& command) {
