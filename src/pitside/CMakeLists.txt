@@ -1,4 +1,6 @@
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog Threads::Threads)
+# An object of its own, so that the simulator can put another log in its place.
+set_source_files_properties(base/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pitside_library(ipc FOLDERS ipc PUBLIC pitside::base PRIVATE fmt::fmt ZLIB::ZLIB)
 pitside_library(transport FOLDERS transport PUBLIC pitside::base
                 PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads
