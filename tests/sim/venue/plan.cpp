@@ -45,6 +45,7 @@ void make_cluster(Plan& plan, Chance& chance) {
     plan.followers = chance.below(2);
     plan.etcd_latency = chance.spread(200us, 20ms);
     plan.config.journal.durability = Durability::sync;
+    plan.machine.turns_during_work = false;  // a cut abandons the journal's work
 
     std::vector<Fault> kinds;
     for (auto kind = static_cast<int>(Fault::pause); kind <= static_cast<int>(Fault::handover); ++kind) {

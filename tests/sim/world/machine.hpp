@@ -16,6 +16,9 @@ struct MachineOptions {
     Duration turn_delay = 20us;
     /// How far its wall clock is ahead of the world's.
     Duration clock_skew{};
+    /// Whether the loop goes on while its offloaded work waits for the disk. That work is then further down the stack,
+    /// so `Loop::abandon` cannot wait for it as it should.
+    bool turns_during_work = true;
 };
 
 /// An address, a wall clock, a disk, and the processes that share their fate.

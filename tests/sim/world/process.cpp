@@ -141,6 +141,7 @@ void Process::take_turn() {
     turns_due_.pop_back();
     if (!alive_) return;
     if (now() < paused_until_) return turn_at(paused_until_);
+    if (job_running_ && !machine_.options().turns_during_work) return turn_at(now() + 200us);
     woken_ = false;
     poll(transport::Wait::none);
     const Instant deadline = next_deadline();

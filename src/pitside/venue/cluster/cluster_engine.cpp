@@ -30,7 +30,7 @@ public:
         url_ = std::move(url);
         open_journal();
         replica.readers.start_lazily();
-        replica.start_readers(replica.core.seq());
+        replica.start_readers(corruption_.empty() ? replica.core.seq() : 0);
 
         lobby_.emplace(replica.loop, options, [this](std::unique_ptr<PeerLink>& link, const peer::Hello& hello) {
             if (phase_ == Phase::running || phase_ == Phase::draining) roles_.greet(link, hello);
