@@ -67,15 +67,6 @@ def test_ten_thousand_seeds_pass(flags):
         ("false_file_sync", r"no_false_alarm: n1 gives up"),
         ("no_directory_sync", r"nothing_lost"),
         ("resend_as_new", r"nothing_doubled"),
-        ("no_rule_1", r"members_hold_commits: .* has been applied"),
-        ("no_rule_2", r"members_hold_commits: .* has been applied"),
-        ("no_rule_3", r""),
-        ("no_rule_4", r"members_hold_commits: .* below its minimum"),
-        ("no_rule_5", r"members_hold_commits: .* has been applied"),
-        ("no_rule_6", r"members_hold_commits: .* has been applied"),
-        ("no_rule_7", r""),
-        ("no_rule_8", r"reads_are_fresh"),
-        ("no_rule_9", r"view_is_obeyed"),
     ],
 )
 def test_a_planted_bug_is_caught_and_its_seed_replays_exactly(bug, finding):
@@ -88,6 +79,14 @@ def test_a_planted_bug_is_caught_and_its_seed_replays_exactly(bug, finding):
     assert caught[0] in first
     assert "n1 starts" in first
     assert first == second
+
+
+@pytest.mark.parametrize("rule", range(1, 10))
+def test_a_seed_fails_without_each_rule_of_a_cluster_and_passes_with_it(rule):
+    run = sim("--plant", f"no_rule_{rule}", "--seeds", 3000, "--until-failure")
+    caught = re.search(r"seed (\d+) breaks", run.stdout)
+    assert caught, run.stdout + run.stderr
+    assert sim("--cluster", "--seed", caught[1]).returncode == 0
 
 
 @pytest.mark.parametrize("flags", [["--seeds", "many"], ["--seeds", "0"], ["--seed"], ["--plant", "x"], ["--fast"]])
