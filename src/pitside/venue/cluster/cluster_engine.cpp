@@ -235,7 +235,7 @@ private:
     [[nodiscard]] std::string trouble() const {
         if (!dispute_.empty()) return dispute_;
         if (!watch.view()) return watch.failure().empty() ? "it is waiting for etcd" : watch.failure();
-        const std::string cause = roles_.trouble();
+        std::string cause = roles_.trouble();
         if (!cause.empty()) return cause;
         return watch.view()->forming ? "too few nodes have joined" : "it is catching up, or the primary cannot commit";
     }
