@@ -28,25 +28,30 @@ public:
     }
 
     Exit run() {
-        for (const int signal : {SIGINT, SIGTERM, SIGHUP}) loop_->on_signal(signal, [this] { stopping_ = true; });
+        for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+            // A loop that waits for standard input would not get to handle it.
+            if (options_.from != "-") loop_->on_signal(signal, [this] { stopping_ = true; });
+        }
         follow();
-        const bool bad_file = !ending_ && !options_.from.empty();
-        if (!flags_.csv && (ending_ || (!bad_file && feed_->counters().snapshots > 0))) {
+        if (!options_.from.empty()) {
+            if (!ending_) throw BadInput{ending_.error().message};
+            if (feed_->symbol_count() + feed_->counters().messages == 0)
+                throw BadInput{printable(options_.from) + " holds no messages"};
+        }
+        if (!flags_.csv && (ending_ || feed_->counters().snapshots > 0)) {
             flags_.json ? print_line(feed_json(*feed_, flags_.levels.value_or(0))) : Screen{false}.show(table({}));
         }
         const Status closed = feed_->close();
         flush_output();
-        if (bad_file) throw BadInput{ending_.error().message};
         if (!ending_ || !closed) throw std::runtime_error{(ending_ ? closed : ending_).error().message};
-        if (feed_->counters().messages > 0 || subscribes()) return Exit::success;
-        if (!options_.from.empty()) throw BadInput{printable(options_.from) + " holds no messages"};
-        throw std::runtime_error{"no message came from the venue"};
+        const feed::Counters& counters = feed_->counters();
+        if (counters.messages == 0 && !counters.connections.empty())
+            throw std::runtime_error{"no message came from the venue"};
+        return Exit::success;
     }
 
 private:
     static constexpr Duration flush_period = std::chrono::milliseconds{100};
-
-    [[nodiscard]] bool subscribes() const noexcept { return options_.venue.starts_with("shm:"); }
 
     void serve_metrics() {
         const std::string address = flags_.metrics.value_or(options_.from.empty() ? "127.0.0.1:0" : "off");

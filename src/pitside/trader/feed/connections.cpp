@@ -24,12 +24,9 @@ Result<transport::Url> url_with_path(std::string_view text, const Venue& venue) 
 
 Result<Addresses> Addresses::of(const Venue& venue, const Options& options) {
     Addresses addresses{.dial = {.socket = options.socket}};
-    for (const std::string_view text : transport::split_items(options.url.empty() ? venue.url : options.url, ',')) {
-        auto url = url_with_path(text, venue);
-        if (!url) return url.error();
-        addresses.urls.push_back(*std::move(url));
-    }
-    if (addresses.urls.empty()) return Error{quote(options.url) + " is no URL"};
+    const auto urls = transport::split_urls(options.url.empty() ? venue.url : options.url);
+    if (!urls) return urls.error();
+    for (const std::string& text : *urls) addresses.urls.push_back(*url_with_path(text, venue));
     // Whoever names the venue's address is never sent to the public one.
     if (const std::string_view rest =
             !options.rest_url.empty() ? options.rest_url : (options.url.empty() ? venue.rest_url : "");
@@ -160,7 +157,8 @@ void Connections::end(Line& line, const transport::Closure& closure) {
     std::uint64_t random = 0;
     loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
     const Instant now = loop_.now();
-    line.dial_at = now + line.backoff.next(was_open ? now - line.opened_at : Duration{}, closure.retry_after, random);
+    line.dial_at =
+        now + line.backoff.next(line.carrying ? now - line.opened_at : Duration{}, closure.retry_after, random);
     line.id = {};
     line.carrying = false;
     line.brought = line.brought_late = 0;

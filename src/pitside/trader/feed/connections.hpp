@@ -72,7 +72,8 @@ private:
         transport::Url url;
         /// Null while it waits to dial.
         transport::ConnectionId id;
-        transport::Backoff backoff{{.stable_after = std::chrono::seconds{10}}};
+        /// Only a connection that has carried the stream counts as having lasted.
+        transport::Backoff backoff{{.stable_after = std::chrono::seconds{1}}};
         Instant dial_at;
         Instant opened_at;
         Instant pinged_at;

@@ -60,6 +60,8 @@ struct Trade {
     Times times;
     Price price;
     Quantity qty;
+
+    friend bool operator==(const Trade&, const Trade&) = default;
 };
 
 }  // namespace pitside::feed

@@ -114,7 +114,7 @@ void Handler::note_delay(const Update& update) {
     if (late && !std::exchange(warned_of_delay_, true)) {
         log::warning(
             fmt::format("{}'s updates come {:.1f} s after the time that they bear, so its books are stale: check "
-                        "this machine's clock, or allow a longer delay",
+                        "this machine's clock, or raise max-delay",
                         venue().name, std::chrono::duration<double>{delay}.count()));
     }
 }

@@ -32,7 +32,7 @@ bool Keeper::take(Update& update, Origin origin) {
 bool Keeper::number(Update& update, Origin origin) {
     if (update.snapshot) {
         numbering_.forget(origin.connection);
-        if (!synced_ || !numbering_.followed()) {
+        if (!book_.live() || !numbering_.followed()) {
             update.sequence = numbering_.restart(origin.connection);
             return true;
         }

@@ -72,6 +72,7 @@ private:
 
         const Decoded& decoded = handler().decoded();
         if (outcome->kind != other || decoded.subscribed) carry(connection);
+        if (decoded.subscribed) resync_.confirm();
         if (recorder_ && decoded.lasting) recorder_->repeat(message);
         if (outcome->kind != stale || handler().options().connections == 1)
             record({received, recording::websocket, message});
@@ -91,9 +92,7 @@ private:
     void carry(std::size_t connection) {
         if (connections_.carries(connection)) return;
         connections_.set_carrying(connection);
-        if (std::exchange(flowing_, true)) return;
-        resync_.restart();
-        resync_.poll();
+        if (!std::exchange(flowing_, true)) resync_.restart();
     }
 
     void on_lost(std::size_t connection, const transport::Closure& closure) override {

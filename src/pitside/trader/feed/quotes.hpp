@@ -55,7 +55,7 @@ public:
 
 private:
     /// Of a longer lead, the oldest go unchecked.
-    static constexpr std::size_t capacity = 256;
+    static constexpr std::size_t capacity = 1024;
 
     Quote& at(std::size_t place) noexcept { return waiting_[place % capacity]; }
 

@@ -21,7 +21,7 @@ void write_levels(JsonWriter& json, std::string_view key, std::span<const Level>
 
 }  // namespace
 
-Result<Line> parse_line(std::string_view text) {
+Result<Line> parse_line(std::string_view text, std::string& room) {
     const std::size_t first = text.find('\t');
     const std::size_t second = first == std::string_view::npos ? first : text.find('\t', first + 1);
     if (second == std::string_view::npos) {
@@ -37,6 +37,11 @@ Result<Line> parse_line(std::string_view text) {
         return Error{quote(line.source) + " is neither `ws` nor the path of a request"};
     }
     line.message = line.message.substr(0, line.message.find_last_not_of(" \t") + 1);
+    if (line.message.size() < 2 || !line.message.starts_with('"') || !line.message.ends_with('"')) return line;
+    room.clear();
+    for (std::size_t at = 1; at < line.message.size() - 1; at += line.message[at] == '"' ? 2 : 1)
+        room += line.message[at];
+    line.message = room;
     return line;
 }
 

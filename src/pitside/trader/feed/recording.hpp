@@ -33,7 +33,8 @@ struct Line {
     std::string_view message;
 };
 
-[[nodiscard]] Result<Line> parse_line(std::string_view text);
+/// A message may be in quotes, as a CSV library writes it. It is then unquoted into `room`.
+[[nodiscard]] Result<Line> parse_line(std::string_view text, std::string& room);
 
 /// With its line feed. A `binary` message is written in hex; in any other a line break, which JSON has only between
 /// values, becomes a space.

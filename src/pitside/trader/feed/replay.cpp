@@ -19,7 +19,7 @@ public:
             const auto text = file_->next();
             if (!text) return text.error();
             if (!*text) return {};
-            const auto line = recording::parse_line(**text);
+            const auto line = recording::parse_line(**text, unquoted_);
             if (!line) return file_->error(line.error().message);
             next_ = *line;
         }
@@ -88,6 +88,7 @@ private:
 
     std::unique_ptr<recording::FileReader> file_;
     std::optional<recording::Line> next_;
+    std::string unquoted_;
     std::string bytes_;
     JsonParser parser_;
     Timestamp checked_at_;

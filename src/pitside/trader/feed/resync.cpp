@@ -23,6 +23,7 @@ Resync::Resync(transport::Loop& loop, Handler& handler, Connections& connections
 void Resync::restart() {
     http_.reset();
     fetching_ = 0;
+    confirmed_ = false;
     // Subscribing has asked for the snapshots that come on the stream.
     const Instant due = loop_.now() + (handler_.venue().fetches ? Duration{} : snapshot_timeout);
     for (Need& need : needs_) {
@@ -30,6 +31,11 @@ void Resync::restart() {
         need.asked_at = loop_.now();
         need.fetching = false;
     }
+}
+
+void Resync::confirm() {
+    confirmed_ = true;
+    poll();
 }
 
 void Resync::poll() {
@@ -42,6 +48,7 @@ void Resync::poll() {
         Need& need = needs_[next_];
         if (std::exchange(need.faults, keeper.faults()) != keeper.faults()) back_off(need, now - need.asked_at);
         if (keeper.synced() || need.fetching || now < need.due) continue;
+        if (handler_.venue().fetches && !confirmed_ && !keeper.holds_updates()) continue;
         if (!(handler_.venue().fetches ? fetch(next_) : resubscribe(next_))) return;
         need.asked_at = now;
         need.due = now + snapshot_timeout;
@@ -61,7 +68,6 @@ bool Resync::resubscribe(SymbolId symbol) {
 }
 
 bool Resync::fetch(SymbolId symbol) {
-    // Before the stream flows, a snapshot could be older than the stream's first update.
     const auto connection = connections_.next_carrier();
     if (!connection || fetching_ == most_fetches_at_once || loop_.now() < paused_until_) return false;
     const Adapter::Fetch request = handler_.adapter().fetch(symbol);

@@ -26,6 +26,10 @@ public:
     /// The stream has begun, or begun again. No snapshot that was asked for before is of use.
     void restart();
 
+    /// The venue has confirmed every subscription. Until then, a symbol's snapshot is fetched only once an update of
+    /// it has come, as an earlier one could be older than its stream.
+    void confirm();
+
 private:
     struct Need {
         /// As the keeper last counted them.
@@ -48,6 +52,7 @@ private:
     Owner& owner_;
     std::vector<Need> needs_;
     SymbolId next_ = 0;
+    bool confirmed_ = false;
 
     Pace fetches_;
     /// As the venue asked, with Retry-After.
