@@ -18,6 +18,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from support.certificates import make_certificate
 from support.echo import echo_server
 from support.paths import PITSIDE
 from support.venue import pitside
@@ -29,14 +30,6 @@ from websockets.sync.server import serve
 @pytest.fixture(params=["io_uring", "epoll"])
 def io(request):
     return ["--io", request.param]
-
-
-def make_certificate(folder):
-    files = folder / "cert.pem", folder / "key.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=localhost -addext"
-    names = "subjectAltName=DNS:localhost,IP:127.0.0.1"
-    subprocess.run([*command.split(), names, "-out", files[0], "-keyout", files[1]], check=True, capture_output=True)
-    return files
 
 
 @contextmanager
