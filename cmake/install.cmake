@@ -1,4 +1,4 @@
-# What `cmake --install` gives: the component `transport`, for find_package(pitside), and the component `program`.
+# What `cmake --install` gives: the components `transport` and `trader`, for find_package(pitside), and `program`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -17,10 +17,20 @@ set(public_headers
   transport/websocket/frame transport/websocket/handshake transport/websocket/message transport/websocket/reader
   transport/websocket/utf8 transport/websocket/vector
 )
-foreach(header IN LISTS public_headers)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES src/pitside/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pitside/${folder} COMPONENT transport)
-endforeach()
+set(trader_headers
+  base/decimal base/text cli/trader/main model/amounts model/reason model/terms
+  trader/orders/instrument trader/orders/order trader/orders/position
+  trader/strategy/book_view trader/strategy/quoter trader/strategy/registry trader/strategy/strategy
+)
+
+function(install_headers component)
+  foreach(header IN LISTS ARGN)
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES src/pitside/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pitside/${folder}
+            COMPONENT ${component})
+  endforeach()
+endfunction()
+install_headers(transport ${public_headers})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pitside)
 install(TARGETS pitside_base pitside_ipc pitside_transport EXPORT pitside-targets COMPONENT transport
@@ -32,4 +42,15 @@ install(FILES cmake/pitside-config.cmake ${PROJECT_BINARY_DIR}/pitside-config-ve
 
 if(TARGET pitside)
   install(TARGETS pitside COMPONENT program)
+
+  # A program names only pitside::trader. The libraries are static, so it also needs those behind it.
+  set(behind_trader auth backtest binance connector core credentials feed journal lobster model native orders settings
+                    strategy)
+  foreach(name IN LISTS behind_trader)
+    set_target_properties(pitside_${name} PROPERTIES EXPORT_NAME internal_${name})
+  endforeach()
+  list(TRANSFORM behind_trader PREPEND pitside_)
+  install_headers(trader ${trader_headers})
+  install(TARGETS pitside_trader ${behind_trader} EXPORT pitside-trader-targets COMPONENT trader)
+  install(EXPORT pitside-trader-targets NAMESPACE pitside:: DESTINATION ${package_folder} COMPONENT trader)
 endif()

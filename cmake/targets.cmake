@@ -5,11 +5,25 @@ function(pitside_sources out)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# pitside_library(NAME FOLDERS ... [PUBLIC ...] [PRIVATE ...]) makes pitside::NAME from every source in FOLDERS.
+# Takes out of the list SOURCES those that an earlier target has claimed, and claims the rest.
+function(claim_sources sources)
+  get_property(claimed GLOBAL PROPERTY PITSIDE_CLAIMED)
+  list(REMOVE_ITEM ${sources} ${claimed} "")
+  set_property(GLOBAL APPEND PROPERTY PITSIDE_CLAIMED ${${sources}})
+  set(${sources} ${${sources}} PARENT_SCOPE)
+endfunction()
+
+# pitside_library(NAME [FOLDERS ...] [FILES ...] [PUBLIC ...] [PRIVATE ...]) makes pitside::NAME from FILES and every
+# source in FOLDERS, but for those of an earlier library.
 function(pitside_library name)
-  cmake_parse_arguments(arg "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
-  pitside_sources(sources ${arg_FOLDERS})
-  add_library(pitside_${name} STATIC ${sources})
+  cmake_parse_arguments(arg "" "" "FOLDERS;FILES;PUBLIC;PRIVATE" ${ARGN})
+  if(arg_FOLDERS)
+    pitside_sources(own ${arg_FOLDERS})
+  endif()
+  list(TRANSFORM arg_FILES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(APPEND own ${arg_FILES})
+  claim_sources(own)
+  add_library(pitside_${name} STATIC ${own})
   add_library(pitside::${name} ALIAS pitside_${name})
   set_target_properties(pitside_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(pitside_${name} PUBLIC cxx_std_20)

@@ -13,10 +13,12 @@ if(PITSIDE_TRANSPORT_ONLY)
   return()
 endif()
 
+pitside_library(host FOLDERS host PUBLIC pitside::base PRIVATE fmt::fmt)
 pitside_library(model FOLDERS model PUBLIC pitside::base)
 pitside_library(native FOLDERS protocol/native PUBLIC pitside::model)
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::model PRIVATE fmt::fmt simdjson::simdjson)
 pitside_library(binance FOLDERS protocol/binance PUBLIC pitside::model PRIVATE fmt::fmt OpenSSL::Crypto simdjson::simdjson)
+pitside_library(settings FOLDERS protocol/settings PUBLIC pitside::base PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
 # Joining two loads of words that were just stored one by one stalls the load until both stores have landed.
@@ -36,16 +38,27 @@ pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fm
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
                 pitside::transport PRIVATE fmt::fmt pitside::binance)
-pitside_library(node FOLDERS venue/node PUBLIC pitside::gateway PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
+pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::auth pitside::journal PRIVATE fmt::fmt)
+pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials pitside::gateway
+                PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::model pitside::transport
                 PRIVATE fmt::fmt pitside::native PkgConfig::zstd simdjson::simdjson Threads::Threads ZLIB::ZLIB)
-pitside_library(connector FOLDERS trader/connector PUBLIC pitside::native pitside::transport PRIVATE fmt::fmt)
+pitside_library(orders FOLDERS trader/orders PUBLIC pitside::ipc pitside::native PRIVATE fmt::fmt)
+pitside_library(connector FOLDERS trader/connector PUBLIC pitside::auth pitside::binance pitside::orders
+                pitside::transport PRIVATE fmt::fmt)
+pitside_library(strategy FOLDERS trader/live trader/paper trader/strategy PUBLIC pitside::connector pitside::feed
+                pitside::settings PRIVATE fmt::fmt)
+pitside_library(backtest FOLDERS lab/backtest PUBLIC pitside::journal pitside::lobster pitside::strategy PRIVATE fmt::fmt)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
+# What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.
+pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/json_view.cpp cli/screen.cpp cli/stored_venue.cpp
+                cli/streams.cpp cli/venue_address.cpp PUBLIC pitside::backtest pitside::credentials
+                PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt simdjson::simdjson)
 pitside_sources(cli_sources cli)
+claim_sources(cli_sources)
 add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pitside PRIVATE pitside::binance pitside::feed pitside::lab pitside::node CLI11::CLI11 fmt::fmt
-                                      simdjson::simdjson)
+target_link_libraries(pitside PRIVATE pitside::host pitside::lab pitside::node pitside::trader fmt::fmt simdjson::simdjson)

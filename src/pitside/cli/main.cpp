@@ -1,8 +1,10 @@
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/trader/strategy/registry.hpp"
 
 int main(int argc, char** argv) {
     using namespace pitside::cli;
-    return CommandLine::run(argc, argv, [](CommandLine root) {
+    const pitside::trader::Registry strategies;
+    return CommandLine::run(argc, argv, [&](CommandLine root) {
         declare_serve(root);
         declare_status(root);
         declare_cluster(root);
@@ -12,6 +14,9 @@ int main(int argc, char** argv) {
         declare_watch(root);
         declare_feed(root);
         declare_load(root);
+        declare_trade(root, strategies);
+        declare_backtest(root, strategies);
+        declare_doctor(root);
         declare_match(root);
         declare_backup(root);
         declare_journal(root);

@@ -13,6 +13,9 @@ namespace pitside::cli {
 /// How a command that reads a venue's files finds them. It takes no lock, and so also works beside a live venue.
 class StoredVenue {
 public:
+    StoredVenue() = default;
+    explicit StoredVenue(std::string data) : data_{std::move(data)} {}
+
     /// Adds `--data`.
     void declare(CommandLine& command);
 

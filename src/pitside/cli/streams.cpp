@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -41,6 +42,19 @@ LineReader open_lines(const std::string& path, std::function<void()> while_idle)
                 if (size < 0) cannot_read(name);
                 return static_cast<std::size_t>(size);
             }};
+}
+
+Result<std::string> read_small_file(const std::string& path) {
+    constexpr std::size_t longest = 1 << 20;
+    const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    std::string text;
+    for (std::array<char, 4096> piece; text.size() <= longest;) {
+        const ssize_t size = file ? ::read(file.get(), piece.data(), piece.size()) : -1;
+        if (size < 0) return Error{fmt::format("cannot read {}: {}", printable(path), std::strerror(errno))};
+        if (size == 0) return text;
+        text.append(piece.data(), size);
+    }
+    return Error{printable(path) + " is larger than 1 MiB"};
 }
 
 void print_line(std::string_view line) noexcept {

@@ -12,6 +12,9 @@ namespace pitside::cli {
 /// and then a few times a second. Opening and reading throw `BadInput`.
 [[nodiscard]] LineReader open_lines(const std::string& path, std::function<void()> while_idle = {});
 
+/// All of a file of settings, which may have up to 1 MiB.
+[[nodiscard]] Result<std::string> read_small_file(const std::string& path);
+
 /// To standard output, buffered. A failure shows in `flush_output`.
 void print_line(std::string_view line) noexcept;
 

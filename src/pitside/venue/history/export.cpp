@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pitside/base/calendar.hpp"
+#include "pitside/base/csv.hpp"
 #include "pitside/base/decimal.hpp"
 #include "pitside/venue/history/movements.hpp"
 
@@ -15,26 +16,10 @@ std::string to_text(Column::Kind kind, const Cell& cell) {
     return kind == Column::Kind::time ? format_time(Timestamp{Duration{*number}}) : std::to_string(*number);
 }
 
-/// Some spreadsheets skip leading spaces, and some take the full-width signs too. A leading apostrophe is doubled, so
-/// that taking one off always gives the text back.
-bool needs_apostrophe(std::string_view text) noexcept {
-    constexpr std::array<std::string_view, 11> starts{"=", "+", "-", "@", "\t", "\r", "'", "＝", "＋", "－", "＠"};
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
-}
-
 void append_csv(std::string& line, Column::Kind kind, const Cell& cell) {
-    std::string text = to_text(kind, cell);
-    if (needs_apostrophe(text_of(cell)) && !(kind == Column::Kind::amount && Decimal::parse(text)))
-        text.insert(0, 1, '\'');
-    // In some countries a spreadsheet splits at semicolons.
-    if (text.find_first_of(",;\"\t\r\n") == std::string::npos) {
-        line += text;
-        return;
-    }
-    line += '"';
-    for (const char character : text) line.append(character == '"' ? 2 : 1, character);
-    line += '"';
+    const std::string text = to_text(kind, cell);
+    const bool is_number = text_of(cell).empty() || (kind == Column::Kind::amount && Decimal::parse(text));
+    is_number ? void(line += text) : append_csv_text(line, text);
 }
 
 class Lines {

@@ -1,0 +1,148 @@
+#include "pitside/cli/trader/account_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/base/log.hpp"
+#include "pitside/cli/streams.hpp"
+#include "pitside/cli/venue_address.hpp"
+#include "pitside/protocol/binance/json.hpp"
+#include "pitside/transport/http/url.hpp"
+#include "pitside/venue/node/config.hpp"
+#include "pitside/venue/node/credentials.hpp"
+
+namespace pitside::cli {
+namespace {
+
+constexpr std::string_view usual_account = "buyer";
+
+/// No name but `localhost` is looked up to find out.
+void require_this_machine(const std::string& urls) {
+    for (const std::string& text : transport::split_urls(urls).or_throw<BadInput>()) {
+        const std::string host = transport::Url::parse(text)->host;
+        const auto address = transport::Address::from_ip(host);
+        if (equal_ignoring_case(host, "localhost") || (address && address->is_loopback())) continue;
+        throw BadInput{fmt::format("{} is not on this machine, and orders there may be real: add --live if you mean it",
+                                   quote(host))};
+    }
+}
+
+/// No error shows any of the file's text.
+trader::Credentials read_credentials(const std::string& path) {
+    std::string text = read_small_file(path).or_throw<BadInput>();
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    const auto json = binance::Json::parse(text);
+    if (!json || (*json)["api_key"].text.empty() || (*json)["secret"].text.empty()) {
+        throw BadInput{fmt::format(R"({} must be a JSON object with "api_key" and "secret", in UTF-8, as )"
+                                   "`pitside key ACCOUNT --json` prints",
+                                   printable(path))};
+    }
+    using std::filesystem::perms;
+    if ((std::filesystem::status(path).permissions() & perms::others_read) != perms::none) {
+        log::warning(fmt::format("any user can read {0}: chmod 600 {0}", path));
+    }
+    return {(*json)["api_key"].text, (*json)["secret"].text};
+}
+
+}  // namespace
+
+void AccountFlags::declare(CommandLine& command) {
+    command.option("--connector", "native|binance", &connector_, "The protocol to trade by")
+        .option("--data", "DIR", &data_, "Trade at the venue that runs on this directory (default: pitside-data)")
+        .option("--account", "NAME", &account_, "As this account of it, with no credentials (default: buyer)")
+        .option("--url", "URL,...", &url_, "Or reach a venue at this address, or a cluster at any of these")
+        .option("--credentials", "FILE", &credentials_file_,
+                "As `pitside key --json` prints them (default: $PITSIDE_API_KEY and $PITSIDE_API_SECRET)")
+        .option("--ca-file", "FILE", &ca_file_, "Trust these PEM certificates in place of the system's")
+        .flag("--live", &live_, "Allow an address that is not on this machine")
+        .flag("--cancel-on-disconnect", &cancel_on_disconnect_, "Have a native venue cancel if the connection breaks");
+}
+
+std::string AccountFlags::data() const { return data_.value_or(std::string{venue::default_data_directory}); }
+
+std::optional<trader::Credentials> AccountFlags::given_credentials() const {
+    if (credentials_file_ && account_) throw BadInput{"give either --credentials or --account"};
+    if (credentials_file_) return read_credentials(*credentials_file_);
+    const char* const key = std::getenv("PITSIDE_API_KEY");
+    const char* const secret = std::getenv("PITSIDE_API_SECRET");
+    if (account_ || (key == nullptr && secret == nullptr)) return std::nullopt;
+    if (key == nullptr || secret == nullptr) throw BadInput{"set both PITSIDE_API_KEY and PITSIDE_API_SECRET"};
+    return trader::Credentials{key, secret};
+}
+
+/// Whoever can read a venue's directory is its admin, and can work out the secret of any key.
+trader::Credentials AccountFlags::local_credentials() const {
+    if (url_ && !data_) {
+        throw BadInput{"--url needs --credentials FILE, or PITSIDE_API_KEY and PITSIDE_API_SECRET: "
+                       "`pitside key ACCOUNT --json` makes them"};
+    }
+    const VenueAddress admin{data(), url_, {}, ca_file_};
+    const std::string account = account_.value_or(std::string{usual_account});
+    std::string listing;
+    try {
+        listing = admin.call_admin("keys?account=" + transport::query_encode(account));
+    } catch (const BadInput& refusal) {
+        throw BadInput{fmt::format("{}; name another with --account", refusal.what())};
+    }
+    const auth::MasterSecret master = venue::read_secret({transport::system_disk(), data()}).or_throw();
+    const binance::Json keys = binance::Json::parse(listing).or_throw();
+    for (const binance::Json& key : keys["keys"].items) {
+        const auto id = auth::parse_api_key(key["api_key"].text);
+        if (!id || key["rights"].text != "trade" || key["type"].text != "hmac") continue;
+        return {key["api_key"].text, master.secret_of(*id)};
+    }
+    std::string body;
+    JsonWriter{body}.begin_object().field("account", account).end_object();
+    const binance::Json made = binance::Json::parse(admin.call_admin("key", body)).or_throw();
+    return {made["api_key"].text, made["secret"].text};
+}
+
+trader::ConnectorOptions AccountFlags::connector_options(std::span<const std::string> markets) const {
+    if (connector_ != "native" && !is_binance()) {
+        throw BadInput{fmt::format("--connector {} is neither native nor binance", quote(connector_))};
+    }
+    if (cancel_on_disconnect_ && is_binance()) throw BadInput{"Binance's API has no --cancel-on-disconnect"};
+    if (url_ && !live_) require_this_machine(*url_);
+    trader::ConnectorOptions options{.tls = {.ca_file = ca_file_},
+                                     .markets = {markets.begin(), markets.end()},
+                                     .cancel_on_disconnect = cancel_on_disconnect_};
+    const std::optional<trader::Credentials> given = given_credentials();
+    if (url_) {
+        options.url = *url_;
+    } else {
+        const trader::NativeClient::Options local = VenueAddress{data(), {}, {}, ca_file_}.client_options();
+        options.url = local.url;
+        options.next_url = local.next_url;
+        options.tls = local.tls;
+    }
+    options.credentials = given ? *given : local_credentials();
+    return options;
+}
+
+std::unique_ptr<trader::Connector> AccountFlags::connect(transport::Loop& loop,
+                                                         const trader::ConnectorOptions& options) const {
+    return is_binance() ? trader::connect_binance(loop, options) : trader::connect_native(loop, options);
+}
+
+feed::Options AccountFlags::own_feed(const trader::ConnectorOptions& options, std::string_view kind) const {
+    feed::Options own{.venue = std::string{kind.empty() ? is_binance() ? "binance" : "pitside" : kind},
+                      .tls = options.tls};
+    // A Pitside venue has everything at one address. Binance has its streams elsewhere, where the feed knows them.
+    for (const std::string& text : transport::split_urls(options.url).or_throw<BadInput>()) {
+        const transport::Url url = *transport::Url::parse(text);
+        if (url.host.ends_with(".binance.com")) return own;
+        own.url += fmt::format("{}{}://{}", own.url.empty() ? "" : ",", url.tls ? "wss" : "ws", url.authority());
+    }
+    own.next_url = options.next_url;
+    // Its markets may be quiet for long, and pings tell whether it is there.
+    own.max_silence = {};
+    if (own.venue == "pitside") {
+        own.token = [credentials = options.credentials] { return credentials.token(std::chrono::system_clock::now()); };
+    }
+    return own;
+}
+
+}  // namespace pitside::cli

@@ -1,0 +1,90 @@
+#include "pitside/cli/trader/console.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/log.hpp"
+#include "pitside/trader/live/status.hpp"
+
+namespace pitside::cli {
+namespace {
+
+constexpr Duration look_interval = std::chrono::milliseconds{250};
+constexpr std::uint64_t looks_until_impatient = 20;
+constexpr std::size_t orders_shown = 12;
+
+}  // namespace
+
+Console::Console(transport::Loop& loop, trader::LiveRun& run, trader::Lineup& lineup, const StrategyFlags& flags,
+                 std::string file_text, bool full_screen)
+    : loop_{loop},
+      run_{run},
+      lineup_{lineup},
+      flags_{flags},
+      handled_{std::move(file_text)},
+      seen_{handled_},
+      timer_{loop, [this] { look(); }} {
+    if (full_screen) screen_.emplace(true);
+    timer_.start_after({});
+}
+
+Console::~Console() {
+    if (drawing_) loop_.abandon(*drawing_);
+}
+
+void Console::look() {
+    timer_.start_after(look_interval);
+    if (flags_.file) reload();
+    watch_for_trouble();
+    if (screen_ && !drawing_) draw();
+}
+
+/// A text counts once it has been seen twice, as an editor may be caught half-way through writing it.
+void Console::reload() {
+    const Result<std::string> text = flags_.read_file();
+    const std::string& now = text ? *text : text.error().message;
+    if (std::exchange(seen_, now) != now || std::exchange(handled_, now) == now) return;
+
+    const auto settings = text ? flags_.settings(*text) : text.error();
+    const Status taken = settings ? lineup_.configure(*settings, run_.trader().instruments()) : settings.error();
+    if (!taken) return tell(true, taken.error().message + "; the old values stay");
+    run_.trader().on_parameters();
+    tell(false, "reloaded " + *flags_.file);
+}
+
+/// Says why nothing is happening, where that is not the strategy's own choice.
+void Console::watch_for_trouble() {
+    const trader::Trader& trader = run_.trader();
+    const Reason reason = trader.orders().counters().last_rejection;
+    const bool usual = reason == Reason::would_take || reason == Reason::unknown_order;
+    if (!usual && std::exchange(last_rejection_, reason) != reason) {
+        tell(true, fmt::format("the venue rejected an order: {}", to_string(reason)));
+    }
+    if (++looks_ != looks_until_impatient) return;
+    for (trader::InstrumentId id = 0; id < trader.instruments().size(); ++id) {
+        const std::string& name = trader.instruments()[id].name;
+        if (!trader.book(id).live()) {
+            tell(true, name + "'s book is not live, so nothing is sent there");
+        } else if (!trader.book(id).mid()) {
+            tell(true, name + " lacks a bid or an ask to quote around; `pitside load --market " + name + "` gives both");
+        }
+    }
+}
+
+void Console::tell(bool is_warning, std::string_view message) {
+    is_warning ? log::warning(message) : log::info(message);
+    last_news_ = printable(message);
+}
+
+/// A terminal can block, so a helper thread writes to it.
+void Console::draw() {
+    std::vector<std::string> rows = status_rows(run_, orders_shown);
+    rows.insert(rows.begin() + 1, last_news_);
+    rows.resize(std::min(rows.size(), screen_->height().value_or(SIZE_MAX)));
+    const auto write = [this, rows = std::move(rows)] {
+        screen_->show(rows);
+        std::fflush(stdout);
+    };
+    drawing_ = loop_.offload(write, [this] { drawing_.reset(); });
+}
+
+}  // namespace pitside::cli

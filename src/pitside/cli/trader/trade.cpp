@@ -1,0 +1,230 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "pitside/base/log.hpp"
+#include "pitside/cli/streams.hpp"
+#include "pitside/cli/subcommands.hpp"
+#include "pitside/cli/trader/account_flags.hpp"
+#include "pitside/cli/trader/console.hpp"
+#include "pitside/cli/trader/paper_flags.hpp"
+#include "pitside/trader/live/status.hpp"
+#include "pitside/trader/orders/log.hpp"
+#include "pitside/transport/server/server.hpp"
+
+namespace pitside::cli {
+namespace {
+
+/// For the first book of a feed, and for the venue to confirm a cancel at the end.
+constexpr Duration patience = std::chrono::seconds{10};
+
+struct TradeFlags {
+    StrategyFlags strategies;
+    AccountFlags account;
+    PaperFlags paper;
+    std::vector<std::string> feeds;
+    bool on_paper = false;
+    std::optional<std::string> state;
+    std::optional<std::string> metrics;
+    std::optional<double> seconds;
+    std::optional<std::uint64_t> cpu;
+    bool spin = false;
+    bool json = false;
+};
+
+/// All that a live run is put together from.
+class TradeSetup {
+public:
+    TradeSetup(transport::Loop& loop, const TradeFlags& options) : loop_{loop}, options_{options} {
+        for (const std::string& text : options.feeds) {
+            feed::Options& source = wanted_.emplace_back(trader::FeedPlan::parse(text));
+            source.tls.ca_file = options.account.ca_file();
+            const char* const token = std::getenv("PITSIDE_TOKEN");
+            if (source.venue == "pitside" && token != nullptr) source.token = [token] { return token; };
+        }
+        const bool needs_venue = !options.on_paper || wanted_.empty() || std::ranges::any_of(wanted_, is_venues_own);
+        needs_venue ? ask_the_venue() : ask_the_feeds();
+    }
+
+    /// Opens the log of a run that sends its orders.
+    trader::LiveRun::Parts parts(trader::Lineup& lineup) {
+        if (options_.on_paper) {
+            return {instruments_, lineup, *feeds_, nullptr, nullptr, options_.paper.account(),
+                    2 * options_.paper.order_latency()};
+        }
+        std::uint32_t tag = 0;
+        loop_.random_bytes(std::as_writable_bytes(std::span{&tag, 1}));
+        const std::string directory = options_.state.value_or("pitside-trader/" + api_key_.substr(0, 16));
+        auto opened = trader::OrderLog::open(directory, lineup.labels(), instruments_, tag);
+        if (!opened) throw std::runtime_error{opened.error().message + " (--state names the trader's directory)"};
+        log_.emplace(*std::move(opened));
+        if (const std::size_t count = log_->orders().size()) log::info(fmt::format("settling {} orders of an earlier run", count));
+        return {instruments_, lineup, *feeds_, connector_.get(), &*log_};
+    }
+
+    [[nodiscard]] std::span<const trader::Instrument> instruments() const noexcept { return instruments_; }
+    [[nodiscard]] const trader::Feeds& feeds() const noexcept { return *feeds_; }
+
+private:
+    static bool is_venues_own(const feed::Options& source) { return source.venue == "pitside" && source.url.empty(); }
+
+    void ask_the_venue() {
+        const trader::ConnectorOptions venue = options_.account.connector_options(options_.strategies.markets);
+        api_key_ = venue.credentials.api_key;
+        connector_ = options_.account.connect(loop_, venue);
+        instruments_.assign(connector_->instruments().begin(), connector_->instruments().end());
+        std::vector<std::string> traded;
+        for (const trader::Instrument& instrument : instruments_) traded.push_back(instrument.name);
+        for (feed::Options& source : wanted_) {
+            if (!is_venues_own(source)) continue;
+            std::vector<std::string> symbols = std::move(source.symbols);
+            source = options_.account.own_feed(venue, "pitside");
+            source.symbols = std::move(symbols);
+        }
+        const trader::FeedPlan plan{traded, wanted_, options_.account.own_feed(venue)};
+        feeds_.emplace(loop_, plan);
+        instruments_.insert(instruments_.end(), plan.watched.begin(), plan.watched.end());
+        if (!options_.on_paper) return;
+        connector_->close();
+        const trader::GivenSteps steps = options_.paper.steps();
+        if (steps.tick || steps.lot) throw BadInput{"--tick and --lot are for a --feed that is not the venue's own"};
+    }
+
+    /// On paper there may be no venue. The first books then show the ticks and lots.
+    void ask_the_feeds() {
+        std::vector<std::string> traded = options_.strategies.markets;
+        if (traded.empty()) traded = wanted_.front().symbols;
+        if (traded.empty()) throw BadInput{"name a market: by --market, or as in --feed binance:BTCUSDT"};
+        const trader::GivenSteps steps = options_.paper.steps();
+        const trader::FeedPlan plan{traded, wanted_, {}};
+        feeds_.emplace(loop_, plan);
+        for (trader::InstrumentId id = 0; id < traded.size(); ++id) {
+            const feed::Book& book = feeds_->book(id);
+            loop_.run_until([&] { return book.live() || feeds_->failure(); }, patience);
+            if (feeds_->failure()) throw std::runtime_error{feeds_->failure()->message};
+            if (!book.live()) throw std::runtime_error{fmt::format("no book of {} has come", quote(traded[id]))};
+            trader::StepFinder finder;
+            for (const Side side : {Side::buy, Side::sell}) {
+                for (std::size_t rank = 0; rank < book.depth(side); ++rank) finder.add(book.level(side, rank));
+            }
+            const trader::Instrument& found = instruments_.emplace_back(finder.instrument(traded[id], steps));
+            log::info(fmt::format("{}: tick {}, lot {}", found.name, found.to_string(Ticks{1}), found.to_string(Lots{1})));
+        }
+        instruments_.insert(instruments_.end(), plan.watched.begin(), plan.watched.end());
+    }
+
+    transport::Loop& loop_;
+    const TradeFlags& options_;
+    std::vector<feed::Options> wanted_;
+    std::string api_key_;
+    std::vector<trader::Instrument> instruments_;
+    std::unique_ptr<trader::Connector> connector_;
+    std::optional<trader::Feeds> feeds_;
+    std::optional<trader::OrderLog> log_;
+};
+
+void serve_status(transport::Server& server, const transport::Loop& loop, const trader::LiveRun& run,
+                  const trader::Feeds& feeds) {
+    server.route("GET", "/status", [&](const transport::ServerRequest& request) {
+        server.respond(request.id, transport::HttpResponse::json(200, status_as_json(run)));
+    });
+    server.route("GET", "/metrics", [&](const transport::ServerRequest& request) {
+        MetricsPage page;
+        report_metrics(run, page);
+        feeds.report(page);
+        loop.report(page);
+        server.respond(request.id, transport::HttpResponse::text(200, page.text()));
+    });
+    log::info(fmt::format("metrics at http://{}/metrics", to_string(server.address())));
+}
+
+void handle_signals(transport::Loop& loop, trader::Trader*& trader) {
+    std::signal(SIGPIPE, SIG_IGN);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        loop.on_signal(signal, [&trader] {
+            if (trader != nullptr) trader->stop();
+        });
+    }
+    loop.on_signal(SIGUSR1, [&trader] {
+        if (trader != nullptr) trader->halt("the kill switch was thrown by SIGUSR1");
+    });
+}
+
+Exit trade(const TradeFlags& options) {
+    trader::Lineup lineup = options.strategies.lineup();
+    if (options.strategies.print_parameters) {
+        fmt::print("{}", lineup.sample_file());
+        flush_output();
+        return Exit::success;
+    }
+    if (!options.on_paper && options.paper.any_given()) {
+        throw BadInput{"latencies, fees, balances, ticks and lots are the venue's own, unless you add --paper"};
+    }
+    const std::string file_text = options.strategies.read_file().or_throw<BadInput>();
+    const auto settings = options.strategies.settings(file_text).or_throw<BadInput>();
+    const Duration length = options.seconds ? read_length(*options.seconds) : Duration::max();
+
+    transport::LoopSettings loop_settings;
+    if (options.cpu) loop_settings.cpu = static_cast<unsigned>(std::min<std::uint64_t>(*options.cpu, UINT32_MAX));
+    const auto loop = transport::make_loop(loop_settings).or_throw<BadInput>();
+    TradeSetup setup{*loop, options};
+    lineup.configure(settings, setup.instruments()).or_throw<BadInput>();
+    std::unique_ptr<transport::Server> server;
+    if (options.metrics) {
+        const auto address = transport::Address::parse(*options.metrics).or_throw<BadInput>();
+        server = transport::Server::listen(*loop, {.address = address, .max_connections = 64}).or_throw();
+    }
+
+    // The handlers are in place before any order can leave.
+    trader::Trader* running = nullptr;
+    handle_signals(*loop, running);
+    trader::LiveRun run{*loop, setup.parts(lineup)};
+    running = &run.trader();
+    if (server) serve_status(*server, *loop, run, setup.feeds());
+    transport::Timer deadline{*loop, [&] { run.trader().stop(); }};
+    deadline.start_after(length);
+
+    const bool full_screen = !options.json && ::isatty(STDOUT_FILENO) != 0;
+    std::optional<Console> console{std::in_place, *loop, run, lineup, options.strategies, file_text, full_screen};
+    const Status ended = run.run(options.spin ? transport::Wait::spin : transport::Wait::block, patience);
+    console.reset();
+    server.reset();
+    running = nullptr;
+
+    for (const std::string& row : options.json ? std::vector{status_as_json(run)} : status_rows(run, SIZE_MAX)) {
+        print_line(row);
+    }
+    flush_output();
+    const std::string& halt_cause = run.trader().orders().halt_cause();
+    if (!halt_cause.empty()) log::error("halted: " + halt_cause);
+    if (!ended) log::error(ended.error().message);
+    return ended && halt_cause.empty() ? Exit::success : Exit::failed;
+}
+
+}  // namespace
+
+void declare_trade(CommandLine root, const trader::Registry& strategies) {
+    const auto options = std::make_shared<TradeFlags>();
+    CommandLine command = root.subcommand("trade", "Run a strategy against a venue, until Ctrl-C cancels its orders",
+                                          "pitside trade --strategy avellaneda-stoikov --market BTCUSD\n"
+                                          "pitside trade --strategy join-best --paper --feed binance:BTCUSDT");
+    options->strategies.declare(command, strategies);
+    options->account.declare(command);
+    command
+        .option("--feed", "VENUE[:SYMBOL,...][@URL]", &options->feeds,
+                "An adapter of `pitside feed`, or shm:NAME; give it again for more (default: the venue's own)")
+        .option("--state", "DIR", &options->state, "Where orders and positions are logged (default: pitside-trader/KEY)")
+        .option("--metrics", "ADDR", &options->metrics, "Serve /metrics and /status there; a port alone is on 127.0.0.1")
+        .option("--seconds", "N", &options->seconds, "Stop after so long")
+        .flag("--spin", &options->spin, "Never sleep; takes a whole core")
+        .option("--cpu", "N", &options->cpu, "Run on this CPU")
+        .flag("--json", &options->json, "Show nothing until the end, and then one JSON object")
+        .flag("--paper", &options->on_paper, "Fill the orders against the feed, and send none. It takes these:");
+    options->paper.declare(command);
+    command.runs([options] { return trade(*options); });
+}
+
+}  // namespace pitside::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pitside/lab/backtest/summary.hpp"
+
+namespace pitside::backtest {
+
+/// One HTML page, which has no script and loads nothing. `settings` are listed at its end.
+[[nodiscard]] std::string report_page(const Findings& findings, const Source& source, const Facts& settings);
+
+}  // namespace pitside::backtest

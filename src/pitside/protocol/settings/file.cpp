@@ -1,0 +1,53 @@
+#include "pitside/protocol/settings/file.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "pitside/base/text.hpp"
+
+namespace pitside::protocol {
+namespace {
+
+constexpr std::string_view format_version = "1";
+
+std::optional<std::string> text_of(const toml::node& node) {
+    if (const auto* const text = node.as_string()) return text->get();
+    if (const auto* const integer = node.as_integer()) return std::to_string(integer->get());
+    if (const auto* const number = node.as_floating_point()) return fmt::format("{}", number->get());
+    if (const auto* const truth = node.as_boolean()) return truth->get() ? "true" : "false";
+    return std::nullopt;
+}
+
+Status flatten(const toml::table& table, const std::string& prefix, std::string_view file_name,
+               std::vector<SettingText>& settings) {
+    for (const auto& [name, node] : table) {
+        std::string key = prefix + std::string{name.str()};
+        if (const auto* const inner = node.as_table()) {
+            if (Status read = flatten(*inner, key + '.', file_name, settings); !read) return read;
+            continue;
+        }
+        std::string origin = fmt::format("{}:{}", file_name, node.source().begin.line);
+        std::optional<std::string> text = text_of(node);
+        if (!text) return Error{fmt::format("{}: {} takes one string, number or truth value", origin, printable(key))};
+        if (key != "version") {
+            settings.push_back({std::move(key), *std::move(text), std::move(origin)});
+        } else if (text != format_version) {
+            return Error{fmt::format("{}: this release reads version {}", origin, format_version)};
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<std::vector<SettingText>> read_settings(std::string_view toml, std::string_view file_name) {
+    try {
+        std::vector<SettingText> settings;
+        if (const Status read = flatten(toml::parse(toml), "", file_name, settings); !read) return read.error();
+        return settings;
+    } catch (const toml::parse_error& error) {
+        return Error{fmt::format("{}:{}: {}", file_name, error.source().begin.line, printable(error.description()))};
+    }
+}
+
+}  // namespace pitside::protocol

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pitside/base/result.hpp"
+
+namespace pitside::protocol {
+
+/// One value as text, so that a file and a flag are read by the same code.
+struct SettingText {
+    /// With its tables before it, as in "journal.durability".
+    std::string key;
+    std::string value;
+    /// For an error: "pitside.toml:14", or the flag.
+    std::string origin;
+};
+
+/// Every value of a TOML file of version 1, which is that of a file with no `version`. A value may be written with or
+/// without quotes, and cannot be a list. An error names `file_name` and the line.
+[[nodiscard]] Result<std::vector<SettingText>> read_settings(std::string_view toml, std::string_view file_name);
+
+}  // namespace pitside::protocol

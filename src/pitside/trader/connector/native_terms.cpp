@@ -1,0 +1,104 @@
+#include "pitside/trader/connector/native_terms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pitside/base/overloaded.hpp"
+
+namespace pitside::trader {
+namespace {
+
+double value_of(Decimal amount, int more_digits = 0) noexcept {
+    return static_cast<double>(amount.mantissa) * std::pow(10.0, more_digits - amount.scale);
+}
+
+}  // namespace
+
+Instrument instrument_of(const Market& market, const Catalog& catalog) {
+    return {.name = std::string{market.name.view()},
+            .tick = Increment::of(market.tick).or_throw<BadInput>(),
+            .lot = Increment::of(market.lot).or_throw<BadInput>(),
+            .min_qty = market.min_qty,
+            .min_notional = value_of({market.min_notional.count, catalog.asset(market.quote)->decimals})};
+}
+
+void NativeTerms::add(const Instrument& instrument, const Market& market, const Catalog& catalog) {
+    const double tick_times_lot = instrument.notional(Ticks{1}, Lots{1});
+    const double base_units = value_of(market.lot, catalog.asset(market.base)->decimals);
+    const double quote_units = value_of(market.lot, catalog.asset(market.quote)->decimals) * value_of(market.tick);
+    listings_.push_back({market.id, market.base, tick_times_lot / quote_units, tick_times_lot / base_units});
+}
+
+Action NativeTerms::action_for(const Request& request) const noexcept {
+    const NewOrder& terms = request.terms;
+    const ClientId id = ids.name(request.order);
+    if (request.kind == Request::Kind::cancel) return CancelOrder{account, id};
+    if (request.kind == Request::Kind::reduce) return AmendOrder{account, id, terms.qty};
+    const PlaceOrder order{.account = account,
+                           .market = market(terms.instrument),
+                           .id = id,
+                           .side = terms.side,
+                           .tif = terms.tif,
+                           .post_only = terms.post_only,
+                           .price = terms.price,
+                           .qty = terms.qty};
+    if (request.kind == Request::Kind::replace) return ReplaceOrder{ids.name(request.replaced), order};
+    return order;
+}
+
+std::optional<Report> NativeTerms::begin_report(Report::Kind kind, const ClientId& id, MarketId market) const noexcept {
+    const auto order = ids.read(id.view());
+    if (!order) return std::nullopt;
+    const auto listing = std::ranges::find(listings_, market, &Listing::market);
+    if (listing == listings_.end()) return std::nullopt;
+    return Report{kind, *order, static_cast<InstrumentId>(listing - listings_.begin())};
+}
+
+void NativeTerms::report_fill(const auto& trade, const auto& side, bool maker, Lots filled, Timestamp time,
+                              Reporter reporter) const {
+    auto report = begin_report(Report::Kind::fill, side.id, trade.market);
+    if (!report) return;
+    const Listing& listing = listings_[report->instrument];
+    const double unit = side.fee_asset == listing.base ? listing.base_unit * static_cast<double>(trade.price.count)
+                                                       : listing.quote_unit;
+    report->number = side.order;
+    report->filled = filled;
+    report->fill = {.maker = maker,
+                    .price = trade.price,
+                    .qty = trade.qty,
+                    .fee = static_cast<double>(side.fee.count) * unit,
+                    .time = time};
+    reporter(*report);
+}
+
+void NativeTerms::report(const Event& event, Reporter reporter) const {
+    const Overloaded translate{
+        [&](const Accepted& accepted) { report(accepted.order, std::nullopt, reporter); },
+        [&](const Amended& amended) { report(amended.order, std::nullopt, reporter); },
+        [&](const Closed& closed) { report(closed.order, closed.reason, reporter); },
+        [&](const Trade& trade) {
+            report_fill(trade, trade.maker, true, trade.maker.filled, trade.time, reporter);
+            report_fill(trade, trade.taker, false, trade.taker.filled, trade.time, reporter);
+        },
+        [](const auto&) {},
+    };
+    std::visit(translate, event);
+}
+
+void NativeTerms::report(const Order& order, std::optional<CloseReason> closed, Reporter reporter) const {
+    auto report = begin_report(closed ? Report::Kind::closed : Report::Kind::open, order.id, order.market);
+    if (!report) return;
+    report->number = order.number;
+    report->qty = order.qty;
+    report->filled = order.filled;
+    report->closed = closed.value_or(CloseReason{});
+    reporter(*report);
+}
+
+void NativeTerms::report(const PastTrade& trade, OrderNumber order, Lots& filled, Reporter reporter) const {
+    const bool maker = trade.maker.order == order;
+    if (!maker && trade.taker.order != order) return;
+    report_fill(trade, maker ? trade.maker : trade.taker, maker, filled += trade.qty, trade.place.time, reporter);
+}
+
+}  // namespace pitside::trader

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "pitside/model/catalog.hpp"
+#include "pitside/model/command.hpp"
+#include "pitside/model/past.hpp"
+#include "pitside/trader/connector/client_ids.hpp"
+#include "pitside/trader/orders/messages.hpp"
+
+namespace pitside::trader {
+
+/// Throws `BadInput` if its tick or lot is too fine.
+[[nodiscard]] Instrument instrument_of(const Market& market, const Catalog& catalog);
+
+/// Between the trader's messages and the core's commands and events, for the native door and for a backtest alike.
+class NativeTerms {
+public:
+    /// For the next instrument. The market may count in other units, as long as ticks and lots correspond.
+    void add(const Instrument& instrument, const Market& market, const Catalog& catalog);
+
+    [[nodiscard]] MarketId market(InstrumentId instrument) const noexcept { return listings_[instrument].market; }
+
+    /// Of any request but an inquiry.
+    [[nodiscard]] Action action_for(const Request& request) const noexcept;
+
+    // These report nothing of orders that are not ours.
+    void report(const Event& event, Reporter reporter) const;
+    void report(const Order& order, std::optional<CloseReason> closed, Reporter reporter) const;
+
+    /// Adds the trade's quantity to `filled` and reports it, if it is that order's.
+    void report(const PastTrade& trade, OrderNumber order, Lots& filled, Reporter reporter) const;
+
+    ClientIds ids;
+    /// `none` is the caller's own.
+    AccountId account{};
+
+private:
+    struct Listing {
+        MarketId market{};
+        AssetId base{};
+        /// What a fee of one unit is worth: in the quote asset, and in the base asset at a price of one tick.
+        double quote_unit = 0;
+        double base_unit = 0;
+    };
+
+    [[nodiscard]] std::optional<Report> begin_report(Report::Kind kind, const ClientId& id,
+                                                     MarketId market) const noexcept;
+    void report_fill(const auto& trade, const auto& side, bool maker, Lots filled, Timestamp time,
+                     Reporter reporter) const;
+
+    std::vector<Listing> listings_;
+};
+
+}  // namespace pitside::trader

@@ -1,0 +1,87 @@
+#include "pitside/trader/live/live_run.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/trader/orders/log.hpp"
+
+namespace pitside::trader {
+namespace {
+
+constexpr Duration tidy_interval = std::chrono::milliseconds{250};
+
+}  // namespace
+
+LiveRun::LiveRun(transport::Loop& loop, const Parts& parts)
+    : loop_{loop},
+      feeds_{parts.feeds},
+      connector_{parts.connector},
+      ids_{parts.log != nullptr ? parts.log->tag() : 0},
+      paper_requests_{parts.paper_latency},
+      paper_timer_{loop, [this] { serve_paper(); }},
+      alarm_{loop, [this] { trader_.wake(); }},
+      tidy_timer_{loop,
+                  [this] {
+                      trader_.tidy();
+                      tidy_timer_.start_after(tidy_interval);
+                  }},
+      trader_{{parts.instruments, parts.lineup, on_paper() ? static_cast<RequestSink&>(*this) : *connector_, *this,
+               parts.log, !on_paper()}} {
+    if (on_paper()) {
+        paper_.emplace(parts.instruments, parts.paper_account, [this](const Report& news) { trader_.on_report(news); });
+    }
+    feeds_.listen(this);
+    on_paper() ? trader_.on_connected(false) : connector_->start(ids_, trader_);
+    tidy_timer_.start_after({});
+}
+
+LiveRun::~LiveRun() {
+    feeds_.listen(nullptr);
+    alarm_.cancel();
+    tidy_timer_.cancel();
+    if (connector_ != nullptr) connector_->close();
+}
+
+Status LiveRun::run(transport::Wait wait, Duration patience) {
+    const OrderKeeper& orders = trader_.orders();
+    const auto cut_off = [&] { return connector_ != nullptr && connector_->failure(); };
+    loop_.run_until([&] { return orders.stopped() || feeds_.failure() || cut_off(); }, Duration::max(), wait);
+    if (cut_off()) trader_.halt(connector_->failure()->message);
+    if (feeds_.failure()) trader_.halt(feeds_.failure()->message);
+
+    // A refusal of one request need not stop the cancels, so even a connector that has failed gets a moment.
+    while (const std::size_t left = orders.live().size()) {
+        const Duration limit = cut_off() ? std::chrono::seconds{1} : patience;
+        if (loop_.run_until([&] { return orders.live().size() < left; }, limit, wait)) continue;
+        return Error{fmt::format("{} of its orders may still be open at the venue; run it again to cancel them", left)};
+    }
+    return {};
+}
+
+void LiveRun::on_book(InstrumentId instrument, const feed::Book& book) {
+    trader_.on_book(instrument, book);
+    if (paper_) paper_->on_book(instrument, book, now());
+}
+
+void LiveRun::on_quote(InstrumentId instrument, const feed::Quote& quote) {
+    trader_.on_quote(instrument, quote);
+    if (paper_) paper_->on_quote(instrument, quote, now());
+}
+
+void LiveRun::on_trade(InstrumentId instrument, const feed::Trade& trade) {
+    trader_.on_trade(instrument, trade);
+    if (paper_) paper_->on_trade(instrument, trade, now());
+}
+
+void LiveRun::send(std::span<const Request> requests) {
+    const Timestamp time = now();
+    for (const Request& request : requests) paper_requests_.push(time, request);
+    paper_timer_.start_at(instant_of(paper_requests_.next_due()));
+}
+
+void LiveRun::serve_paper() {
+    const Timestamp time = now();
+    while (paper_requests_.next_due() <= time) paper_->take(paper_requests_.pop(), time);
+    if (paper_requests_.next_due() != Timestamp::max()) paper_timer_.start_at(instant_of(paper_requests_.next_due()));
+}
+
+}  // namespace pitside::trader

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "pitside/trader/connector/connector.hpp"
+#include "pitside/trader/live/feeds.hpp"
+#include "pitside/trader/paper/delay_line.hpp"
+#include "pitside/trader/paper/queue_model.hpp"
+#include "pitside/trader/strategy/trader.hpp"
+#include "pitside/transport/io/loop.hpp"
+
+namespace pitside::trader {
+
+/// A trader on a loop, with live feeds. Its orders go to a venue, or are filled on paper.
+class LiveRun final : Trader::Host, Feeds::Listener, RequestSink {
+public:
+    /// All must outlive the run.
+    struct Parts {
+        std::span<const Instrument> instruments;
+        Lineup& lineup;
+        Feeds& feeds;
+        /// Both, or on paper neither.
+        Connector* connector = nullptr;
+        OrderLog* log = nullptr;
+        PaperAccount paper_account;
+        /// On paper, from a request to its effect.
+        Duration paper_latency{};
+    };
+
+    LiveRun(transport::Loop& loop, const Parts& parts);
+    LiveRun(const LiveRun&) = delete;
+    LiveRun& operator=(const LiveRun&) = delete;
+    ~LiveRun();
+
+    [[nodiscard]] Trader& trader() noexcept { return trader_; }
+    [[nodiscard]] const Trader& trader() const noexcept { return trader_; }
+    [[nodiscard]] const ClientIds& ids() const noexcept { return ids_; }
+    [[nodiscard]] bool on_paper() const noexcept { return connector_ == nullptr; }
+
+    /// Turns the loop until the trader has been stopped or halted and its orders are gone. It gives up on them, and
+    /// says so, if the connector fails or none closes for `patience`.
+    [[nodiscard]] Status run(transport::Wait wait, Duration patience);
+
+private:
+    [[nodiscard]] Timestamp now() const override { return began_ + (loop_.now() - began_at_); }
+    [[nodiscard]] Instant instant_of(Timestamp time) const noexcept { return began_at_ + (time - began_); }
+    void wake_at(Timestamp time) override { alarm_.start_at(instant_of(time)); }
+
+    void on_book(InstrumentId instrument, const feed::Book& book) override;
+    void on_quote(InstrumentId instrument, const feed::Quote& quote) override;
+    void on_trade(InstrumentId instrument, const feed::Trade& trade) override;
+
+    void send(std::span<const Request> requests) override;
+    void serve_paper();
+
+    transport::Loop& loop_;
+    Feeds& feeds_;
+    Connector* connector_;
+    ClientIds ids_;
+    /// The wall clock may jump, so it is read only once.
+    Timestamp began_ = loop_.wall_time();
+    Instant began_at_ = loop_.now();
+    std::optional<QueueModel> paper_;
+    DelayLine<Request> paper_requests_;
+    transport::Timer paper_timer_;
+    transport::Timer alarm_;
+    transport::Timer tidy_timer_;
+    Trader trader_;
+};
+
+}  // namespace pitside::trader

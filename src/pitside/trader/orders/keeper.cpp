@@ -1,0 +1,313 @@
+#include "pitside/trader/orders/keeper.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/trader/orders/log.hpp"
+
+namespace pitside::trader {
+namespace {
+
+/// How often an order in doubt is asked about. It also gives a report that is on its way time to arrive.
+constexpr Duration audit_interval = std::chrono::milliseconds{500};
+
+constexpr bool is_pending(OrderState state) noexcept {
+    return state == OrderState::pending_new || state == OrderState::pending_amend ||
+           state == OrderState::pending_cancel;
+}
+
+}  // namespace
+
+OrderKeeper::OrderKeeper(std::span<const Instrument> instruments, std::size_t owners, RequestSink& venue,
+                         Listener& listener, OrderLog* log)
+    : instruments_{instruments},
+      venue_{venue},
+      listener_{listener},
+      log_{log},
+      store_{instruments.size()},
+      markets_(instruments.size()),
+      positions_(owners * instruments.size()) {
+    sendable_.reserve(2 * Outbox::max_waiting);
+    if (log == nullptr) return;
+    for (InstrumentId instrument = 0; instrument < instruments.size(); ++instrument) {
+        for (std::uint32_t owner = 0; owner < owners; ++owner) {
+            positions_[owner * instruments.size() + instrument] = log->position(owner, instrument);
+        }
+        add_up(instrument);
+        MarketRecord& market = markets_[instrument];
+        if (market.total.qty) market.mark = market.total.cost / instruments[instrument].to_double(market.total.qty);
+    }
+    store_.continue_after(log->last_id());
+    for (const TrackedOrder& order : log->orders()) store_.restore(order);
+    tidy();
+}
+
+void OrderKeeper::set_limits(const Limits& limits) {
+    outbox_.set_rate(static_cast<std::size_t>(limits.max_rate));
+    for (InstrumentId instrument = 0; instrument < limits.markets.size(); ++instrument) {
+        markets_[instrument].limits = limits.markets[instrument];
+        if (markets_[instrument].marked_by_book) check_loss(instrument);
+    }
+}
+
+std::optional<Refusal> OrderKeeper::check_state(std::size_t count) const noexcept {
+    if (stopped_) return Refusal::halted;
+    if (!connected_) return Refusal::not_connected;
+    if (store_.live().size() + count > OrderStore::max_live) return Refusal::too_many_orders;
+    return outbox_.has_room_for(count) ? std::nullopt : std::optional{Refusal::rate};
+}
+
+std::optional<Refusal> OrderKeeper::check(const NewOrder& order) const noexcept {
+    if (order.instrument >= markets_.size()) return Refusal::bad_order;
+    const MarketRecord& market = markets_[order.instrument];
+    if (!market.live) return Refusal::book_not_live;
+    return broken_limit(order, instruments_[order.instrument], market.limits, market.total.qty,
+                        store_.exposure(order.instrument));
+}
+
+Refusal OrderKeeper::refuse(Refusal refusal) noexcept {
+    // A strategy may well try to quote again as its last orders are canceled.
+    if (refusal != Refusal::halted) ++counters_.refusals[static_cast<std::size_t>(refusal)];
+    return refusal;
+}
+
+std::optional<Refusal> OrderKeeper::place(std::uint32_t owner, std::span<const NewOrder> orders,
+                                          std::span<OrderId> ids) {
+    if (orders.size() > max_group_size || ids.size() != orders.size()) return refuse(Refusal::bad_order);
+    if (const auto refusal = check_state(orders.size())) return refuse(*refusal);
+    // Each is added before the next is checked, so that the limits see the group as a whole.
+    for (std::size_t index = 0; index < orders.size(); ++index) {
+        if (const auto refusal = check(orders[index])) {
+            for (OrderId& id : ids.first(index)) {
+                store_.apply(*store_.find(std::exchange(id, OrderId::none)), {.kind = Report::Kind::rejected}, {});
+            }
+            return refuse(*refusal);
+        }
+        ids[index] = store_.add(orders[index], owner).id;
+    }
+    for (std::size_t index = 0; index < orders.size(); ++index) {
+        outbox_.push({.order = ids[index], .terms = orders[index]}, index + 1 < orders.size());
+    }
+    return std::nullopt;
+}
+
+Result<OrderId, Refusal> OrderKeeper::amend(std::uint32_t owner, OrderId id, Ticks price, Lots left) {
+    TrackedOrder* const order = store_.find(id);
+    if (order == nullptr || order->owner != owner || order->state != OrderState::open) return refuse(Refusal::not_open);
+    if (price == order->price && left == order->left()) return id;
+    if (const auto refusal = check_state(1)) return refuse(*refusal);
+
+    NewOrder terms = *order;
+    if (price == order->price && left > Lots{} && left < order->left()) {
+        order->state = OrderState::pending_amend;
+        terms.qty = order->wanted_qty = order->filled + left;
+        outbox_.push({.kind = Request::Kind::reduce, .order = id, .terms = terms, .number = order->number});
+        return id;
+    }
+    terms.price = price;
+    terms.qty = left;
+    // The old order still counts, as nearly all of it may trade before the new one takes its place.
+    if (const auto refusal = check(terms)) return refuse(*refusal);
+    order->state = OrderState::pending_cancel;
+    const OrderId successor = store_.add(terms, owner).id;
+    outbox_.push({.kind = Request::Kind::replace, .order = successor, .replaced = id, .terms = terms});
+    return successor;
+}
+
+void OrderKeeper::cancel(std::uint32_t owner, OrderId id) {
+    if (TrackedOrder* const order = store_.find(id); order != nullptr && order->owner == owner) cancel(*order);
+}
+
+void OrderKeeper::cancel(TrackedOrder& order) {
+    if (order.done() || std::exchange(order.cancel_wanted, true)) return;
+    const std::optional<Request> unsent = outbox_.withdraw(order.id);
+    if (order.sent_at == Timestamp{}) {
+        apply(order, {.kind = Report::Kind::closed, .closed = CloseReason::canceled}, {});
+        TrackedOrder* const replaced = unsent ? store_.find(unsent->replaced) : nullptr;
+        if (replaced != nullptr && !replaced->cancel_wanted) apply(*replaced, {.kind = Report::Kind::unchanged}, {});
+        return;
+    }
+    if (order.state != OrderState::unknown) order.state = OrderState::pending_cancel;
+    ask(Request::Kind::cancel, order);
+}
+
+void OrderKeeper::cancel_if(FunctionRef<bool(const TrackedOrder&)> chosen) {
+    // From the end, as an order that closes at once gives its place to the last.
+    for (std::size_t index = store_.live().size(); index-- > 0;) {
+        if (TrackedOrder& order = *store_.live()[index]; chosen(order)) cancel(order);
+    }
+}
+
+void OrderKeeper::ask(Request::Kind kind, const TrackedOrder& order) {
+    outbox_.push({.kind = kind, .order = order.id, .terms = order, .filled = order.filled, .number = order.number});
+}
+
+void OrderKeeper::stop() {
+    stopped_ = true;
+    cancel_if([](const TrackedOrder&) { return true; });
+}
+
+void OrderKeeper::halt(std::string cause) {
+    if (halt_cause_.empty()) halt_cause_ = std::move(cause);
+    if (!stopped_) stop();
+}
+
+void OrderKeeper::set_mark(InstrumentId instrument, bool live, std::optional<double> mid) {
+    MarketRecord& market = markets_[instrument];
+    if (std::exchange(market.live, live) && !live) {
+        cancel_if([&](const TrackedOrder& order) { return order.instrument == instrument; });
+    }
+    if (!live || !mid) return;
+    market.mark = *mid;
+    market.marked_by_book = true;
+    check_loss(instrument);
+}
+
+void OrderKeeper::check_loss(InstrumentId instrument) {
+    const MarketRecord& market = markets_[instrument];
+    if (market.limits.max_loss == 0 || stopped_) return;
+    const double loss = -market.total.profit(market.mark, instruments_[instrument]);
+    if (loss <= market.limits.max_loss) return;
+    halt(fmt::format("the loss in {} is {:.8g}, beyond max_loss {}", instruments_[instrument].name, loss,
+                     market.limits.max_loss));
+}
+
+void OrderKeeper::on_connected(bool missed, Timestamp now) {
+    connected_ = true;
+    for (TrackedOrder* order : store_.live()) {
+        if (missed) doubt(*order);
+        if (order->state == OrderState::unknown) order->asked_at = {};
+    }
+    audit_at_ = now;
+}
+
+void OrderKeeper::on_disconnected() {
+    connected_ = false;
+    // By the time that the connection is back, its price would be old.
+    cancel_if([](const TrackedOrder& order) { return order.sent_at == Timestamp{}; });
+    for (TrackedOrder* order : store_.live()) {
+        if (is_pending(order->state)) doubt(*order);
+    }
+}
+
+void OrderKeeper::doubt(TrackedOrder& order) {
+    if (std::exchange(order.state, OrderState::unknown) != OrderState::unknown) listener_.on_order(order.owner, order);
+}
+
+void OrderKeeper::on_report(const Report& report, Timestamp now) {
+    if (TrackedOrder* const order = store_.find(report.order)) {
+        apply(*order, report, now);
+        if (order->state == OrderState::unknown) audit_at_ = std::min(audit_at_, now + audit_interval);
+    } else if (report.kind == Report::Kind::open) {
+        // One of ours that no log remembers.
+        outbox_.push({.kind = Request::Kind::cancel, .order = report.order, .terms = {report.instrument}});
+    }
+}
+
+void OrderKeeper::apply(TrackedOrder& order, const Report& report, Timestamp now) {
+    const bool was_done = order.done();
+    const OrderStore::Effect effect = store_.apply(order, report, now);
+    if (effect.cancel_again) ask(Request::Kind::cancel, order);
+    if (!effect.changed) return;
+    const bool in_log = log_ != nullptr && order.sent_at != Timestamp{};
+    if (effect.filled) book(order, report.fill);
+    if (in_log && was_done != order.done()) logged(was_done ? log_->intend(order) : log_->done(order.id));
+    if (order.state == OrderState::rejected) {
+        ++counters_.rejections;
+        counters_.last_rejection = order.reason;
+    }
+    listener_.on_order(order.owner, order);
+    if (effect.filled) check_loss(order.instrument);
+}
+
+void OrderKeeper::book(const TrackedOrder& order, OwnFill fill) {
+    fill.order = order.id;
+    fill.instrument = order.instrument;
+    fill.side = order.side;
+    const Instrument& instrument = instruments_[order.instrument];
+    Position& position = positions_[order.owner * markets_.size() + order.instrument];
+    position.add(fill, instrument);
+    add_up(order.instrument);
+    MarketRecord& market = markets_[order.instrument];
+    if (!market.marked_by_book) market.mark = instrument.to_double(fill.price);
+    ++counters_.fills;
+    if (log_ != nullptr) logged(log_->fill(order, position));
+    listener_.on_fill(order.owner, fill);
+}
+
+void OrderKeeper::add_up(InstrumentId instrument) {
+    Position& total = markets_[instrument].total = {};
+    for (std::size_t index = instrument; index < positions_.size(); index += markets_.size()) {
+        const Position& part = positions_[index];
+        total = {total.qty + part.qty, total.cost + part.cost, total.realised + part.realised, total.fees + part.fees,
+                 total.fills + part.fills};
+    }
+}
+
+void OrderKeeper::audit(Timestamp now) {
+    audit_at_ = Timestamp::max();
+    const bool backed_up = outbox_.has_urgent();
+    for (TrackedOrder* order : store_.live()) {
+        if (order->state == OrderState::open || order->sent_at == Timestamp{}) continue;
+        audit_at_ = now + audit_interval;
+        const Duration waited = now - order->asked_at;
+        if (waited >= OrderStore::longest_flight) doubt(*order);
+        if (order->state == OrderState::unknown && waited >= audit_interval && !backed_up) {
+            ask(Request::Kind::inquire, *order);
+        }
+    }
+}
+
+void OrderKeeper::flush(Timestamp now) {
+    if (connected_ && now >= audit_at_) audit(now);
+    if (!connected_ || outbox_.empty()) return;
+    sendable_.clear();
+    for (const Request& request : outbox_.release(now)) {
+        if (note_sent(request, now)) sendable_.push_back(request);
+    }
+    if (sendable_.empty()) return;
+    counters_.requests += sendable_.size();
+    audit_at_ = std::min(audit_at_, now + audit_interval);
+    venue_.send(sendable_);
+}
+
+/// Returns false if the request must not be sent after all.
+bool OrderKeeper::note_sent(const Request& request, Timestamp now) {
+    TrackedOrder* const order = store_.find(request.order);
+    if (order == nullptr) return request.kind == Request::Kind::cancel;
+    if (order->done()) return false;
+    order->asked_at = now;
+    if (request.kind == Request::Kind::inquire) ++counters_.inquiries;
+    if (!request.places()) return true;
+
+    order->sent_at = now;
+    if (log_ != nullptr && !logged(log_->intend(*order))) {
+        apply(*order, {.kind = Report::Kind::rejected, .reason = Reason::halted}, now);
+        return false;
+    }
+    if (TrackedOrder* const replaced = store_.find(request.replaced)) replaced->asked_at = now;
+    ++counters_.orders;
+    return true;
+}
+
+Timestamp OrderKeeper::next_due() const noexcept {
+    if (!connected_) return Timestamp::max();
+    return outbox_.empty() ? audit_at_ : std::min(audit_at_, outbox_.next_release());
+}
+
+void OrderKeeper::tidy() {
+    if (log_ != nullptr) logged(log_->tidy(store_));
+}
+
+bool OrderKeeper::logged(const Status& status) {
+    if (!status) halt("the order log cannot be written: " + status.error().message);
+    return static_cast<bool>(status);
+}
+
+const OwnOrder* OrderKeeper::find(std::uint32_t owner, OrderId id) noexcept {
+    const TrackedOrder* const order = store_.find(id);
+    return order != nullptr && order->owner == owner ? order : nullptr;
+}
+
+}  // namespace pitside::trader

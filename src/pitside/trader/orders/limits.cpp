@@ -1,0 +1,36 @@
+#include "pitside/trader/orders/limits.hpp"
+
+namespace pitside::trader {
+namespace {
+
+/// So that no sum of live orders can overflow.
+constexpr Lots largest_qty{INT64_MAX / (8 * OrderStore::max_live)};
+
+/// An amount that is at the limit but for floating point's error passes.
+bool beyond(double amount, double limit) noexcept { return limit > 0 && amount > limit * (1 + 1e-13); }
+
+bool is_sound(const NewOrder& order) noexcept {
+    const bool rests = order.tif == TimeInForce::gtc;
+    const bool takes = order.tif == TimeInForce::ioc || order.tif == TimeInForce::fok;
+    return order.price > Ticks{} && order.qty > Lots{} && order.qty <= largest_qty && is_known(order.side) &&
+           (rests || (takes && !order.post_only));
+}
+
+}  // namespace
+
+std::optional<Refusal> broken_limit(const NewOrder& order, const Instrument& instrument, const MarketLimits& limits,
+                                    Lots position, const Exposure& exposure) noexcept {
+    if (!instrument.tradable || !is_sound(order)) return Refusal::bad_order;
+    if (beyond(instrument.to_double(order.qty), limits.max_order_qty)) return Refusal::order_qty;
+    const double notional = instrument.notional(order.price, order.qty);
+    if (beyond(notional, limits.max_order_notional)) return Refusal::order_notional;
+
+    const Lots held = order.side == Side::buy ? position : -position;
+    const Lots worst = held + exposure.by_side[static_cast<std::size_t>(order.side)] + order.qty;
+    if (beyond(instrument.to_double(worst), limits.max_position)) return Refusal::position;
+    if (limits.max_open_notional == 0) return std::nullopt;
+    const double open = static_cast<double>(exposure.value) * instrument.notional(Ticks{1}, Lots{1});
+    return beyond(open + notional, limits.max_open_notional) ? std::optional{Refusal::open_notional} : std::nullopt;
+}
+
+}  // namespace pitside::trader

@@ -1,0 +1,177 @@
+#include "pitside/trader/orders/log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/protocol/native/framing.hpp"
+
+namespace pitside::trader {
+namespace {
+
+constexpr std::uint64_t pages_between_rewrites = 4;
+
+/// If the machine fell, the log's tail is gone. A new run starts beyond any id that the tail may have held.
+constexpr std::uint64_t ids_skipped = std::uint64_t{1} << 24;
+
+}  // namespace
+
+Status OrderLog::write(const auto& record) {
+    std::array<std::byte, native::max_encoded_size> bytes;
+    native::Writer writer{bytes.data()};
+    constexpr auto type = native::index_in<std::decay_t<decltype(record)>>(std::type_identity<stored::Record>{});
+    writer.put(static_cast<std::uint8_t>(type));
+    writer.put(record);
+    return writer_.append({bytes.data(), writer.end()});
+}
+
+Result<OrderLog> OrderLog::open(const std::string& directory, std::span<const std::string> strategies,
+                                std::span<const Instrument> instruments, std::uint32_t fresh_tag,
+                                ipc::LogOptions options) {
+    // If this fails, the writer says why.
+    std::error_code ignored;
+    std::filesystem::create_directories(directory, ignored);
+    auto writer = ipc::LogWriter::open(directory, options);
+    if (!writer) return writer.error();
+    OrderLog log{*std::move(writer), instruments.size()};
+    log.header_ = {version, fresh_tag};
+    Status status = log.read(directory);
+    if (status) status = log.number_holdings(strategies, instruments);
+    if (status) status = log.restore_orders();
+    if (!status) return Error{fmt::format("{}: {}", directory, status.error().message)};
+    return log;
+}
+
+Status OrderLog::read(const std::string& directory) {
+    auto reader = ipc::LogReader::open(directory);
+    if (!reader) return reader.error();
+    for (std::uint64_t count = 0;; ++count) {
+        const auto bytes = reader->next();
+        if (!bytes) return bytes.error();
+        if (!*bytes) {
+            if (count > 0) header_.last_id = OrderId{static_cast<std::uint64_t>(header_.last_id) + ids_skipped};
+            return {};
+        }
+        stored::Record record;
+        if (native::Reader fields{**bytes}; !fields.get(record)) {
+            return Error{fmt::format("record {} {}", count + 1, describe(fields.fault()))};
+        }
+        take(record);
+        if (header_.version != version) {
+            return Error{fmt::format("it is of version {}, and this release reads {}", header_.version, version)};
+        }
+    }
+}
+
+void OrderLog::take(const stored::Record& record) {
+    const Overloaded apply{
+        [&](const stored::Header& header) { header_ = header; },
+        [&](const stored::Holding& holding) { holdings_[holding.number] = holding; },
+        [&](const stored::Done& closed) { intents_.erase(closed.order); },
+        [&](const stored::Intent& intent) {
+            intents_[intent.order] = intent;
+            header_.last_id = std::max(header_.last_id, intent.order);
+        },
+        [&](const stored::Totals& totals) {
+            totals_[totals.holding] = totals;
+            if (intents_.contains(totals.order)) intents_[totals.order].filled = totals.filled;
+        },
+    };
+    std::visit(apply, record);
+}
+
+Status OrderLog::number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments) {
+    std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> known;
+    for (const auto& [number, holding] : holdings_) known[{holding.strategy.view(), holding.market.view()}] = number;
+    for (const std::string& strategy : strategies) {
+        for (const Instrument& instrument : instruments) {
+            if (!instrument.tradable) {
+                numbers_.push_back(0);
+                continue;
+            }
+            const auto found = known.find({strategy, instrument.name});
+            const auto number = found != known.end() ? found->second : static_cast<std::uint32_t>(holdings_.size() + 1);
+            const Decimal lot = instrument.lot.exact();
+            const stored::Holding& holding =
+                holdings_.try_emplace(number, stored::Holding{number, Name{strategy}, Name{instrument.name}, lot})
+                    .first->second;
+            if (holding.lot != lot) {
+                return Error{fmt::format("it counts {} in lots of {}, but the venue's lot is {}; give another --state",
+                                         instrument.name, to_string(holding.lot), to_string(lot))};
+            }
+            totals_[number].holding = number;
+            numbers_.push_back(number);
+        }
+    }
+    return {};
+}
+
+Status OrderLog::restore_orders() {
+    for (const auto& [id, intent] : intents_) {
+        const auto place = static_cast<std::size_t>(std::ranges::find(numbers_, intent.holding) - numbers_.begin());
+        if (place == numbers_.size()) {
+            const stored::Holding& holding = holdings_[intent.holding];
+            return Error{fmt::format("{} may still have orders in {}; run with that strategy and market to settle them",
+                                     holding.strategy.view(), holding.market.view())};
+        }
+        const NewOrder terms{static_cast<InstrumentId>(place % instrument_count_), intent.side, intent.price,
+                             intent.qty};
+        TrackedOrder& order = orders_.emplace_back();
+        order = {{terms, id, OrderState::unknown, Reason::none, intent.filled},
+                 static_cast<std::uint32_t>(place / instrument_count_)};
+        order.sent_at = intent.time;
+        order.cancel_wanted = true;
+    }
+    intents_.clear();
+    return {};
+}
+
+Position OrderLog::position(std::uint32_t owner, InstrumentId instrument) const {
+    const auto found = totals_.find(holding_of(owner, instrument));
+    if (found == totals_.end()) return {};
+    const stored::Totals& totals = found->second;
+    return {totals.qty, std::bit_cast<double>(totals.cost), std::bit_cast<double>(totals.realised),
+            std::bit_cast<double>(totals.fees), totals.fills};
+}
+
+Status OrderLog::intend(const TrackedOrder& order) {
+    return write(stored::Intent{order.id, holding_of(order.owner, order.instrument), order.side, order.price, order.qty,
+                                order.sent_at, order.filled});
+}
+
+Status OrderLog::fill(const TrackedOrder& order, const Position& position) {
+    const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+    const std::uint32_t holding = holding_of(order.owner, order.instrument);
+    return write(totals_[holding] = {holding, position.qty, bits(position.cost), bits(position.realised),
+                                     bits(position.fees), position.fills, order.id, order.filled});
+}
+
+Status OrderLog::done(OrderId order) { return write(stored::Done{order}); }
+
+Status OrderLog::write_holdings() {
+    Status status = write(header_);
+    for (const auto& [number, holding] : holdings_) {
+        if (status) status = write(holding);
+        if (status && totals_.contains(number)) status = write(totals_[number]);
+    }
+    return status;
+}
+
+Status OrderLog::tidy(const OrderStore& store) {
+    const std::uint64_t page = writer_.page();
+    if (rewritten_at_ && page < *rewritten_at_ + pages_between_rewrites) return writer_.prepare();
+    header_.last_id = store.last_id();
+    Status status = write_holdings();
+    for (const TrackedOrder* order : store.live()) {
+        if (status && order->sent_at != Timestamp{}) status = intend(*order);
+    }
+    if (status) status = writer_.sync();
+    if (status) status = writer_.drop_before(page);
+    rewritten_at_ = writer_.page();
+    return status;
+}
+
+}  // namespace pitside::trader

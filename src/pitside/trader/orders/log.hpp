@@ -1,0 +1,127 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "pitside/ipc/log.hpp"
+#include "pitside/model/fields.hpp"
+#include "pitside/trader/orders/position.hpp"
+#include "pitside/trader/orders/store.hpp"
+
+namespace pitside::trader {
+
+/// The stored form, which docs/formats.md describes. Each record gives a state and not a change, so that writing all
+/// of the state again makes the pages before it needless.
+namespace stored {
+
+struct Header {
+    std::uint32_t version = 0;
+    std::uint32_t tag = 0;
+    OrderId last_id{};
+
+    PITSIDE_FIELDS(version, tag, last_id)
+};
+
+/// Gives a number to one strategy's dealings in one market.
+struct Holding {
+    std::uint32_t number = 0;
+    Name strategy;
+    Name market;
+    Decimal lot;
+
+    PITSIDE_FIELDS(number, strategy, market, lot)
+};
+
+/// A holding's position; and after a fill, in the same record, how much of the order has traded.
+struct Totals {
+    std::uint32_t holding = 0;
+    Lots qty;
+    // The bits of a `double`.
+    std::uint64_t cost = 0;
+    std::uint64_t realised = 0;
+    std::uint64_t fees = 0;
+    std::uint64_t fills = 0;
+    OrderId order{};
+    Lots filled;
+
+    PITSIDE_FIELDS(holding, qty, cost, realised, fees, fills, order, filled)
+};
+
+struct Intent {
+    OrderId order{};
+    std::uint32_t holding = 0;
+    Side side{};
+    Ticks price;
+    Lots qty;
+    Timestamp time{};
+    Lots filled;
+
+    PITSIDE_FIELDS(order, holding, side, price, qty, time, filled)
+};
+
+struct Done {
+    OrderId order{};
+
+    PITSIDE_FIELDS(order)
+};
+
+/// A record's place in this list is its stored type: add new ones at the end.
+using Record = std::variant<Header, Holding, Totals, Intent, Done>;
+
+}  // namespace stored
+
+/// What a trader must not forget in a crash: its positions, and each order that may be at the venue.
+class OrderLog {
+public:
+    static constexpr std::uint32_t version = 1;
+
+    /// Reads what earlier runs left in the directory. `fresh_tag` is used if there were none. Fails if another trader
+    /// has it, or it holds live orders of a strategy or market that this run lacks.
+    [[nodiscard]] static Result<OrderLog> open(const std::string& directory, std::span<const std::string> strategies,
+                                               std::span<const Instrument> instruments, std::uint32_t fresh_tag,
+                                               ipc::LogOptions options = {});
+
+    /// Tells this trader's orders from the account's others.
+    [[nodiscard]] std::uint32_t tag() const noexcept { return header_.tag; }
+
+    // As the last run left them.
+    [[nodiscard]] OrderId last_id() const noexcept { return header_.last_id; }
+    [[nodiscard]] Position position(std::uint32_t owner, InstrumentId instrument) const;
+    [[nodiscard]] std::span<const TrackedOrder> orders() const noexcept { return orders_; }
+
+    [[nodiscard]] Status intend(const TrackedOrder& order);
+    [[nodiscard]] Status fill(const TrackedOrder& order, const Position& position);
+    [[nodiscard]] Status done(OrderId order);
+
+    /// Off the order path: makes the next page, and now and then writes all the state again and drops the old pages.
+    [[nodiscard]] Status tidy(const OrderStore& store);
+
+private:
+    OrderLog(ipc::LogWriter writer, std::size_t instruments) noexcept
+        : writer_{std::move(writer)}, instrument_count_{instruments} {}
+
+    Status read(const std::string& directory);
+    void take(const stored::Record& record);
+    Status number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments);
+    Status restore_orders();
+    Status write_holdings();
+    Status write(const auto& record);
+
+    [[nodiscard]] std::uint32_t holding_of(std::uint32_t owner, InstrumentId instrument) const noexcept {
+        return numbers_[owner * instrument_count_ + instrument];
+    }
+
+    ipc::LogWriter writer_;
+    std::size_t instrument_count_;
+    stored::Header header_;
+    std::map<std::uint32_t, stored::Holding> holdings_;
+    std::map<std::uint32_t, stored::Totals> totals_;
+    std::map<OrderId, stored::Intent> intents_;
+    /// By strategy, then instrument.
+    std::vector<std::uint32_t> numbers_;
+    std::vector<TrackedOrder> orders_;
+    std::optional<std::uint64_t> rewritten_at_;
+};
+
+}  // namespace pitside::trader

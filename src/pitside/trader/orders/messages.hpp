@@ -1,0 +1,96 @@
+#pragma once
+
+#include <span>
+
+#include "pitside/base/function_ref.hpp"
+#include "pitside/model/ids.hpp"
+#include "pitside/trader/orders/order.hpp"
+
+// What passes between the trader and a venue, whichever its protocol and whether or not it is simulated.
+namespace pitside::trader {
+
+struct Request {
+    enum class Kind : std::uint8_t {
+        place,
+        /// Cancels `replaced`, and only if that worked places the order.
+        replace,
+        /// Lowers the total to `terms.qty`, and keeps the order's place.
+        reduce,
+        cancel,
+        /// Asks for the order's fills, if it has more than `filled`, and then its state.
+        inquire,
+    };
+
+    Kind kind{};
+    OrderId order{};
+    OrderId replaced{};
+    NewOrder terms;
+    Lots filled;
+    /// The venue's number for the order, if it has told us.
+    OrderNumber number{};
+
+    [[nodiscard]] bool places() const noexcept { return kind == Kind::place || kind == Kind::replace; }
+};
+
+/// Reports may repeat, and come in any order.
+struct Report {
+    enum class Kind : std::uint8_t {
+        open,
+        fill,
+        closed,
+        /// The order was not placed.
+        rejected,
+        /// A cancel, reduction or replacement left the order as it was.
+        unchanged,
+        /// The venue says that it has no such order.
+        absent,
+        /// The venue cannot say what became of a request.
+        in_doubt,
+    };
+
+    Kind kind{};
+    OrderId order{};
+    InstrumentId instrument = 0;
+    OrderNumber number{};
+    /// The order's total, or zero if the report does not say; and how much of it has traded, a fill's own included.
+    Lots qty;
+    Lots filled;
+    CloseReason closed{};
+    Reason reason{};
+    /// Its order, instrument and side need not be given.
+    OwnFill fill;
+};
+
+using Reporter = FunctionRef<void(const Report&)>;
+
+/// Reports that the request was not carried out.
+inline void report_failure(const Request& request, Reason reason, Reporter reporter) {
+    if (request.kind == Request::Kind::inquire) return;
+    if (request.kind == Request::Kind::replace) {
+        reporter({.kind = Report::Kind::unchanged, .order = request.replaced, .reason = reason});
+    }
+    const auto kind = request.places() ? Report::Kind::rejected : Report::Kind::unchanged;
+    reporter({.kind = kind, .order = request.order, .reason = reason});
+}
+
+class RequestSink {
+public:
+    /// They leave in one write. It may report on them before it returns.
+    virtual void send(std::span<const Request> requests) = 0;
+
+protected:
+    ~RequestSink() = default;
+};
+
+class ReportSink {
+public:
+    /// With `missed`, reports may have been lost since the last connection.
+    virtual void on_connected(bool missed) = 0;
+    virtual void on_disconnected() = 0;
+    virtual void on_report(const Report& report) = 0;
+
+protected:
+    ~ReportSink() = default;
+};
+
+}  // namespace pitside::trader

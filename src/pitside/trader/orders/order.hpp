@@ -1,0 +1,99 @@
+#pragma once
+
+#include "pitside/base/time.hpp"
+#include "pitside/model/reason.hpp"
+#include "pitside/trader/orders/instrument.hpp"
+
+namespace pitside::trader {
+
+/// The trader's own rising number for an order. It is never used twice, not even after a restart.
+enum class OrderId : std::uint64_t { none };
+
+/// Every order has a price, as the limits need one: to take what is there, send an `ioc` order.
+struct NewOrder {
+    InstrumentId instrument = 0;
+    Side side{};
+    Ticks price;
+    Lots qty;
+    /// `gtc`, `ioc` or `fok`.
+    TimeInForce tif{};
+    bool post_only = false;
+};
+
+enum class OrderState : std::uint8_t {
+    pending_new,
+    open,
+    pending_amend,
+    pending_cancel,
+    /// An answer or a fill is missing, and the venue is being asked. The order counts as open meanwhile.
+    unknown,
+    // The rest are final.
+    filled,
+    canceled,
+    expired,
+    rejected,
+    /// The venue has no trace of it. Should it turn up after all, it is canceled, and its fills count.
+    lost,
+};
+
+constexpr auto words_of(OrderState) {
+    return std::to_array<std::string_view>({"pending_new", "open", "pending_amend", "pending_cancel", "unknown",
+                                            "filled", "canceled", "expired", "rejected", "lost"});
+}
+
+struct OwnOrder : NewOrder {
+    OrderId id{};
+    OrderState state{};
+    /// Why the venue rejected it, or the last change to it.
+    Reason reason{};
+    Lots filled;
+
+    [[nodiscard]] bool done() const noexcept { return state >= OrderState::filled; }
+
+    /// What it may still trade.
+    [[nodiscard]] Lots left() const noexcept { return done() ? Lots{} : qty - filled; }
+};
+
+/// A trade of one of our orders.
+struct OwnFill {
+    OrderId order{};
+    InstrumentId instrument = 0;
+    Side side{};
+    bool maker = false;
+    Ticks price;
+    Lots qty;
+    /// In the quote asset: one paid in the base asset is valued at the fill's price. Negative for a rebate.
+    double fee = 0;
+    /// By the venue's clock.
+    Timestamp time{};
+};
+
+/// Why the trader itself would not send something.
+enum class Refusal : std::uint8_t {
+    /// No such instrument, or one that is only watched; no price or quantity; terms that contradict each other.
+    bad_order,
+    order_qty,
+    order_notional,
+    position,
+    open_notional,
+    /// A second's worth of requests is waiting already.
+    rate,
+    book_not_live,
+    not_connected,
+    /// By the kill switch, or because the run is ending.
+    halted,
+    too_many_orders,
+    /// Only an order that is `open` can be amended.
+    not_open,
+};
+
+constexpr auto words_of(Refusal) {
+    return std::to_array<std::string_view>({"bad_order", "order_qty", "order_notional", "position", "open_notional",
+                                            "rate", "book_not_live", "not_connected", "halted", "too_many_orders",
+                                            "not_open"});
+}
+
+/// The most orders that can be sent as a group.
+inline constexpr std::size_t max_group_size = 16;
+
+}  // namespace pitside::trader

@@ -1,0 +1,199 @@
+#include "pitside/trader/paper/queue_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pitside/trader/orders/steps.hpp"
+
+namespace pitside::trader {
+namespace {
+
+/// Whether `a` comes before `b` on that side of a book.
+constexpr bool better(Side side, auto a, auto b) noexcept { return side == Side::buy ? a > b : a < b; }
+
+double number_or(const std::optional<Decimal>& given, double usual) noexcept {
+    return given ? static_cast<double>(given->mantissa) / std::pow(10.0, given->scale) : usual;
+}
+
+}  // namespace
+
+void QueueModel::PaperMarket::visit_levels(Side side, FunctionRef<bool(const feed::Level&)> visit) const {
+    // The strategy sees a quote that is ahead of the book, so its orders must meet that quote too.
+    const feed::Level& top = side == Side::buy ? quote.bid : quote.ask;
+    const bool newer = quote.sequence > book->sequence();
+    if (newer && (!top.qty || !visit(top))) return;
+    for (std::size_t rank = 0; rank < book->depth(side); ++rank) {
+        const feed::Level& level = book->level(side, rank);
+        if ((!newer || better(side, top.price, level.price)) && !visit(level)) return;
+    }
+}
+
+feed::Quantity QueueModel::PaperMarket::shown(Side side, feed::Price price) const noexcept {
+    const feed::Level& top = side == Side::buy ? quote.bid : quote.ask;
+    if (quote.sequence <= book->sequence() || better(side, top.price, price)) return book->quantity_at(side, price);
+    return price == top.price ? top.qty : feed::Quantity{};
+}
+
+Lots& QueueModel::PaperMarket::taken_from(Side side, const feed::Level& level) {
+    const auto is_it = [&](const Taken& entry) { return entry.side == side && entry.level == level; };
+    const auto found = std::ranges::find_if(taken, is_it);
+    return found != taken.end() ? found->qty : taken.emplace_back(Taken{side, level}).qty;
+}
+
+QueueModel::QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports)
+    : instruments_{instruments},
+      maker_fee_{number_or(account.maker_fee.value_or(PaperAccount::usual_maker_fee), 0)},
+      taker_fee_{number_or(account.taker_fee.value_or(PaperAccount::usual_taker_fee), 0)},
+      reports_{std::move(reports)},
+      markets_(instruments.size(), {.base = number_or(account.base_balance, HUGE_VAL),
+                                    .quote_funds = number_or(account.quote_balance, HUGE_VAL)}) {}
+
+void QueueModel::on_book(InstrumentId instrument, const feed::Book& book, Timestamp now) {
+    markets_[instrument].book = &book;
+    if (!book.live()) markets_[instrument].quote = {};
+    follow_book(instrument, now);
+}
+
+void QueueModel::on_quote(InstrumentId instrument, const feed::Quote& quote, Timestamp now) {
+    markets_[instrument].quote = quote;
+    follow_book(instrument, now);
+}
+
+void QueueModel::follow_book(InstrumentId instrument, Timestamp now) {
+    PaperMarket& market = markets_[instrument];
+    if (!market.live()) return;
+    std::erase_if(market.taken, [&](const Taken& entry) {
+        return market.shown(entry.side, entry.level.price) != entry.level.qty;
+    });
+    for (Resting& order : market.orders) {
+        order.ahead = std::min(order.ahead, market.shown(order.side, to_price(order.price, instruments_[instrument])));
+        cross(order, true, now);
+    }
+    std::erase_if(market.orders, [](const Resting& order) { return !order.left(); });
+}
+
+void QueueModel::on_trade(InstrumentId instrument, const feed::Trade& trade, Timestamp now) {
+    const Instrument& terms = instruments_[instrument];
+    std::vector<Resting>& orders = markets_[instrument].orders;
+    Lots ours;
+    for (Resting& order : orders) {
+        const feed::Price price = to_price(order.price, terms);
+        if (order.side == trade.taker_side || better(order.side, trade.price, price)) continue;
+        const feed::Quantity ahead = price == trade.price ? std::min(order.ahead, trade.qty) : feed::Quantity{};
+        order.ahead = price == trade.price ? order.ahead - ahead : feed::Quantity{};
+        const Lots qty = std::min(order.left(), to_lots(trade.qty - ahead, terms) - ours);
+        if (qty <= Lots{}) continue;
+        ours += qty;
+        fill(order, order.price, qty, true, now);
+    }
+    std::erase_if(orders, [](const Resting& order) { return !order.left(); });
+}
+
+void QueueModel::visit_crossing(const NewOrder& order, FunctionRef<bool(Ticks, Lots, Lots&)> visit) {
+    const Instrument& terms = instruments_[order.instrument];
+    PaperMarket& market = markets_[order.instrument];
+    const Side other = opposite(order.side);
+    market.visit_levels(other, [&](const feed::Level& level) {
+        const Ticks price = to_ticks(level.price, other, terms);
+        if (better(order.side, price, order.price)) return false;
+        Lots& taken = market.taken_from(other, level);
+        return visit(price, to_lots(level.qty, terms) - taken, taken);
+    });
+}
+
+void QueueModel::cross(Resting& order, bool maker, Timestamp now) {
+    visit_crossing(order, [&](Ticks price, Lots free, Lots& taken) {
+        const Lots qty = std::min(free, order.left());
+        taken += qty;
+        if (qty) fill(order, maker ? order.price : price, qty, maker, now);
+        return order.left() > Lots{};
+    });
+}
+
+void QueueModel::take(const Request& request, Timestamp now) {
+    std::vector<Resting>& orders = markets_[request.terms.instrument].orders;
+    const OrderId subject = request.kind == Request::Kind::replace ? request.replaced : request.order;
+    const auto order = std::ranges::find(orders, subject, &Resting::id);
+    if (request.kind == Request::Kind::inquire) {
+        return order != orders.end() ? report(*order) : reports_({.kind = Report::Kind::absent, .order = subject});
+    }
+    const bool missing = request.kind != Request::Kind::place && order == orders.end();
+    const Reason reason = missing ? Reason::unknown_order : request.places() ? check(request) : Reason::none;
+    if (reason != Reason::none) return report_failure(request, reason, reports_);
+
+    if (request.kind == Request::Kind::reduce && request.terms.qty > order->filled) {
+        order->qty = request.terms.qty;
+        return report(*order);
+    }
+    if (request.kind != Request::Kind::place) {
+        report(*order, CloseReason::canceled);
+        orders.erase(order);
+    }
+    if (request.places()) place(request, now);
+}
+
+Reason QueueModel::check(const Request& request) {
+    const NewOrder& terms = request.terms;
+    const PaperMarket& market = markets_[terms.instrument];
+    if (!market.live()) return Reason::halted;
+    bool would_take = false;
+    if (terms.post_only) visit_crossing(terms, [&](Ticks, Lots, Lots&) { return !(would_take = true); });
+    if (would_take) return Reason::would_take;
+
+    const Instrument& instrument = instruments_[terms.instrument];
+    const auto lock_of = [&](Ticks price, Lots qty) {
+        return terms.side == Side::buy ? instrument.notional(price, qty) : instrument.to_double(qty);
+    };
+    double locked = lock_of(terms.price, terms.qty);
+    for (const Resting& order : market.orders) {
+        if (order.side == terms.side && order.id != request.replaced) locked += lock_of(order.price, order.left());
+    }
+    const double funds = terms.side == Side::buy ? market.quote_funds : market.base;
+    return locked * (1 - 1e-13) > funds ? Reason::insufficient_funds : Reason::none;
+}
+
+void QueueModel::place(const Request& request, Timestamp now) {
+    Resting order{request.terms, request.order};
+    report(order);
+    Lots reachable;
+    if (order.tif == TimeInForce::fok) {
+        visit_crossing(order, [&](Ticks, Lots free, Lots&) { return (reachable += free) < order.qty; });
+    }
+    if (order.tif != TimeInForce::fok || reachable >= order.qty) cross(order, false, now);
+    if (!order.left()) return;
+    if (order.tif != TimeInForce::gtc) return report(order, CloseReason::expired);
+
+    PaperMarket& market = markets_[order.instrument];
+    order.ahead = market.shown(order.side, to_price(order.price, instruments_[order.instrument]));
+    const auto is_behind = [&](const Resting& other) {
+        return other.side == order.side && better(order.side, order.price, other.price);
+    };
+    market.orders.insert(std::ranges::find_if(market.orders, is_behind), order);
+}
+
+void QueueModel::fill(Resting& order, Ticks price, Lots qty, bool maker, Timestamp now) {
+    const Instrument& instrument = instruments_[order.instrument];
+    PaperMarket& market = markets_[order.instrument];
+    const double value = instrument.notional(price, qty);
+    const double fee = value * (maker ? maker_fee_ : taker_fee_);
+    market.base += instrument.to_double(order.side == Side::buy ? qty : -qty);
+    market.quote_funds += (order.side == Side::buy ? -value : value) - fee;
+    order.filled += qty;
+    reports_({.kind = Report::Kind::fill,
+              .order = order.id,
+              .instrument = order.instrument,
+              .qty = order.qty,
+              .filled = order.filled,
+              .fill = {.maker = maker, .price = price, .qty = qty, .fee = fee, .time = now}});
+}
+
+void QueueModel::report(const Resting& order, std::optional<CloseReason> closed) {
+    reports_({.kind = closed ? Report::Kind::closed : Report::Kind::open,
+              .order = order.id,
+              .instrument = order.instrument,
+              .qty = order.qty,
+              .filled = order.filled,
+              .closed = closed.value_or(CloseReason{})});
+}
+
+}  // namespace pitside::trader

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "pitside/trader/feed/book.hpp"
+#include "pitside/trader/orders/messages.hpp"
+
+namespace pitside::trader {
+
+/// The terms of an account that is only simulated.
+struct PaperAccount {
+    /// Fractions. A negative maker fee is a rebate.
+    std::optional<Decimal> maker_fee;
+    std::optional<Decimal> taker_fee;
+    /// For each market. Without one there is more than enough.
+    std::optional<Decimal> base_balance;
+    std::optional<Decimal> quote_balance;
+
+    static constexpr Decimal usual_maker_fee{0, 0};
+    static constexpr Decimal usual_taker_fee{1, 3};
+};
+
+/// Fills orders against a feed of levels, which cannot show them or be moved by them.
+///
+/// An order joins behind all that is shown at its price. It moves up as that price trades, and when less is shown than
+/// is ahead of it. It is filled by trades that reach it, and by levels of the other side that cross it. What it has
+/// taken from a level stays taken until that level changes.
+class QueueModel {
+public:
+    using Reports = std::function<void(const Report&)>;
+
+    /// The instruments must outlive it, and `reports` must not call it.
+    QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports);
+
+    /// The book must stay at its address.
+    void on_book(InstrumentId instrument, const feed::Book& book, Timestamp now);
+    void on_quote(InstrumentId instrument, const feed::Quote& quote, Timestamp now);
+    void on_trade(InstrumentId instrument, const feed::Trade& trade, Timestamp now);
+
+    void take(const Request& request, Timestamp now);
+
+private:
+    struct Resting : NewOrder {
+        OrderId id{};
+        Lots filled;
+        feed::Quantity ahead;
+
+        [[nodiscard]] Lots left() const noexcept { return qty - filled; }
+    };
+
+    struct Taken {
+        Side side{};
+        /// As it was shown then.
+        feed::Level level;
+        Lots qty;
+    };
+
+    struct PaperMarket {
+        const feed::Book* book = nullptr;
+        feed::Quote quote;
+        /// Best first, then oldest, within each side.
+        std::vector<Resting> orders;
+        std::vector<Taken> taken;
+        /// With what the orders have locked.
+        double base = 0;
+        double quote_funds = 0;
+
+        [[nodiscard]] bool live() const noexcept { return book != nullptr && book->live(); }
+        [[nodiscard]] feed::Quantity shown(Side side, feed::Price price) const noexcept;
+        [[nodiscard]] Lots& taken_from(Side side, const feed::Level& level);
+
+        /// Best first, until `visit` returns false.
+        void visit_levels(Side side, FunctionRef<bool(const feed::Level&)> visit) const;
+    };
+
+    void follow_book(InstrumentId instrument, Timestamp now);
+    [[nodiscard]] Reason check(const Request& request);
+    void place(const Request& request, Timestamp now);
+    void visit_crossing(const NewOrder& order, FunctionRef<bool(Ticks price, Lots free, Lots& taken)> visit);
+    void cross(Resting& order, bool maker, Timestamp now);
+    void fill(Resting& order, Ticks price, Lots qty, bool maker, Timestamp now);
+    void report(const Resting& order, std::optional<CloseReason> closed = {});
+
+    std::span<const Instrument> instruments_;
+    double maker_fee_;
+    double taker_fee_;
+    Reports reports_;
+    std::vector<PaperMarket> markets_;
+};
+
+}  // namespace pitside::trader

@@ -1,0 +1,20 @@
+#include "pitside/trader/strategy/registry.hpp"
+
+#include "pitside/trader/strategy/built_in/avellaneda_stoikov.hpp"
+#include "pitside/trader/strategy/built_in/join_best.hpp"
+#include "pitside/trader/strategy/built_in/triangle.hpp"
+
+namespace pitside::trader {
+
+Registry::Registry() {
+    add<AvellanedaStoikov>("avellaneda-stoikov", "Quotes both sides, leaning against its inventory");
+    add<JoinBest>("join-best", "Joins the best bid and ask");
+    add<Triangle>("triangle", "Takes three prices at once when they disagree by more than the fees");
+}
+
+void Registry::add(Entry entry) {
+    std::erase_if(entries_, [&](const Entry& other) { return other.name == entry.name; });
+    entries_.push_back(std::move(entry));
+}
+
+}  // namespace pitside::trader

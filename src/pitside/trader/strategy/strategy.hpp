@@ -1,0 +1,111 @@
+#pragma once
+
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "pitside/base/function_ref.hpp"
+#include "pitside/trader/orders/position.hpp"
+#include "pitside/trader/strategy/book_view.hpp"
+
+namespace pitside::trader {
+
+/// One of a strategy's own timers: below `max_timers`.
+using TimerId = std::uint32_t;
+inline constexpr TimerId max_timers = 16;
+
+/// A strategy's handle on the market. Nothing here calls the strategy back, blocks or allocates. What a callback
+/// sends leaves in one write after it has returned, as far as the rate limit allows.
+class Desk {
+public:
+    /// Since 1970, and never going back. In a backtest it is the simulated time.
+    [[nodiscard]] virtual Timestamp now() const = 0;
+
+    /// By id.
+    [[nodiscard]] virtual std::span<const Instrument> instruments() const = 0;
+
+    // These throw for an instrument that the run does not have, which stops it.
+    [[nodiscard]] virtual InstrumentId find_instrument(std::string_view name) const = 0;
+    [[nodiscard]] virtual const BookView& book(InstrumentId instrument) const = 0;
+    /// This strategy's own. On a live run it includes the fills of earlier runs.
+    [[nodiscard]] virtual const Position& position(InstrumentId instrument) const = 0;
+
+    [[nodiscard]] virtual Result<OrderId, Refusal> place(const NewOrder& order) = 0;
+
+    /// All or none pass the limits, and they leave together. `ids` must be as long as `orders`.
+    [[nodiscard]] virtual std::optional<Refusal> place(std::span<const NewOrder> orders, std::span<OrderId> ids) = 0;
+
+    /// Leaves `left` at `price`. With less at the same price, the order keeps its id and its place. Otherwise a new
+    /// order replaces it, whose id is returned: that is rejected if the old one has closed meanwhile, and if it is
+    /// rejected for another reason, the old one may stay.
+    [[nodiscard]] virtual Result<OrderId, Refusal> amend(OrderId order, Ticks price, Lots left) = 0;
+
+    /// Never refused, and harmless for an order that is done. It is repeated until the order closes.
+    virtual void cancel(OrderId order) = 0;
+    virtual void cancel_all() = 0;
+
+    /// Null if it is not this strategy's, or closed thousands of orders ago. Valid until the next order is placed.
+    [[nodiscard]] virtual const OwnOrder* order(OrderId id) const = 0;
+
+    /// This strategy's orders that are not done. `visit` may not place or cancel.
+    virtual void visit_orders(FunctionRef<void(const OwnOrder&)> visit) const = 0;
+
+    /// `on_timer` is called once, at least a microsecond from now. It replaces the timer's earlier deadline.
+    virtual void start_timer(TimerId timer, Duration delay) = 0;
+    virtual void cancel_timer(TimerId timer) = 0;
+
+    /// The kill switch: every strategy's orders are canceled, and the run ends.
+    virtual void halt(std::string_view cause) = 0;
+
+protected:
+    ~Desk() = default;
+};
+
+/// The values that a number may take. For a duration they are seconds.
+struct Bounds {
+    double least = std::numeric_limits<double>::lowest();
+    double most = std::numeric_limits<double>::max();
+};
+
+/// Where a strategy names the members that a file or a flag may set.
+class Parameters {
+public:
+    using Target = std::variant<double*, std::int64_t*, bool*, Duration*, std::string*>;
+
+    /// The target's present value is its default.
+    virtual void add(std::string_view name, Target target, Bounds bounds, std::string_view help) = 0;
+    void add(std::string_view name, Target target, std::string_view help) { add(name, target, {}, help); }
+
+protected:
+    ~Parameters() = default;
+};
+
+/// The same object runs live, on paper and in a backtest. Callbacks come on one thread and never within one another.
+/// What they are passed is borrowed. An exception throws the kill switch.
+class Strategy {
+public:
+    virtual ~Strategy() = default;
+
+    virtual void declare(Parameters& /*parameters*/) {}
+
+    /// Before any other callback, once the venue is reached and the orders of an earlier run are settled.
+    virtual void on_start(Desk& /*desk*/) {}
+
+    /// Its levels or its state changed.
+    virtual void on_book(Desk& /*desk*/, const BookView& /*book*/) {}
+    virtual void on_trade(Desk& /*desk*/, const MarketTrade& /*trade*/) {}
+
+    /// The venue's word, or its silence, changed the order. It is as it was then; `Desk::order` is as it is now.
+    virtual void on_order(Desk& /*desk*/, const OwnOrder& /*order*/) {}
+
+    /// Once for each fill, which the position already includes. `on_order` follows.
+    virtual void on_fill(Desk& /*desk*/, const OwnFill& /*fill*/) {}
+    virtual void on_timer(Desk& /*desk*/, TimerId /*timer*/) {}
+
+    /// The file was edited, and the members have their new values.
+    virtual void on_parameters(Desk& /*desk*/) {}
+};
+
+}  // namespace pitside::trader

@@ -1,0 +1,255 @@
+#include "pitside/trader/strategy/trader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/base/overloaded.hpp"
+#include "pitside/trader/orders/steps.hpp"
+
+namespace pitside::trader {
+namespace {
+
+/// A strategy that answers each notice with another would otherwise keep the thread for ever.
+constexpr std::size_t max_notices = 8 * OrderStore::max_live;
+
+constexpr Duration shortest_delay = std::chrono::microseconds{1};
+constexpr Duration longest_delay = std::chrono::years{10};
+
+}  // namespace
+
+/// One strategy, and its desk.
+class Trader::Seat final : public Desk {
+public:
+    Seat(Trader& trader, std::uint32_t owner)
+        : strategy{trader.lineup_.strategy(owner)}, trader_{trader}, orders_{trader.orders_}, owner_{owner} {
+        timers.fill(Timestamp::max());
+    }
+
+    [[nodiscard]] const std::string& label() const noexcept { return trader_.labels()[owner_]; }
+
+    [[nodiscard]] Timestamp now() const override { return trader_.now_; }
+    [[nodiscard]] std::span<const Instrument> instruments() const override { return trader_.instruments_; }
+
+    [[nodiscard]] InstrumentId find_instrument(std::string_view name) const override {
+        for (InstrumentId id = 0; id < instruments().size(); ++id) {
+            if (equal_ignoring_case(instruments()[id].name, name)) return id;
+        }
+        throw BadInput{fmt::format("the run has no market {}: add it with --market", quote(name))};
+    }
+
+    [[nodiscard]] const BookView& book(InstrumentId instrument) const override {
+        return trader_.books_[checked(instrument)];
+    }
+    [[nodiscard]] const Position& position(InstrumentId instrument) const override {
+        return orders_.position(owner_, checked(instrument));
+    }
+
+    Result<OrderId, Refusal> place(const NewOrder& terms) override {
+        OrderId id{};
+        if (const auto refusal = orders_.place(owner_, {&terms, 1}, {&id, 1})) return *refusal;
+        return id;
+    }
+    std::optional<Refusal> place(std::span<const NewOrder> group, std::span<OrderId> ids) override {
+        return orders_.place(owner_, group, ids);
+    }
+    Result<OrderId, Refusal> amend(OrderId id, Ticks price, Lots left) override {
+        return orders_.amend(owner_, id, price, left);
+    }
+    void cancel(OrderId id) override { orders_.cancel(owner_, id); }
+    void cancel_all() override {
+        orders_.cancel_if([&](const TrackedOrder& live) { return live.owner == owner_; });
+    }
+
+    [[nodiscard]] const OwnOrder* order(OrderId id) const override { return orders_.find(owner_, id); }
+    void visit_orders(FunctionRef<void(const OwnOrder&)> visit) const override {
+        for (const TrackedOrder* live : orders_.live()) {
+            if (live->owner == owner_) visit(*live);
+        }
+    }
+
+    void start_timer(TimerId timer, Duration delay) override {
+        deadline(timer) = now() + std::clamp(delay, shortest_delay, longest_delay);
+        trader_.first_timer_ = std::min(trader_.first_timer_, deadline(timer));
+    }
+    void cancel_timer(TimerId timer) override { deadline(timer) = Timestamp::max(); }
+
+    void halt(std::string_view cause) override { orders_.halt(fmt::format("{}: {}", label(), cause)); }
+
+    Strategy& strategy;
+    std::array<Timestamp, max_timers> timers;
+
+private:
+    [[nodiscard]] InstrumentId checked(InstrumentId instrument) const {
+        if (instrument < instruments().size()) return instrument;
+        throw std::out_of_range{fmt::format("there is no instrument {}", instrument)};
+    }
+
+    Timestamp& deadline(TimerId timer) {
+        if (timer < max_timers) return timers[timer];
+        throw std::out_of_range{fmt::format("timer {} is not below {}", timer, max_timers)};
+    }
+
+    Trader& trader_;
+    OrderKeeper& orders_;
+    std::uint32_t owner_;
+};
+
+Trader::Trader(const Parts& parts)
+    : instruments_{parts.instruments},
+      lineup_{parts.lineup},
+      host_{parts.host},
+      books_(instruments_.size()),
+      orders_{instruments_, lineup_.labels().size(), parts.venue, *this, parts.log} {
+    for (InstrumentId id = 0; id < books_.size(); ++id) {
+        books_[id].id_ = id;
+        books_[id].terms_ = &instruments_[id];
+        books_[id].shows_own_orders_ = parts.books_show_own_orders;
+    }
+    for (std::uint32_t owner = 0; owner < labels().size(); ++owner) {
+        seats_.push_back(std::make_unique<Seat>(*this, owner));
+    }
+    notices_.reserve(2 * OrderStore::max_live);
+    orders_.set_limits(lineup_.limits());
+}
+
+Trader::~Trader() = default;
+
+void Trader::call(Seat& seat, const auto& callback) {
+    try {
+        callback(seat.strategy, seat);
+    } catch (const std::exception& failure) {
+        seat.halt(failure.what());
+    }
+}
+
+void Trader::call_all(const auto& callback) {
+    for (const auto& seat : seats_) {
+        if (started_ && !orders_.stopped()) call(*seat, callback);
+    }
+}
+
+/// Every event comes through here. One that a venue raises from within `send` only adds to the notices.
+void Trader::handle(FunctionRef<void()> event) {
+    if (handling_) return event();
+    handling_ = true;
+    now_ = host_.now();
+    event();
+    do {
+        deliver_notices();
+        if (!started_) start_if_ready();
+        orders_.flush(now_);
+    } while (!notices_.empty());
+    handling_ = false;
+
+    const Timestamp due = std::min(first_timer_, orders_.next_due());
+    if (due < wake_at_) host_.wake_at(wake_at_ = due);
+}
+
+void Trader::deliver_notices() {
+    // By index and by value, as a callback may add more.
+    for (std::size_t index = 0; index < notices_.size() && started_; ++index) {
+        const Notice notice = notices_[index];
+        Seat& seat = *seats_[notice.owner];
+        if (index == max_notices) seat.halt("its callbacks raise events without end");
+        call(seat, [&](Strategy& strategy, Desk& desk) {
+            std::visit(Overloaded{[&](const OwnOrder& order) { strategy.on_order(desk, order); },
+                                  [&](const OwnFill& fill) { strategy.on_fill(desk, fill); }},
+                       notice.news);
+        });
+    }
+    notices_.clear();
+}
+
+void Trader::start_if_ready() {
+    if (!orders_.connected() || !orders_.live().empty() || orders_.stopped()) return;
+    started_ = true;
+    call_all([](Strategy& strategy, Desk& desk) { strategy.on_start(desk); });
+    for (const BookView& book : books_) {
+        if (book.live()) show(book);
+    }
+}
+
+void Trader::on_order(std::uint32_t owner, const OwnOrder& order) { notices_.push_back({owner, order}); }
+
+void Trader::on_fill(std::uint32_t owner, const OwnFill& fill) {
+    notices_.push_back({owner, fill});
+    host_.on_fill(owner, fill);
+}
+
+void Trader::show(const BookView& book) {
+    orders_.set_mark(book.instrument(), book.live(), book.mid());
+    call_all([&](Strategy& strategy, Desk& desk) { strategy.on_book(desk, book); });
+}
+
+void Trader::on_book(InstrumentId instrument, const feed::Book& book) {
+    BookView& view = books_[instrument];
+    view.book_ = &book;
+    if (std::exchange(view.live_, book.live()) != book.live()) view.quote_sequence_ = 0;
+    if (book.sequence() >= view.quote_sequence_) view.best_ = {view.level(Side::buy, 0), view.level(Side::sell, 0)};
+    handle([&] { show(view); });
+}
+
+void Trader::on_quote(InstrumentId instrument, const feed::Quote& quote) {
+    BookView& view = books_[instrument];
+    const std::array best{view.convert(Side::buy, quote.bid), view.convert(Side::sell, quote.ask)};
+    view.quote_sequence_ = quote.sequence;
+    if (std::exchange(view.best_, best) != best) handle([&] { show(view); });
+}
+
+void Trader::on_trade(InstrumentId instrument, const feed::Trade& trade) {
+    const Instrument& terms = instruments_[instrument];
+    const MarketTrade seen{instrument, trade.taker_side, to_ticks(trade.price, opposite(trade.taker_side), terms),
+                           to_lots(trade.qty, terms)};
+    handle([&] { call_all([&](Strategy& strategy, Desk& desk) { strategy.on_trade(desk, seen); }); });
+}
+
+void Trader::on_connected(bool missed) {
+    handle([&] { orders_.on_connected(missed, now_); });
+}
+
+void Trader::on_disconnected() {
+    handle([&] { orders_.on_disconnected(); });
+}
+
+void Trader::on_report(const Report& report) {
+    handle([&] { orders_.on_report(report, now_); });
+}
+
+void Trader::wake() {
+    wake_at_ = Timestamp::max();
+    handle([&] {
+        if (now_ < first_timer_) return;
+        first_timer_ = Timestamp::max();
+        for (const auto& seat : seats_) {
+            for (TimerId timer = 0; timer < max_timers && !orders_.stopped(); ++timer) {
+                if (seat->timers[timer] <= now_) {
+                    seat->timers[timer] = Timestamp::max();
+                    call(*seat, [&](Strategy& strategy, Desk& desk) { strategy.on_timer(desk, timer); });
+                }
+                first_timer_ = std::min(first_timer_, seat->timers[timer]);
+            }
+        }
+    });
+}
+
+void Trader::on_parameters() {
+    handle([&] {
+        orders_.set_limits(lineup_.limits());
+        call_all([](Strategy& strategy, Desk& desk) { strategy.on_parameters(desk); });
+    });
+}
+
+void Trader::stop() {
+    handle([&] { orders_.stop(); });
+}
+
+void Trader::halt(std::string cause) {
+    handle([&] { orders_.halt(std::move(cause)); });
+}
+
+void Trader::tidy() {
+    handle([&] { orders_.tidy(); });
+}
+
+}  // namespace pitside::trader
