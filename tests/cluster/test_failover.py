@@ -7,17 +7,16 @@ from support.native import BUY, SELL
 from support.trading import FUNDS, eventually
 
 
-def open_ids(client):
-    return [order.id for order in client.query("GetOrders")]
-
-
 def test_each_node_says_its_role_and_takes_orders(cluster):
     for name, role in [("n1", "primary"), ("n2", "backup"), ("n3", "backup"), ("f1", "follower")]:
         node = cluster[name]
         eventually(lambda node=node: sorted(node.json("status")["in_sync"]) == ["n1", "n2", "n3"])
         assert node.json("status")["role"] == role
+        assert node.metric(f'pitside_role{{role="{role}"}}') == 1
+        assert node.metric("pitside_epoch") == cluster.view()["epoch"]
         assert node.client("a").order(name, BUY, 10, 1).reason == 0
-    assert all(open_ids(node.client("a")) == ["n1", "n2", "n3", "f1"] for node in cluster.nodes.values())
+    assert all(node.open_ids() == ["n1", "n2", "n3", "f1"] for node in cluster.nodes.values())
+    eventually(lambda: 'pitside_cluster_lag_commands{node="n2"} 0' in cluster["n1"].http("/metrics")[1])
     assert ["role", "backup"] in map(str.split, cluster["n2"].run("status").stdout.splitlines())
 
 
@@ -52,7 +51,7 @@ def test_a_woken_primary_answers_nothing_from_its_old_state(cluster):
     cluster.settle()
     assert old.json("status")["role"] == "backup"
     for node in (old, cluster.primary()):
-        assert open_ids(node.client("a")) in (["meanwhile"], ["meanwhile", "late"])
+        assert node.open_ids() in (["meanwhile"], ["meanwhile", "late"])
 
 
 def test_a_client_of_the_dead_node_goes_to_another_of_its_list(cluster):
@@ -90,7 +89,7 @@ def test_cancel_on_disconnect_fires_for_the_sessions_of_a_dead_node_alone(tmp_pa
         survivor = cluster["n3"].client("a", cancel_on_disconnect=1)
         survivor.order("stays", BUY, 10, 1)
         cluster[name].kill()
-        eventually(lambda: open_ids(survivor) == ["stays"])
+        eventually(lambda: [order.id for order in survivor.query("GetOrders")] == ["stays"])
 
 
 def test_a_rolling_restart_hands_over_and_loses_nothing(cluster):

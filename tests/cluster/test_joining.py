@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 from support.cluster import Cluster
@@ -23,10 +24,6 @@ query_timeout = "20s"
 """
 
 
-def open_ids(node):
-    return [order.id for order in node.client("a").query("GetOrders")]
-
-
 def test_the_set_up_runs_once_and_only_when_enough_nodes_are_up(tmp_path, etcd):
     with Cluster(tmp_path, etcd=etcd, start=False) as cluster:
         cluster["n1"].start()
@@ -43,7 +40,7 @@ def test_a_single_venue_becomes_the_first_node_and_keeps_its_keys(tmp_path, etcd
         cluster.keys.update(single.keys)
         cluster.start()
         cluster["n1"].stop()
-        assert open_ids(cluster["n3"]) == ["before"]
+        assert cluster["n3"].open_ids() == ["before"]
         assert "--etcd" in pitside("serve", "--data", single.data, "--listen", "127.0.0.1:0", status=2).stderr
 
 
@@ -73,7 +70,7 @@ def test_a_node_that_lost_its_disk_comes_back_as_a_new_member(cluster, name):
     shutil.rmtree(cluster[name].data)
     cluster.start()
     cluster.run("handover", name)
-    assert open_ids(cluster[name]) == ["kept"]
+    assert cluster[name].open_ids() == ["kept"]
 
 
 @pytest.mark.parametrize("name", ["n1", "n2"])
@@ -90,7 +87,7 @@ def test_a_corrupt_journal_is_repaired_from_a_peer(cluster, name):
 
     cluster.start()
     assert f"{batch['file']}, offset {batch['offset']}" in node.log.read_text()
-    assert open_ids(node) == [str(number) for number in range(10)]
+    assert node.open_ids() == [str(number) for number in range(10)]
     assert node.json("journal", "verify")["ok"]
 
 
@@ -126,7 +123,7 @@ def test_a_secret_may_be_saved_with_other_line_ends(cluster, tmp_path):
     cluster.secret_file.write_bytes(f"\ufeff {secret} \r\n\r\n".encode())
     cluster.add_node("f2", "--follower")
     cluster.start()
-    assert open_ids(cluster["f2"]) == []
+    assert cluster["f2"].open_ids() == []
 
 
 def test_peers_use_tls_and_trust_only_their_authority(tmp_path, etcd):
@@ -142,6 +139,11 @@ def test_peers_use_tls_and_trust_only_their_authority(tmp_path, etcd):
         doubter.start()
         eventually(lambda: "certificate" in doubter.log.read_text())
         assert not doubter.ready()
+
+        for old, new in zip((cert, key), other.issue("node", "127.0.0.1"), strict=True):
+            shutil.copy(new, old)
+        cluster.primary().process.send_signal(signal.SIGHUP)
+        eventually(doubter.ready)
 
 
 JOINING = ["--etcd", "http://127.0.0.1:1", "--cluster", "c", "--name", "n1", "--secret-file", "missing.secret"]

@@ -15,10 +15,6 @@ from support.trading import eventually
 from support.venue import pitside
 
 
-def open_ids(node):
-    return [order.id for order in node.client("a").query("GetOrders")]
-
-
 def test_the_primary_moves_and_nodes_come_and_go_under_load(cluster):
     with Flow(cluster["f1"]) as flow:
         for command, primary in [(["handover"], "n2"), (["handover", "n1"], "n1"), (["promote", "n3"], "n3")]:
@@ -48,7 +44,16 @@ def test_the_last_node_standing_serves_alone_once_it_is_forced_to(cluster):
     cluster["n3"].client("a").order("after", BUY, 10, 1)
 
     cluster.start()
-    assert all(open_ids(node) == ["before", "after"] for node in cluster.nodes.values())
+    assert all(node.open_ids() == ["before", "after"] for node in cluster.nodes.values())
+
+
+def test_a_member_that_is_left_alone_serves_once_the_minimum_is_lowered(cluster):
+    cluster["n3"].client("a").order("before", BUY, 10, 1)
+    cluster.kill()
+    cluster["n3"].start()
+    cluster.run("set", "--min-in-sync", 1)
+    cluster.settle()
+    assert cluster["n3"].open_ids() == ["before"]
 
 
 def test_a_halt_ends_every_node_until_it_is_cleared(cluster):
@@ -70,7 +75,7 @@ def test_a_cluster_is_made_anew_after_etcd_is_lost(tmp_path):
     shutil.rmtree(old["n2"].data)
     with Cluster(tmp_path, nodes=2) as new:
         new.keys.update(old.keys)
-        assert open_ids(new["n2"]) == ["kept"]
+        assert new["n2"].open_ids() == ["kept"]
 
 
 def test_the_local_cluster_starts_restarts_a_killed_node_and_stops(tmp_path, etcd):

@@ -111,11 +111,17 @@ def test_a_bad_registration_is_passed_over_and_can_be_removed(stored):
 
 
 def test_the_minimum_follows_the_number_of_nodes_until_it_is_set(stored):
+    stored.edit(in_sync=[{"name": name, "directory": "0" * 15 + "1"} for name in ("n2", "n3", "n5")])
     assert stored.json("add", "n4")["min_in_sync"] == 3
     assert stored.json("remove", "n1")["min_in_sync"] == 2
     stored.run("set", "--min-in-sync", 3)
     assert "from 1 to 2" in stored.run("remove", "n4", status=1).stderr
     assert stored.json("remove", "n4", "--min-in-sync", 2)["min_in_sync"] == 2
+
+
+def test_the_minimum_never_rises_above_the_set(stored):
+    assert "until 3 nodes are in sync" in stored.run("set", "--min-in-sync", 3, status=1).stderr
+    assert "min_in_sync is 2" in stored.run("add", "n4").stderr
 
 
 def test_changes_made_at_once_are_all_kept(stored):

@@ -31,6 +31,9 @@ class Node(TradingVenue):
         except OSError:
             return False
 
+    def open_ids(self, account="a"):
+        return [order.id for order in self.client(account).query("GetOrders")]
+
     def pause(self):
         self.process.send_signal(signal.SIGSTOP)
 

@@ -77,7 +77,15 @@ public:
 
     void add() {
         const std::string name = operations::parse_name(node()).or_throw<BadInput>();
-        stored_.change([&](const ViewReading& now) { return operations::add(*now.view, name, flags_.minimum); });
+        const View view =
+            *stored_.change([&](const ViewReading& now) { return operations::add(*now.view, name, flags_.minimum); })
+                 .view;
+        if (const std::uint32_t usual = venue::default_min_in_sync(view.nodes.size()); view.min_in_sync < usual) {
+            log::info(
+                fmt::format("min_in_sync is {}; once enough nodes are in sync, `pitside cluster set` can raise it "
+                            "to the usual {}",
+                            view.min_in_sync, usual));
+        }
     }
 
     void remove() {

@@ -16,13 +16,19 @@ Error unknown_node(const View& view, std::string_view name) {
         fmt::format("{} is not one of the cluster's nodes, which are {}", quote(name), fmt::join(view.nodes, ", "))};
 }
 
+/// Commits wait only for the set, so a minimum above its size would promise copies that nobody makes.
+std::uint64_t highest_minimum(const View& view) {
+    return view.forming ? View::max_nodes : std::max<std::uint64_t>(view.min_in_sync, view.in_sync.size());
+}
+
 Result<View> with_nodes(View view, std::vector<std::string> nodes, Minimum minimum) {
     if (nodes.size() > View::max_nodes) {
         return Error{
             fmt::format("a cluster has at most {} nodes that may lead; more can be followers", View::max_nodes)};
     }
     const bool by_default = view.min_in_sync == default_min_in_sync(view.nodes.size());
-    const std::uint64_t chosen = minimum.value_or(by_default ? default_min_in_sync(nodes.size()) : view.min_in_sync);
+    const std::uint64_t usual = by_default ? default_min_in_sync(nodes.size()) : view.min_in_sync;
+    const std::uint64_t chosen = minimum.value_or(std::min(usual, highest_minimum(view)));
     view.nodes = std::move(nodes);
     return set_minimum(std::move(view), chosen);
 }
@@ -51,9 +57,9 @@ Result<View> found(std::uint64_t cluster_id, const std::vector<std::string>& nod
         if (const auto valid = parse_name(name); !valid) return valid.error();
         if (std::ranges::count(nodes, name) > 1) return Error{fmt::format("{} is named twice", name)};
     }
-    auto view = with_nodes(founding_view(cluster_id, nodes), nodes, minimum);
-    if (view) view->forming = view->min_in_sync > 1;
-    return view;
+    View view = founding_view(cluster_id, nodes);
+    view.forming = true;
+    return with_nodes(std::move(view), nodes, minimum);
 }
 
 Result<View> add(View view, const std::string& name, Minimum minimum) {
@@ -76,6 +82,9 @@ Result<View> set_minimum(View view, std::uint64_t minimum) {
     if (minimum < 1 || minimum > view.nodes.size()) {
         return Error{fmt::format("min_in_sync cannot be {}: give --min-in-sync from 1 to {}, the number of nodes",
                                  minimum, view.nodes.size())};
+    }
+    if (minimum > highest_minimum(view)) {
+        return Error{fmt::format("min_in_sync cannot rise to {0} until {0} nodes are in sync", minimum)};
     }
     view.min_in_sync = static_cast<std::uint32_t>(minimum);
     if (view.in_sync.size() >= minimum) view.forming = false;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pitside/base/line_reader.hpp"
+#include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/venue/journal/atomic_file.hpp"
 
@@ -65,8 +66,14 @@ Result<bool> make_cluster_secret(const std::string& path, transport::Loop& loop)
 Result<std::string> read_password(const std::string& path) {
     const auto lines = read_secret_lines(path);
     if (!lines) return lines.error();
-    if (lines->size() == 1) return lines->front();
-    return Error{fmt::format("{} has {} lines: it should hold the password alone", printable(path), lines->size())};
+    if (lines->size() != 1) {
+        return Error{fmt::format("{} has {} lines: it should hold the password alone", printable(path), lines->size())};
+    }
+    const std::string& password = lines->front();
+    if (password.ends_with(' ') || password.ends_with('\t')) {
+        log::warning(fmt::format("the password in {} ends with a space, which counts as part of it", printable(path)));
+    }
+    return password;
 }
 
 }  // namespace pitside::venue
