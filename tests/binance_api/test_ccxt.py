@@ -124,6 +124,11 @@ async def test_a_day_over_the_websocket_api(venue, ann, ben):
     assert len(await ann.cancel_all_orders_ws(BTC)) == 1
 
     assert [order["status"] for order in await ann.fetch_orders_ws(BTC)] == ["closed", *["canceled"] * 3]
+    for terms in ({"postOnly": True}, {"stopLossPrice": 90}, {"takeProfitPrice": 120}, {"triggerPrice": 90}):
+        await ann.create_order_ws(BTC, "limit", "sell", 1, 110, terms | {"clientOrderId": next(iter(terms))})
+    kinds = ["LIMIT_MAKER", "STOP_LOSS_LIMIT", "TAKE_PROFIT_LIMIT", "STOP_LOSS_LIMIT"]
+    assert [order["info"]["type"] for order in await ann.fetch_open_orders_ws(BTC)] == kinds
+    assert (await ann.cancel_order_ws(None, BTC, {"clientOrderId": "postOnly"}))["status"] == "canceled"
     assert [fill["amount"] for fill in await ann.fetch_my_trades_ws(BTC)] == [0.5]
     assert [trade["price"] for trade in await ann.fetch_trades_ws(BTC)] == [101]
     assert (await ann.fetch_ohlcv_ws(BTC, "1h"))[0][1:] == [101, 101, 101, 101, 0.5]
@@ -173,7 +178,7 @@ def test_each_error_raises_the_right_exception(venue, way):
                 await create(BTC, "limit", "buy", 0.001, 100)
             await create(BTC, "limit", "sell", 1, 100)
             with pytest.raises(ccxt.OrderImmediatelyFillable):
-                await create(BTC, "LIMIT_MAKER", "buy", 1, 100)
+                await create(BTC, "limit", "buy", 1, 100, {"postOnly": True})
 
             bot.options["timeDifference"] = 120_000
             with pytest.raises(ccxt.InvalidNonce):

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from support.binance_api import SpotVenue, now
 from support.history import wait_until_stored
-from support.paths import PITSIDE
+from support.paths import PITSIDE, ROOT
 from support.trading import eventually
 
 BTC = {"symbol": "BTCUSDT"}
@@ -80,7 +80,7 @@ def total(trades, name):
 
 
 def check_klines(client, symbol, trades, interval, length, zone=0, **more):
-    klines = client.get("klines", symbol=symbol, interval=interval, limit=1000, **more)
+    klines = client.get("klines", symbol=symbol, interval=interval, startTime=0, limit=1000, **more)
     assert klines[0][0] <= trades[0]["time"] and trades[-1]["time"] <= klines[-1][6]
     assert [kline[0] for kline in klines] == list(range(klines[0][0], klines[-1][0] + 1, length))
     close = None
@@ -95,12 +95,15 @@ def check_klines(client, symbol, trades, interval, length, zone=0, **more):
         assert [Decimal(value) for value in kline[1:6] + kline[7:11]] == expected
 
 
-def check_market(client, symbol):
-    trades = all_trades(client, symbol)
+def check_each_interval(client, symbol, trades):
     for interval, length in (("1s", 1000), ("1m", 60_000), ("5m", 300_000), ("1d", 86_400_000)):
         check_klines(client, symbol, trades, interval, length)
     check_klines(client, symbol, trades, "1h", 3_600_000, zone=20_700_000, timeZone="5:45")
 
+
+def check_market(client, symbol):
+    trades = all_trades(client, symbol)
+    check_each_interval(client, symbol, trades)
     ticker = client.get("ticker/24hr", symbol=symbol)
     assert 86_400_000 <= ticker["closeTime"] - ticker["openTime"] < 86_460_000
     prices = [Decimal(trade["price"]) for trade in trades]
@@ -142,6 +145,18 @@ def test_klines_and_tickers_equal_the_trades_also_after_restarts(tmp_path):
         wait_until_stored(venue)
         venue.trade(99, 1)
         assert check_market(venue.rest(), "BTCUSDT") == 5
+
+
+def test_a_store_of_version_2_gives_its_klines_and_order_lists(tmp_path):
+    """Its trades span several minutes, one of them quiet, and lie before its snapshot."""
+    subprocess.run(["tar", "-xf", ROOT / "tests/history/fixtures/version-2.tar.gz", "-C", tmp_path], check=True)
+    with SpotVenue(tmp_path) as venue:
+        trades = all_trades(venue.rest(), "BTCUSDT")
+        assert len(trades) == 24
+        check_each_interval(venue.rest(), "BTCUSDT", trades)
+        quiet = venue.rest().get("klines", **BTC, interval="1s", startTime=trades[9]["time"] + 1000, limit=1)
+        assert quiet[0][1:6] == [trades[9]["price"]] * 4 + ["0.00000000"]
+        assert venue.rest("ann").get("orderList", origClientOrderId="kept")["listOrderStatus"] == "ALL_DONE"
 
 
 def test_klines_are_paged_by_time(venue, public):

@@ -47,9 +47,10 @@ def test_ticks_lots_and_filters_are_copied_and_the_rest_is_listed(tmp_path):
         ("<html>", "no JSON object"),
         ('{"code":0,"msg":"Service unavailable from a restricted location"}', 'no "symbols"'),
         (SAVED.read_text()[:-20], "not valid JSON"),
+        (SAVED.read_text().replace('"BREAK",', '"BREAK"'), "near line 18"),
         (SAVED.read_text().replace('"tickSize": "0.01000000"', '"tickSize": "0"'), 'symbols[1], "BTCUSDT": it needs'),
     ],
-    ids=["html", "error", "cut", "tick"],
+    ids=["html", "error", "cut", "comma", "tick"],
 )
 def test_a_file_that_cannot_be_used_is_named_with_the_cause(tmp_path, text, cause):
     saved = tmp_path / "saved.json"

@@ -98,6 +98,7 @@ def test_each_malformed_order_gets_its_error_on_both_ways(venue, ann):
         ({"type": "STOP_LOSS_LIMIT", "trailingDelta": "9" * 20}, -1108, "Parameter 'trailingDelta' overflowed."),
         ({"newClientOrderId": "x" * 37}, -1100, "Illegal characters found in parameter 'newClientOrderId'"),
         ({"pegPriceType": "MARKET_PEG"}, -1020, "This operation is not supported: parameter 'pegPriceType'."),
+        ({"postOnly": "true"}, -1104, "Not all sent parameters were read"),
         ({"colour": "red"}, -1104, "Not all sent parameters were read"),
         ({f"p{number}": 1 for number in range(64)}, -1101, "Too many parameters sent for this endpoint."),
     ]

@@ -72,6 +72,8 @@ error_code read_value(ondemand::value value, Json& into, int depth) {
     return code;
 }
 
+Error not_json(error_code code) { return {std::string{"it is not valid JSON: "} + simdjson::error_message(code)}; }
+
 void write_value(JsonWriter& out, const Json& value) {
     switch (value.kind) {
     case Json::Kind::null: out.null(); break;
@@ -95,7 +97,7 @@ void write_value(JsonWriter& out, const Json& value) {
 Result<Json> Json::parse(std::string_view text) {
     const std::size_t start = text.find_first_not_of(" \t\r\n");
     if (start == std::string_view::npos || (text[start] != '{' && text[start] != '[')) {
-        return Error{"it is no JSON object or array"};
+        return Error{"it is no JSON object or array, which starts with { or ["};
     }
     // A parser keeps buffers of several times the longest text that it has seen.
     thread_local ondemand::parser kept;
@@ -105,10 +107,15 @@ Result<Json> Json::parse(std::string_view text) {
     const simdjson::padded_string padded{text};
     ondemand::document document;
     Json parsed;
-    error_code code = parser.iterate(padded).get(document);
-    if (!code) code = read_container(document, text[start], parsed, 0);
-    if (code) return Error{std::string{"it is not valid JSON: "} + simdjson::error_message(code)};
-    if (document.current_location().error() == simdjson::SUCCESS) return Error{"more text follows the JSON"};
+    if (const error_code code = parser.iterate(padded).get(document)) return not_json(code);
+    const error_code code = read_container(document, text[start], parsed, 0);
+    const char* stop = nullptr;
+    if (document.current_location().get(stop) == simdjson::SUCCESS) {
+        const Error error = code ? not_json(code) : Error{"more text follows the JSON"};
+        if (stop == padded.data() + start) return error;
+        return Error{"near line " + std::to_string(1 + std::count(padded.data(), stop, '\n')) + ", " + error.message};
+    }
+    if (code) return not_json(code);
     return parsed;
 }
 
@@ -121,7 +128,11 @@ const Json& Json::operator[](std::string_view member) const noexcept {
 std::optional<std::int64_t> Json::integer() const noexcept {
     std::int64_t number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
+    if (error == std::errc{} && end == text.data() + text.size()) return number;
+    const auto spelled = decimal();  // such as 2.0
+    const bool fits =
+        spelled && spelled->scale == 0 && spelled->mantissa == static_cast<std::int64_t>(spelled->mantissa);
+    return fits ? std::optional{static_cast<std::int64_t>(spelled->mantissa)} : std::nullopt;
 }
 
 std::optional<Decimal> Json::decimal() const noexcept { return Decimal::parse(text); }

@@ -52,6 +52,23 @@ private:
     bool returns_rate_limits_;
 };
 
+/// Over this API, ccxt sends its own parameters beside those that it has made of them. Each is let pass only there.
+void pass_over_ccxt_echoes(Parameters& parameters) {
+    constexpr auto echoes = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"clientOrderId", "newClientOrderId"},
+        {"clientOrderId", "origClientOrderId"},
+        {"triggerPrice", "stopPrice"},
+        {"stopLossPrice", "stopPrice"},
+        {"takeProfitPrice", "stopPrice"},
+        {"trailingPercent", "trailingDelta"},
+        {"cost", "quoteOrderQty"},
+    });
+    for (const auto& [echo, made] : echoes) {
+        if (parameters.has(echo) && parameters.has(made)) parameters.text(echo);
+    }
+    if (parameters.peek("type") == "LIMIT_MAKER" || parameters.peek("postOnly") == "false") parameters.text("postOnly");
+}
+
 /// Null if the call has failed, or its connection has gone.
 ApiSession* sound_session(Call& call) {
     if (!call.parameters_are_sound()) return nullptr;
@@ -88,6 +105,7 @@ void ApiSession::on_message(transport::ConnectionId, const transport::Message& m
     if (!parameters) return call->fail(parameters.error());
     const Method* const method = find_method(name);
     if (method == nullptr) return call->fail(failures::unsupported("the method " + quote(name)));
+    pass_over_ccxt_echoes(call->parameters);
     dispatch(*method, call, call->parameters.text("apiKey").value_or(""));
     pace();
 }
