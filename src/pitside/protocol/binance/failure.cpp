@@ -104,6 +104,7 @@ Failure no_such_listen_key() { return {-1125, "This listenKey does not exist."};
 }  // namespace failures
 
 Failure failure_of(Reason reason, Attempt attempt) {
+    if (reason == Reason::unknown_key) return failures::rejected_key();
     const auto* const found = std::ranges::find(wordings, reason, &Wording::reason);
     const int code = static_cast<int>(attempt);
     if (found == wordings.end()) return {code, fmt::format("Rejected as {}.", to_string(reason))};
