@@ -149,7 +149,7 @@ def test_a_subscriber_joins_late_notices_a_killed_publisher_and_follows_the_next
         peer = venue.accept()
         peer.send(binance_depth(101))
         first.book("X", state="live", sequence=101)
-        with Feed(tmp_path, "--venue", f"shm:{name}", "--max-delay", "0") as reader:
+        with Feed(tmp_path, "--venue", f"shm:{name}") as reader:
             reader.book("X", state="live", bid=["9", "101"], ask=["10", "1"])
             reader.process.send_signal(signal.SIGSTOP)
             peer.send(binance_depth(102))

@@ -122,7 +122,7 @@ def test_with_four_connections_cut_at_random_a_live_book_is_the_venues(door, tmp
         wait_for_text(watched, "snapshot")
         relay = Relay(venue.address, chance)
         flags = ["--venue", door, "--symbols", MARKET, "--connections", 4, "--url", relay.url, "--rest-url", venue.url]
-        flags += ["--data", venue.data, "--record", recording, "--levels", 1000, "--max-delay", "0"]
+        flags += ["--data", venue.data, "--record", recording, "--levels", 1000]
         load = ["load", "--market", MARKET, "--price", 10000, "--resting", 100, "--rate", 1000, "--seconds", 3600]
         with Feed(tmp_path, *flags, every="50ms") as feed:
             feed.book(MARKET, state="live")

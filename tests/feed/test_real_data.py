@@ -49,7 +49,7 @@ def served(venue, lines, folder, done, connections=1):
     symbols = ",".join(replay(venue, lines)["books"])
     with exchange(folder) as stand_in:
         stand_in.answer = lambda target: (200, snapshots[re.search(r"symbol=\w+", target)[0]])
-        flags = ["--symbols", symbols, "--connections", connections, "--max-delay", "0", "--max-lag", "0"]
+        flags = ["--symbols", symbols, "--connections", connections, "--max-lag", "0"]
         with Feed(folder, "--venue", venue, *flags, "--depth", 5000, *stand_in.flags) as feed:
             peers = [stand_in.accept() for _ in range(connections)]
             for number, (_, source, message) in enumerate(rows):

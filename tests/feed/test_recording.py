@@ -22,7 +22,7 @@ def report_of(path):
 def record(folder, name, *flags):
     """Forty updates, a lost connection, and ten more."""
     with exchange() as venue:
-        flags = ["--symbols", "X", "--record", folder / name, "--max-delay", "0", *flags, *venue.flags]
+        flags = ["--symbols", "X", "--record", folder / name, *flags, *venue.flags]
         with Feed(folder, "--venue", "binance", *flags) as feed:
             for first, count in [(100, 40), (500, 10)]:
                 venue.answer = lambda _, first=first: binance_snapshot(first)

@@ -18,11 +18,11 @@ PATIENCE = 60
 
 
 class Feed:
-    """Use it in a `with`. It reads the line that the feed prints every few milliseconds."""
+    """Use it in a `with`. It reads the line that the feed prints every few milliseconds. Nothing counts as late."""
 
     def __init__(self, folder, *flags, every="20ms"):
         self.log = folder / f"feed-{time.monotonic_ns()}.log"
-        command = [PITSIDE, "feed", "--json", "--every", every, *map(str, flags)]
+        command = [PITSIDE, "feed", "--json", "--every", every, "--max-delay", "0", *map(str, flags)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         self.lines = queue.Queue()
