@@ -22,3 +22,13 @@ target_compile_options(bench_core PRIVATE $<TARGET_PROPERTY:pitside_core,COMPILE
 benchmark(binance pitside::binance pitside::lab pitside::node OpenSSL::Crypto Threads::Threads)
 target_sources(bench_binance PRIVATE venue/served_venue.cpp)
 add_dependencies(bench_binance pitside)
+
+benchmark(feed pitside::feed OpenSSL::Crypto simdjson::simdjson Threads::Threads)
+target_sources(bench_feed PRIVATE ../tests/support/certificates.cpp ../tests/support/environment.cpp)
+benchmark(ipc pitside::ipc Boost::headers)
+target_sources(bench_ipc PRIVATE ../tests/support/environment.cpp)
+find_package(iceoryx_posh QUIET)
+if(iceoryx_posh_FOUND)
+  target_link_libraries(bench_ipc PRIVATE iceoryx_posh::iceoryx_posh)
+  target_compile_definitions(bench_ipc PRIVATE PITSIDE_HAS_ICEORYX)
+endif()
