@@ -49,6 +49,13 @@ const Registration* ViewWatch::registration(std::string_view name) const noexcep
     return found == known_.registrations.end() ? nullptr : &*found;
 }
 
+/// An operator may have removed this node and added it again, or an earlier start's registration may have landed late.
+bool ViewWatch::is_registered() const noexcept {
+    const Registration* const found = registration(options_.name);
+    if (found == nullptr) return !known_.view->admits(options_.name);
+    return found->member == registration_->member && found->peer_address == registration_->peer_address;
+}
+
 void ViewWatch::poll() {
     if (std::exchange(polling_, true)) return;
     const bool enrolling = registration_ && !enrolled_;
@@ -89,8 +96,7 @@ ViewStore::Done ViewWatch::answered(std::function<void(bool)> then) {
         }
         if (reading->revision > known_.revision) withdraw();
         if (reading->revision >= known_.revision) known_ = *reading;
-        // An operator may have removed this node, and added it again.
-        if (known_.view->admits(options_.name) && registration(options_.name) == nullptr) enrolled_ = false;
+        if (enrolled_ && !is_registered()) enrolled_ = false;
         hooks_.on_read();
     };
 }

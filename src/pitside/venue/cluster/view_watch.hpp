@@ -51,6 +51,7 @@ public:
     [[nodiscard]] const std::string& failure() const noexcept { return failure_; }
 
 private:
+    [[nodiscard]] bool is_registered() const noexcept;
     void poll();
     void send_swap();
     /// A callback for a call that begins now. It runs `then`, and takes the reading in.
