@@ -31,7 +31,7 @@ bool StoredView::create(const venue::View& view) {
 StoredView::Reading StoredView::change(FunctionRef<Result<venue::View>(const Reading&)> edit) {
     constexpr int most_tries = 20;
     for (int tries = 0; tries < most_tries; ++tries) {
-        const Reading before = read();
+        Reading before = read();
         const venue::View wanted = edit(before).or_throw();
         if (wanted == before.view) return before;
         if (await([&](auto done) { store_->swap(before.revision, wanted, std::move(done)); }).view == wanted) {

@@ -33,6 +33,7 @@ ServerConnection* find_awaiting(const ServerState& server, RequestId request) no
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::listen(Loop& loop, ServerOptions options) {
+    // NOLINTNEXTLINE(modernize-make-unique): not every compiler can give it an aggregate
     std::unique_ptr<ServerState> state{new ServerState{loop, std::move(options)}};
     const auto acceptor = [&server = *state](SocketId socket, const Address& peer) {
         return admit(server, socket, peer);
