@@ -40,7 +40,7 @@ pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::hist
                 pitside::transport PRIVATE fmt::fmt pitside::binance)
 pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::auth pitside::journal PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials pitside::gateway
-                PRIVATE fmt::fmt pitside::binance tomlplusplus::tomlplusplus)
+                PRIVATE fmt::fmt pitside::binance pitside::settings)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::model pitside::transport
                 PRIVATE fmt::fmt pitside::native PkgConfig::zstd simdjson::simdjson Threads::Threads ZLIB::ZLIB)
 pitside_library(orders FOLDERS trader/orders PUBLIC pitside::ipc pitside::native PRIVATE fmt::fmt)

@@ -111,9 +111,8 @@ Finding clock_source(const Kernel& kernel) {
                           fmt::format("echo tsc | sudo tee {}", path)};
     const auto source = kernel.text(path);
     if (!source) return unreadable(finding, path);
-    return finding.judged(source->find("tsc") != std::string::npos || source == "kvm-clock" ||
-                              source == "arch_sys_counter",
-                          *source);
+    return finding.judged(
+        source->find("tsc") != std::string::npos || source == "kvm-clock" || source == "arch_sys_counter", *source);
 }
 
 Finding isolated_cpus(const Kernel& kernel) {

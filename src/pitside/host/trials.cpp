@@ -23,7 +23,8 @@ double microseconds_in(Duration duration) { return std::chrono::duration<double,
 }  // namespace
 
 Finding try_io_uring() {
-    const Finding finding{"io_uring", "Without it the loop runs on epoll, with more system calls and a thread for syncs.",
+    const Finding finding{"io_uring",
+                          "Without it the loop runs on epoll, with more system calls and a thread for syncs.",
                           "sudo sysctl kernel.io_uring_disabled=0  # in a container, allow io_uring_* in seccomp"};
     io_uring_params parameters{};
     const Descriptor ring{static_cast<int>(::syscall(SYS_io_uring_setup, 2, &parameters))};

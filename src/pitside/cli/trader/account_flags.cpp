@@ -17,7 +17,19 @@
 namespace pitside::cli {
 namespace {
 
-constexpr std::string_view usual_account = "buyer";
+/// The first of the accounts that the venue has, and its keys.
+std::pair<std::string, binance::Json> find_account(const VenueAddress& admin, const std::vector<std::string>& names) {
+    std::string refusal;
+    for (const std::string& name : names) {
+        try {
+            return {name,
+                    binance::Json::parse(admin.call_admin("keys?account=" + transport::query_encode(name))).or_throw()};
+        } catch (const BadInput& unknown) {
+            refusal = unknown.what();
+        }
+    }
+    throw BadInput{refusal + "; name one with --account"};
+}
 
 /// No name but `localhost` is looked up to find out.
 void require_this_machine(const std::string& urls) {
@@ -52,7 +64,8 @@ trader::Credentials read_credentials(const std::string& path) {
 void AccountFlags::declare(CommandLine& command) {
     command.option("--connector", "native|binance", &connector_, "The protocol to trade by")
         .option("--data", "DIR", &data_, "Trade at the venue that runs on this directory (default: pitside-data)")
-        .option("--account", "NAME", &account_, "As this account of it, with no credentials (default: buyer)")
+        .option("--account", "NAME", &account_,
+                "As this account of it, with no credentials (default: demo, or else buyer)")
         .option("--url", "URL,...", &url_, "Or reach a venue at this address, or a cluster at any of these")
         .option("--credentials", "FILE", &credentials_file_,
                 "As `pitside key --json` prints them (default: $PITSIDE_API_KEY and $PITSIDE_API_SECRET)")
@@ -76,19 +89,14 @@ std::optional<trader::Credentials> AccountFlags::given_credentials() const {
 /// Whoever can read a venue's directory is its admin, and can work out the secret of any key.
 trader::Credentials AccountFlags::local_credentials() const {
     if (url_ && !data_) {
-        throw BadInput{"--url needs --credentials FILE, or PITSIDE_API_KEY and PITSIDE_API_SECRET: "
-                       "`pitside key ACCOUNT --json` makes them"};
+        throw BadInput{
+            "--url needs --credentials FILE, or PITSIDE_API_KEY and PITSIDE_API_SECRET: "
+            "`pitside key ACCOUNT --json` makes them"};
     }
     const VenueAddress admin{data(), url_, {}, ca_file_};
-    const std::string account = account_.value_or(std::string{usual_account});
-    std::string listing;
-    try {
-        listing = admin.call_admin("keys?account=" + transport::query_encode(account));
-    } catch (const BadInput& refusal) {
-        throw BadInput{fmt::format("{}; name another with --account", refusal.what())};
-    }
+    const auto [account, keys] =
+        find_account(admin, account_ ? std::vector{*account_} : std::vector<std::string>{"demo", "buyer"});
     const auth::MasterSecret master = venue::read_secret({transport::system_disk(), data()}).or_throw();
-    const binance::Json keys = binance::Json::parse(listing).or_throw();
     for (const binance::Json& key : keys["keys"].items) {
         const auto id = auth::parse_api_key(key["api_key"].text);
         if (!id || key["rights"].text != "trade" || key["type"].text != "hmac") continue;

@@ -83,7 +83,8 @@ public:
           grid_{options.grid},
           conditions_{options.paper.order_latency(), read_latency("--feed-latency", options.feed_latency),
                       options.paper.account()},
-          settings_{options.strategies.settings(options.strategies.read_file().or_throw<BadInput>()).or_throw<BadInput>()},
+          settings_{
+              options.strategies.settings(options.strategies.read_file().or_throw<BadInput>()).or_throw<BadInput>()},
           source_{open_source(options)} {}
 
     Exit run() {
@@ -172,7 +173,8 @@ private:
         for (const std::size_t index : order) {
             const auto& [totals, halt_cause] = rows[index];
             std::string point;
-            for (const protocol::SettingText& setting : grid_.point(index)) point += ' ' + setting.key + '=' + setting.value;
+            for (const protocol::SettingText& setting : grid_.point(index))
+                point += ' ' + setting.key + '=' + setting.value;
             if (!halt_cause.empty()) point += "  halted: " + halt_cause;
             const trader::Instrument& first = source_->instruments.front();
             fmt::print(columns, totals.fills, money(totals.pnl, first), money(totals.fees, first),
@@ -212,7 +214,8 @@ private:
 
 Exit run_backtest(const BacktestFlags& options) {
     constexpr std::uint64_t most_jobs = 1024;
-    if (options.jobs == 0U || options.jobs > most_jobs) throw BadInput{fmt::format("--jobs must be from 1 to {}", most_jobs)};
+    if (options.jobs == 0U || options.jobs > most_jobs)
+        throw BadInput{fmt::format("--jobs must be from 1 to {}", most_jobs)};
     const trader::Lineup lineup = options.strategies.lineup();
     if (!options.strategies.print_parameters) return Backtest{options}.run();
     fmt::print("{}", lineup.sample_file());

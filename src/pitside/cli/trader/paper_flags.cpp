@@ -35,8 +35,7 @@ Int128 in_millionths(std::string_view flag, Decimal rate) {
 }  // namespace
 
 void PaperFlags::declare(CommandLine& command) {
-    command
-        .option("--order-latency", "DURATION", &order_latency_, "To the venue, and again back (default: 500us)")
+    command.option("--order-latency", "DURATION", &order_latency_, "To the venue, and again back (default: 500us)")
         .option("--maker-fee", "RATE", &maker_fee_, "Negative for a rebate (default: 0, or a journal's own)")
         .option("--taker-fee", "RATE", &taker_fee_, "A fraction (default: 0.001, or a journal's own)")
         .option("--base-balance", "AMOUNT", &base_balance_, "To start with, in each market (default: ample)")

@@ -52,7 +52,12 @@ public:
     /// Opens the log of a run that sends its orders.
     trader::LiveRun::Parts parts(trader::Lineup& lineup) {
         if (options_.on_paper) {
-            return {instruments_, lineup, *feeds_, nullptr, nullptr, options_.paper.account(),
+            return {instruments_,
+                    lineup,
+                    *feeds_,
+                    nullptr,
+                    nullptr,
+                    options_.paper.account(),
                     2 * options_.paper.order_latency()};
         }
         std::uint32_t tag = 0;
@@ -61,7 +66,8 @@ public:
         auto opened = trader::OrderLog::open(directory, lineup.labels(), instruments_, tag);
         if (!opened) throw std::runtime_error{opened.error().message + " (--state names the trader's directory)"};
         log_.emplace(*std::move(opened));
-        if (const std::size_t count = log_->orders().size()) log::info(fmt::format("settling {} orders of an earlier run", count));
+        if (const std::size_t count = log_->orders().size())
+            log::info(fmt::format("settling {} orders of an earlier run", count));
         return {instruments_, lineup, *feeds_, connector_.get(), &*log_};
     }
 
@@ -111,7 +117,8 @@ private:
                 for (std::size_t rank = 0; rank < book.depth(side); ++rank) finder.add(book.level(side, rank));
             }
             const trader::Instrument& found = instruments_.emplace_back(finder.instrument(traded[id], steps));
-            log::info(fmt::format("{}: tick {}, lot {}", found.name, found.to_string(Ticks{1}), found.to_string(Lots{1})));
+            log::info(
+                fmt::format("{}: tick {}, lot {}", found.name, found.to_string(Ticks{1}), found.to_string(Lots{1})));
         }
         instruments_.insert(instruments_.end(), plan.watched.begin(), plan.watched.end());
     }
@@ -209,15 +216,17 @@ Exit trade(const TradeFlags& options) {
 void declare_trade(CommandLine root, const trader::Registry& strategies) {
     const auto options = std::make_shared<TradeFlags>();
     CommandLine command = root.subcommand("trade", "Run a strategy against a venue, until Ctrl-C cancels its orders",
-                                          "pitside trade --strategy avellaneda-stoikov --market BTCUSD\n"
+                                          "pitside trade --strategy avellaneda-stoikov\n"
                                           "pitside trade --strategy join-best --paper --feed binance:BTCUSDT");
     options->strategies.declare(command, strategies);
     options->account.declare(command);
     command
         .option("--feed", "VENUE[:SYMBOL,...][@URL]", &options->feeds,
                 "An adapter of `pitside feed`, or shm:NAME; give it again for more (default: the venue's own)")
-        .option("--state", "DIR", &options->state, "Where orders and positions are logged (default: pitside-trader/KEY)")
-        .option("--metrics", "ADDR", &options->metrics, "Serve /metrics and /status there; a port alone is on 127.0.0.1")
+        .option("--state", "DIR", &options->state,
+                "Where orders and positions are logged (default: pitside-trader/KEY)")
+        .option("--metrics", "ADDR", &options->metrics,
+                "Serve /metrics and /status there; a port alone is on 127.0.0.1")
         .option("--seconds", "N", &options->seconds, "Stop after so long")
         .flag("--spin", &options->spin, "Never sleep; takes a whole core")
         .option("--cpu", "N", &options->cpu, "Run on this CPU")

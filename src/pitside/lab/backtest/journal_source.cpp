@@ -15,7 +15,8 @@ namespace pitside::backtest {
 namespace {
 
 /// Turns what a journal's commands did into a flow: each trade is an `ioc` order, and what was left to rest is an
-/// order of its own. A command cannot be used as it is, as its outcome hung on funds and sessions that ours would upset.
+/// order of its own. A command cannot be used as it is, as its outcome hung on funds and sessions that ours would
+/// upset.
 class Distiller {
 public:
     Distiller(const venue::Core& core, std::span<const MarketId> markets, OrderFlow::Sink sink)
@@ -59,14 +60,16 @@ private:
 
     void send(MarketId market, const Action& action) {
         const auto found = std::ranges::find(markets_, market);
-        if (found != markets_.end()) sink_(core_.time(), static_cast<trader::InstrumentId>(found - markets_.begin()), action);
+        if (found != markets_.end())
+            sink_(core_.time(), static_cast<trader::InstrumentId>(found - markets_.begin()), action);
     }
 
     void rest(const Order& order) {
         if (order.waiting || !resting_.try_emplace(order.number, Copy{order.price, order.qty, order.filled}).second) {
             return;
         }
-        PlaceOrder copy = OrderFlow::order(static_cast<std::uint64_t>(order.number), order.side, order.price, order.left);
+        PlaceOrder copy =
+            OrderFlow::order(static_cast<std::uint64_t>(order.number), order.side, order.price, order.left);
         if (order.display_qty < order.left) copy.display_qty = order.display_qty;
         send(order.market, copy);
     }

@@ -33,7 +33,8 @@ std::int64_t subdivide(trader::Increment& step, const std::optional<trader::Incr
 /// `balance / step`, in the core's units.
 Decimal funds_of(const std::optional<Decimal>& balance, double step) {
     double units = ample_funds;
-    if (balance) units = static_cast<double>(balance->mantissa) * std::pow(10.0, asset_decimals - balance->scale) / step;
+    if (balance)
+        units = static_cast<double>(balance->mantissa) * std::pow(10.0, asset_decimals - balance->scale) / step;
     return {static_cast<Int128>(std::round(std::min(units, ample_funds))), asset_decimals};
 }
 
@@ -45,8 +46,7 @@ void scale(Counted& amount, std::int64_t factor) noexcept {
 
 class CoreVenue final : public SimulatedVenue {
 public:
-    CoreVenue(const OrderFlow& flow, Wires& wires, const trader::PaperAccount& account)
-        : flow_{flow}, wires_{wires} {
+    CoreVenue(const OrderFlow& flow, Wires& wires, const trader::PaperAccount& account) : flow_{flow}, wires_{wires} {
         for (InstrumentId id = 0; id < flow.instruments.size(); ++id) add_market(id, account);
         terms_.account = our_account;
     }

@@ -77,7 +77,8 @@ private:
     }
 
     /// A level that the book has dropped for being too deep is removed from the strategy's copy too.
-    std::span<const feed::Level> within_horizon(std::span<const feed::Level> levels, Side side, const feed::Book& book) {
+    std::span<const feed::Level> within_horizon(std::span<const feed::Level> levels, Side side,
+                                                const feed::Book& book) {
         scratch(side).assign(levels.begin(), levels.end());
         for (feed::Level& level : scratch(side)) level.qty = book.quantity_at(side, level.price);
         return scratch(side);
@@ -103,15 +104,18 @@ public:
         }
         survey.grow_to(replay->symbol_count());
         std::vector<std::string_view> names;
-        for (feed::SymbolId symbol = 0; symbol < replay->symbol_count(); ++symbol) names.push_back(replay->name(symbol));
-        const auto busiest = static_cast<std::size_t>(std::ranges::max_element(survey.activity) - survey.activity.begin());
+        for (feed::SymbolId symbol = 0; symbol < replay->symbol_count(); ++symbol)
+            names.push_back(replay->name(symbol));
+        const auto busiest =
+            static_cast<std::size_t>(std::ranges::max_element(survey.activity) - survey.activity.begin());
         for (const std::size_t place : trader::choose_markets(wanted, names, busiest)) {
             instruments.push_back(survey.steps[place].instrument(names[place], steps));
             options_.symbols.emplace_back(names[place]);
         }
     }
 
-    [[nodiscard]] std::unique_ptr<SimulatedVenue> open(Wires& wires, const trader::PaperAccount& account) const override {
+    [[nodiscard]] std::unique_ptr<SimulatedVenue> open(Wires& wires,
+                                                       const trader::PaperAccount& account) const override {
         return std::make_unique<RecordedVenue>(*this, options_, wires, account);
     }
 

@@ -90,7 +90,8 @@ std::string plots(const Findings& findings, const Source& source, trader::Instru
     return titled("Profit", "After fees, with the inventory valued at the middle of the book.", profit) +
            titled("Inventory", "In the base asset.", inventory) +
            titled("Price and fills",
-                  R"(The middle of the book, with our <b class="buy">buys</b> and <b class="sell">sells</b>.)", prices) +
+                  R"(The middle of the book, with our <b class="buy">buys</b> and <b class="sell">sells</b>.)",
+                  prices) +
            titled("Quotes", R"(Our best <b class="buy">bid</b> and <b class="sell">ask</b>, in ticks from the middle.)",
                   quotes);
 }

@@ -104,8 +104,8 @@ private:
 
     void publish(const feed::Depth& depth, feed::BookState state) override {
         for (const auto& side : {depth.bids, depth.asks}) levels_.insert(levels_.end(), side.begin(), side.end());
-        news_.push(now_,
-                   DepthNews{depth.symbol, depth.snapshot, state, depth.sequence, depth.bids.size(), depth.asks.size()});
+        news_.push(
+            now_, DepthNews{depth.symbol, depth.snapshot, state, depth.sequence, depth.bids.size(), depth.asks.size()});
     }
     void publish(const feed::Quote& quote) override { news_.push(now_, quote); }
     void publish(const feed::Trade& trade) override { news_.push(now_, trade); }

@@ -46,7 +46,8 @@ public:
     virtual ~Source() = default;
 
     /// Throws `BadInput` if the account cannot be set up.
-    [[nodiscard]] virtual std::unique_ptr<SimulatedVenue> open(Wires& wires, const trader::PaperAccount& account) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<SimulatedVenue> open(Wires& wires,
+                                                               const trader::PaperAccount& account) const = 0;
 
     /// For people, such as "the synthetic market of seed 7".
     std::string title;

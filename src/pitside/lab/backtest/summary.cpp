@@ -51,8 +51,9 @@ void write_details(JsonWriter& json, const Findings& findings, const Source& sou
 }
 
 Facts facts_of(const Findings& findings) {
-    Facts facts{{"seconds", fmt::format("{:.0f}", std::chrono::duration<double>{findings.ended - findings.began}.count())},
-                {"orders", std::to_string(findings.counters.orders)}};
+    Facts facts{
+        {"seconds", fmt::format("{:.0f}", std::chrono::duration<double>{findings.ended - findings.began}.count())},
+        {"orders", std::to_string(findings.counters.orders)}};
     if (const std::string trouble = describe_trouble(findings.counters); !trouble.empty()) {
         facts.emplace_back("not placed", trouble);
     }

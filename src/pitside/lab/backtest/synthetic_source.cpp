@@ -35,8 +35,9 @@ public:
     SyntheticSource(std::uint64_t seed, Duration length, const trader::GivenSteps& steps)
         : seed_{seed}, length_{length} {
         title = fmt::format("the synthetic market of seed {}", seed);
-        list({"SYNTHETIC", steps.tick.value_or(*trader::Increment::of({1, 2})), steps.lot.value_or(trader::Increment{})},
-             {});
+        list(
+            {"SYNTHETIC", steps.tick.value_or(*trader::Increment::of({1, 2})), steps.lot.value_or(trader::Increment{})},
+            {});
     }
 
     void play(Sink sink) const override {

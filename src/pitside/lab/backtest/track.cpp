@@ -40,7 +40,11 @@ void Track::sample(Timestamp now, const trader::Trader& trader) {
     const trader::Instrument& instrument = trader.instruments()[instrument_];
     const trader::OrderKeeper& orders = trader.orders();
     const trader::Position& total = orders.total(instrument_);
-    Sample taken{now, trader.book(instrument_).mid().value_or(NAN), NAN, NAN, instrument.to_double(total.qty),
+    Sample taken{now,
+                 trader.book(instrument_).mid().value_or(NAN),
+                 NAN,
+                 NAN,
+                 instrument.to_double(total.qty),
                  total.profit(orders.mark(instrument_), instrument)};
     for (const trader::TrackedOrder* order : orders.live()) {
         if (order->instrument != instrument_ || order->tif != TimeInForce::gtc) continue;

@@ -14,9 +14,9 @@ public:
     /// When there are this many samples, every other one is dropped, and they are taken half as often.
     static constexpr std::size_t max_samples = 2048;
 
-    static constexpr auto mark_out_delays = std::to_array<Duration>(
-        {Duration{}, std::chrono::milliseconds{100}, std::chrono::seconds{1}, std::chrono::seconds{10},
-         std::chrono::seconds{60}});
+    static constexpr auto mark_out_delays =
+        std::to_array<Duration>({Duration{}, std::chrono::milliseconds{100}, std::chrono::seconds{1},
+                                 std::chrono::seconds{10}, std::chrono::seconds{60}});
 
     /// A price that was not there is NaN.
     struct Sample {

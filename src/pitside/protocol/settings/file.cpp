@@ -15,7 +15,11 @@ std::optional<std::string> text_of(const toml::node& node) {
     if (const auto* const integer = node.as_integer()) return std::to_string(integer->get());
     if (const auto* const number = node.as_floating_point()) return fmt::format("{}", number->get());
     if (const auto* const truth = node.as_boolean()) return truth->get() ? "true" : "false";
-    return std::nullopt;
+    const auto* const list = node.as_array();
+    if (list == nullptr || !list->is_homogeneous<std::string>()) return std::nullopt;
+    std::string joined;
+    for (const toml::node& item : *list) joined += (joined.empty() ? "" : ",") + item.as_string()->get();
+    return joined;
 }
 
 Status flatten(const toml::table& table, const std::string& prefix, std::string_view file_name,
@@ -26,13 +30,15 @@ Status flatten(const toml::table& table, const std::string& prefix, std::string_
             if (Status read = flatten(*inner, key + '.', file_name, settings); !read) return read;
             continue;
         }
-        std::string origin = fmt::format("{}:{}", file_name, node.source().begin.line);
-        std::optional<std::string> text = text_of(node);
-        if (!text) return Error{fmt::format("{}: {} takes one string, number or truth value", origin, printable(key))};
-        if (key != "version") {
-            settings.push_back({std::move(key), *std::move(text), std::move(origin)});
+        SettingText setting{std::move(key), "", fmt::format("{}:{}", file_name, node.source().begin.line)};
+        const std::optional<std::string> text = text_of(node);
+        setting.value = text.value_or("");
+        if (!text) setting.shape = SettingText::Shape::other;
+        if (text && node.is_array()) setting.shape = SettingText::Shape::list;
+        if (setting.key != "version") {
+            settings.push_back(std::move(setting));
         } else if (text != format_version) {
-            return Error{fmt::format("{}: this release reads version {}", origin, format_version)};
+            return setting.error(fmt::format("this release reads version {}", format_version));
         }
     }
     return {};

@@ -248,7 +248,8 @@ private:
             return pass_on_({.kind = Report::Kind::absent, .order = request.order});
         }
         if (status >= 500 || std::ranges::count(unknown_fates, code) > 0) {
-            if (request.replaced != OrderId::none) pass_on_({.kind = Report::Kind::in_doubt, .order = request.replaced});
+            if (request.replaced != OrderId::none)
+                pass_on_({.kind = Report::Kind::in_doubt, .order = request.replaced});
             return pass_on_({.kind = Report::Kind::in_doubt, .order = request.order});
         }
         // Of a replacement, each half has an answer of its own.

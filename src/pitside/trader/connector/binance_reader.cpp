@@ -99,7 +99,8 @@ Report BinanceReader::state(const binance::Json& order, OrderId id, InstrumentId
 Report BinanceReader::trade(const binance::Json& row, OrderId id, InstrumentId instrument, Lots before) const {
     const OwnFill fill =
         read_fill(row, {"price", "qty", "commission", "commissionAsset", "isMaker", "time"}, instrument);
-    return {.kind = Report::Kind::fill, .order = id, .instrument = instrument, .filled = before + fill.qty, .fill = fill};
+    return {
+        .kind = Report::Kind::fill, .order = id, .instrument = instrument, .filled = before + fill.qty, .fill = fill};
 }
 
 }  // namespace pitside::trader

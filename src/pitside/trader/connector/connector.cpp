@@ -35,8 +35,9 @@ std::vector<std::size_t> choose_markets(std::span<const std::string> wanted, std
         }
         if (found == offered.end()) {
             const auto listed = offered.first(std::min(offered.size(), most_listed));
-            throw BadInput{printable(fmt::format("there is no market {}; there are: {}{}", quote(name),
-                                                 fmt::join(listed, ", "), offered.size() > most_listed ? ", ..." : ""))};
+            throw BadInput{
+                printable(fmt::format("there is no market {}; there are: {}{}", quote(name), fmt::join(listed, ", "),
+                                      offered.size() > most_listed ? ", ..." : ""))};
         }
         const auto place = static_cast<std::size_t>(found - offered.begin());
         if (std::ranges::count(places, place) > 0) throw BadInput{fmt::format("{} is given twice", quote(name))};

@@ -147,10 +147,9 @@ private:
         if (auto entry = inquiries_.extract(query)) {
             return entry.mapped().order ? take_trades(entry.mapped(), rows) : take_state(entry.mapped(), rows);
         }
-        const Overloaded take{[&](const Asset& asset) { catalog_.put(asset); },
-                              [&](const Market& market) { catalog_.put(market); },
-                              [&](const Order& order) { terms_.report(order, std::nullopt, pass_on_); },
-                              [](const auto&) {}};
+        const Overloaded take{
+            [&](const Asset& asset) { catalog_.put(asset); }, [&](const Market& market) { catalog_.put(market); },
+            [&](const Order& order) { terms_.report(order, std::nullopt, pass_on_); }, [](const auto&) {}};
         for (const native::Reply& row : rows) std::visit(take, row);
     }
 

@@ -85,7 +85,8 @@ private:
         if (feeds_.listener_ != nullptr) feeds_.listener_->on_trade(instruments[trade.symbol], trade);
     }
     void on_end(const Status& status) override {
-        feeds_.failure_ = Error{fmt::format("the feed {}: {}", venue, status ? "it has ended" : status.error().message)};
+        feeds_.failure_ =
+            Error{fmt::format("the feed {}: {}", venue, status ? "it has ended" : status.error().message)};
     }
 
     Feeds& feeds_;
@@ -115,8 +116,8 @@ void Feeds::report(MetricsPage& page) const {
         const MetricsPage::Labels labels{{"feed", number}, {"venue", lines_[index]->venue}};
         page.counter("pitside_trader_feed_messages_total", "Messages of market data.", counters.messages, labels);
         page.counter("pitside_trader_feed_gaps_total", "Gaps in a feed's sequence.", counters.gaps, labels);
-        page.histogram("pitside_trader_handling_seconds", "From a message's arrival to the end of the strategies' work.",
-                       counters.handling, labels);
+        page.histogram("pitside_trader_handling_seconds",
+                       "From a message's arrival to the end of the strategies' work.", counters.handling, labels);
     }
 }
 

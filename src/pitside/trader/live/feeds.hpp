@@ -1,7 +1,6 @@
 #pragma once
 
 #include "pitside/base/metrics.hpp"
-
 #include "pitside/trader/feed/feed.hpp"
 #include "pitside/trader/orders/instrument.hpp"
 

@@ -29,7 +29,8 @@ void visit_holdings(const Trader& trader, HoldingVisitor visit) {
 /// By market, with the highest price first.
 std::vector<const TrackedOrder*> sorted_orders(const Trader& trader) {
     std::vector<const TrackedOrder*> orders{trader.orders().live().begin(), trader.orders().live().end()};
-    std::ranges::sort(orders, {}, [](const auto* order) { return std::tuple{order->instrument, -order->price, order->id}; });
+    std::ranges::sort(orders, {},
+                      [](const auto* order) { return std::tuple{order->instrument, -order->price, order->id}; });
     return orders;
 }
 
@@ -49,7 +50,8 @@ void add_books(std::vector<std::string>& rows, const Trader& trader) {
 void add_positions(std::vector<std::string>& rows, const Trader& trader) {
     constexpr std::string_view columns = "{:<22}{:<10}{:>8}{:>12}{:>16}{:>14}{:>14}";
     rows.push_back(fmt::format(columns, "strategy", "market", "fills", "position", "pnl", "unrealised", "fees"));
-    visit_holdings(trader, [&](const std::string& label, const Instrument& instrument, const Position& held, double mark) {
+    visit_holdings(trader, [&](const std::string& label, const Instrument& instrument, const Position& held,
+                               double mark) {
         rows.push_back(fmt::format(columns, label, printable(instrument.name), held.fills,
                                    instrument.to_string(held.qty), money(held.profit(mark, instrument), instrument),
                                    money(held.unrealised(mark, instrument), instrument), money(held.fees, instrument)));
@@ -79,10 +81,11 @@ std::string status_as_json(const LiveRun& run) {
     json.field("fills", trader.orders().counters().fills);
     write_counters(json, trader.orders().counters(), trader.orders().halt_cause());
     json.key("positions").begin_array();
-    visit_holdings(trader, [&](const std::string& label, const Instrument& instrument, const Position& held, double mark) {
-        write_position(json.begin_object().field("strategy", label), held, mark, instrument);
-        json.end_object();
-    });
+    visit_holdings(trader,
+                   [&](const std::string& label, const Instrument& instrument, const Position& held, double mark) {
+                       write_position(json.begin_object().field("strategy", label), held, mark, instrument);
+                       json.end_object();
+                   });
     json.end_array().key("open_orders").begin_array();
     for (const TrackedOrder* order : sorted_orders(trader)) {
         const Instrument& instrument = trader.instruments()[order->instrument];
@@ -115,22 +118,23 @@ void report_metrics(const LiveRun& run, MetricsPage& page) {
         page.gauge("pitside_trader_book_live", "1 while the book can be trusted.", trader.book(id).live() ? 1 : 0,
                    {{"market", trader.instruments()[id].name}});
     }
-    visit_holdings(trader, [&](const std::string& label, const Instrument& instrument, const Position& held, double mark) {
-        const MetricsPage::Labels labels{{"strategy", label}, {"market", instrument.name}};
-        page.gauge("pitside_trader_position", "In the base asset.", instrument.to_double(held.qty), labels);
-        page.gauge("pitside_trader_pnl", "In the quote asset, after fees.", held.profit(mark, instrument), labels);
-        page.gauge("pitside_trader_fees", "In the quote asset.", held.fees, labels);
-    });
+    visit_holdings(
+        trader, [&](const std::string& label, const Instrument& instrument, const Position& held, double mark) {
+            const MetricsPage::Labels labels{{"strategy", label}, {"market", instrument.name}};
+            page.gauge("pitside_trader_position", "In the base asset.", instrument.to_double(held.qty), labels);
+            page.gauge("pitside_trader_pnl", "In the quote asset, after fees.", held.profit(mark, instrument), labels);
+            page.gauge("pitside_trader_fees", "In the quote asset.", held.fees, labels);
+        });
 }
 
 std::vector<std::string> status_rows(const LiveRun& run, std::size_t max_orders) {
     const Trader& trader = run.trader();
     const OrderCounters& counters = trader.orders().counters();
     const std::string trouble = describe_trouble(counters);
-    std::vector<std::string> rows{fmt::format("{}{}: {} orders, {} fills{}{}", state_of(trader),
-                                              run.on_paper() ? " on paper" : "", counters.orders, counters.fills,
-                                              trouble.empty() ? "" : ", ", trouble),
-                                  ""};
+    std::vector<std::string> rows{
+        fmt::format("{}{}: {} orders, {} fills{}{}", state_of(trader), run.on_paper() ? " on paper" : "",
+                    counters.orders, counters.fills, trouble.empty() ? "" : ", ", trouble),
+        ""};
     add_books(rows, trader);
     rows.emplace_back();
     add_positions(rows, trader);

@@ -48,7 +48,8 @@ std::string describe_trouble(const OrderCounters& counters) {
     }
     for (std::size_t index = 0; index < counters.refusals.size(); ++index) {
         if (counters.refusals[index] == 0) continue;
-        parts.push_back(fmt::format("{} refused for {}", counters.refusals[index], to_string(static_cast<Refusal>(index))));
+        parts.push_back(
+            fmt::format("{} refused for {}", counters.refusals[index], to_string(static_cast<Refusal>(index))));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
 }

@@ -62,9 +62,8 @@ void QueueModel::on_quote(InstrumentId instrument, const feed::Quote& quote, Tim
 void QueueModel::follow_book(InstrumentId instrument, Timestamp now) {
     PaperMarket& market = markets_[instrument];
     if (!market.live()) return;
-    std::erase_if(market.taken, [&](const Taken& entry) {
-        return market.shown(entry.side, entry.level.price) != entry.level.qty;
-    });
+    std::erase_if(market.taken,
+                  [&](const Taken& entry) { return market.shown(entry.side, entry.level.price) != entry.level.qty; });
     for (Resting& order : market.orders) {
         order.ahead = std::min(order.ahead, market.shown(order.side, to_price(order.price, instruments_[instrument])));
         cross(order, true, now);

@@ -53,10 +53,8 @@ Status assign(const ParameterTable& table, std::string_view name, std::string_vi
     return {};
 }
 
-bool is_limit(std::string_view key) noexcept { return key.substr(0, key.find('.')) == limits_table && key != limits_table; }
-
-Error placed(const protocol::SettingText& setting, const Status& failure) {
-    return {fmt::format("{}: {}", setting.origin, failure.error().message)};
+bool is_limit(std::string_view key) noexcept {
+    return key.substr(0, key.find('.')) == limits_table && key != limits_table;
 }
 
 Result<Limits> read_limits(std::span<const protocol::SettingText> settings, std::span<const Instrument> instruments) {
@@ -66,7 +64,7 @@ Result<Limits> read_limits(std::span<const protocol::SettingText> settings, std:
         const auto [table, name] = split_key(setting.key);
         if (table != limits_table) continue;
         const Status read = assign(table_of(usual, &limits.max_rate), name, setting.value);
-        if (!read) return placed(setting, read);
+        if (!read) return setting.error(read.error().message);
     }
     limits.markets.assign(instruments.size(), usual);
     for (const protocol::SettingText& setting : settings) {
@@ -79,7 +77,7 @@ Result<Limits> read_limits(std::span<const protocol::SettingText> settings, std:
             found == instruments.end()
                 ? not_among("market", market, names_in(instruments, &Instrument::name))
                 : assign(table_of(limits.markets[found - instruments.begin()], nullptr), name, setting.value);
-        if (!read) return placed(setting, read);
+        if (!read) return setting.error(read.error().message);
     }
     return limits;
 }
@@ -145,9 +143,12 @@ Status Lineup::configure(std::span<const protocol::SettingText> settings, std::s
         for (const ParameterTable::Entry& entry : table.entries()) changes.push_back({entry.target, entry.initial});
     }
     for (const protocol::SettingText& setting : settings) {
+        if (setting.shape != protocol::SettingText::Shape::single) {
+            return setting.error(printable(setting.key) + " takes one string, number or truth value");
+        }
         if (is_limit(setting.key)) continue;
         if (const Status read = read_parameter(setting.key, setting.value, changes); !read) {
-            return placed(setting, read);
+            return setting.error(read.error().message);
         }
     }
     auto limits = read_limits(settings, instruments);
