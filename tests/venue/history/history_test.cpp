@@ -333,5 +333,26 @@ TEST(Writer, RefusesTheStoreOfAnotherJournal) {
     EXPECT_FALSE(writer.resume());
 }
 
+TEST(Forgetting, TakesOnlyOldRowsOfTheNamedAccountsAndKeepsEveryCandle) {
+    Recording recording;
+    recording.open = sqlite::store_at(recording.folder.path() / "history.sqlite", {"[ab]", 1h});
+    recording.restart();
+    recording.set_up_two_markets();
+    const auto trade_and_wait = [&](std::uint32_t account, Duration wait) {
+        recording.trade(account, 100, 1);
+        recording.commit();
+        recording.now += wait;
+    };
+    trade_and_wait(2, 1min);  // the market's first
+    trade_and_wait(2, 1min);  // forgotten
+    trade_and_wait(3, 2h);    // b with c
+    trade_and_wait(2, 1min);  // recent
+
+    const auto count = [&](Table table) { return recording.store()->read({.table = table, .limit = 99})->rows.size(); };
+    EXPECT_EQ(count(Table::trades), 3);
+    EXPECT_EQ(count(Table::orders), 3);  // c's, and the two recent ones
+    EXPECT_EQ(count(Table::candles), 4);
+}
+
 }  // namespace
 }  // namespace pitside::venue::history

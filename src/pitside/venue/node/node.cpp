@@ -27,14 +27,8 @@ std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequence
                                       const HistoryOptions& options) {
     if (options.store == HistoryStore::off) return nullptr;
     namespace sqlite = history::sqlite;
-    return std::make_unique<History>(loop, sequencer, sqlite::store_at(data.path(sqlite::file_name)), options);
-}
-
-std::vector<LineReader> scripts_for(const Config& config, const std::function<LineReader()>& setup) {
-    std::vector<LineReader> scripts;
-    if (!config.markets_from.empty()) scripts.push_back(copied_markets(config.markets_from, config.setup.empty()));
-    if (config.markets_from.empty() || !config.setup.empty()) scripts.push_back(setup());
-    return scripts;
+    return std::make_unique<History>(loop, sequencer,
+                                     sqlite::store_at(data.path(sqlite::file_name), options.forgetting), options);
 }
 
 Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {

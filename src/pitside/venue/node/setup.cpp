@@ -94,6 +94,13 @@ LineReader copied_markets(const std::string& path, bool funded) {
     return {"the script made from " + path, std::move(script)};
 }
 
+std::vector<LineReader> scripts_for(const Config& config, const std::function<LineReader()>& setup) {
+    std::vector<LineReader> scripts;
+    if (!config.markets_from.empty()) scripts.push_back(copied_markets(config.markets_from, config.setup.empty()));
+    if (config.markets_from.empty() || !config.setup.empty()) scripts.push_back(setup());
+    return scripts;
+}
+
 std::vector<Action> translate_setup(std::vector<LineReader> scripts, Timestamp now) {
     // A line is translated by what the lines before it did, so they are rehearsed on a core of their own.
     Core rehearsal{{}};

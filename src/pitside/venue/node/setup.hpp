@@ -4,6 +4,7 @@
 
 #include "pitside/base/line_reader.hpp"
 #include "pitside/model/command.hpp"
+#include "pitside/venue/node/config.hpp"
 
 namespace pitside::venue {
 
@@ -13,6 +14,9 @@ namespace pitside::venue {
 /// The assets and markets of a saved answer of Binance's `exchangeInfo`, and with `funded` the sample's two accounts.
 /// It logs the filters that the venue cannot enforce, and throws `BadInput` for a file that it cannot use.
 [[nodiscard]] LineReader copied_markets(const std::string& path, bool funded);
+
+/// What the configuration starts an empty journal with. `setup` opens its script, or else the sample.
+[[nodiscard]] std::vector<LineReader> scripts_for(const Config& config, const std::function<LineReader()>& setup);
 
 /// The commands of order scripts, as an empty venue would take them at `now`. One that the rules reject is kept,
 /// and logged. Throws `BadInput` for a line that is no command.

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include "pitside/transport/io/disk.hpp"
 #include "pitside/venue/history/sqlite/database.hpp"
@@ -79,10 +80,34 @@ private:
     std::size_t count_ = 0;
 };
 
+/// Deletes what `Forgetting` names, once a minute. It spares what a restarted node finds its candles by: each market's
+/// first trade, and in its first minute everything.
+class Forgetter {
+public:
+    explicit Forgetter(Forgetting terms) noexcept : terms_{std::move(terms)} {}
+
+    void run(Database& database, Timestamp now) {
+        if (terms_.accounts.empty() || now < next_run_) return;
+        if (std::exchange(next_run_, now + std::chrono::minutes{1}) == Timestamp{}) return;
+        const std::int64_t until = (now - terms_.after).time_since_epoch().count();
+        const Row parameters{std::exchange(done_until_, until), until, terms_.accounts};
+        database.run("DELETE FROM orders WHERE time >= ?1 AND time < ?2 AND +account GLOB ?3", {&parameters, 1});
+        database.run(
+            "DELETE FROM trades WHERE time >= ?1 AND time < ?2 AND +maker_account GLOB ?3 AND +taker_account GLOB ?3 "
+            "AND number > 1",
+            {&parameters, 1});
+    }
+
+private:
+    Forgetting terms_;
+    Timestamp next_run_{};
+    std::int64_t done_until_ = 0;
+};
+
 class SqliteStore final : public Store {
 public:
-    SqliteStore(const std::string& path, Access access, Interrupt interrupt)
-        : path_{path}, access_{access}, database_{path, access, std::move(interrupt)} {}
+    SqliteStore(const std::string& path, Access access, Interrupt interrupt, const Forgetting& forgetting)
+        : path_{path}, access_{access}, database_{path, access, std::move(interrupt)}, forgetter_{forgetting} {}
 
     Status open() {
         const bool is_new = database_.integer("SELECT count(*) FROM sqlite_schema") == 0;
@@ -119,6 +144,7 @@ public:
             Inserter inserter{database_};
             produce(inserter);
             inserter.finish();
+            forgetter_.run(database_, to.time);
         }
         const Row cursor{static_cast<std::int64_t>(to.seq), to.time.time_since_epoch().count(),
                          static_cast<std::int64_t>(to.hash)};
@@ -156,25 +182,26 @@ private:
     std::string path_;
     Access access_;
     Database database_;
+    Forgetter forgetter_;
     /// As it was found. Only a writer brings it up to date.
     std::int64_t version_ = schema_version;
 };
 
 }  // namespace
 
-StoreOpener store_at(std::string path) {
-    return
-        [path = std::move(path)](Store::Access access, Store::Interrupt interrupt) -> Result<std::unique_ptr<Store>> {
-            if (access == Store::Access::read && is_missing(path)) {
-                return Error{fmt::format("there is no {}; `pitside history rebuild` makes it from the journal", path)};
-            }
-            if (const Status clear = access == Store::Access::write ? clear_the_way(path) : Status{}; !clear) {
-                return clear.error();
-            }
-            auto store = std::make_unique<SqliteStore>(path, access, std::move(interrupt));
-            if (const Status opened = store->open(); !opened) return opened.error();
-            return std::unique_ptr<Store>{std::move(store)};
-        };
+StoreOpener store_at(std::string path, Forgetting forgetting) {
+    return [path = std::move(path), forgetting = std::move(forgetting)](
+               Store::Access access, Store::Interrupt interrupt) -> Result<std::unique_ptr<Store>> {
+        if (access == Store::Access::read && is_missing(path)) {
+            return Error{fmt::format("there is no {}; `pitside history rebuild` makes it from the journal", path)};
+        }
+        if (const Status clear = access == Store::Access::write ? clear_the_way(path) : Status{}; !clear) {
+            return clear.error();
+        }
+        auto store = std::make_unique<SqliteStore>(path, access, std::move(interrupt), forgetting);
+        if (const Status opened = store->open(); !opened) return opened.error();
+        return std::unique_ptr<Store>{std::move(store)};
+    };
 }
 
 Status hand_over(const std::string& finished, const std::string& path) {
