@@ -106,8 +106,8 @@ Result<Key> AdminDoor::caller_of(const transport::ServerRequest& request) const 
 std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_view op,
                                               const transport::ServerRequest& request) {
     if (op == "script") {
-        std::erase(unanswered_, request.id);
-        run_script(sequencer_, caller.id, server_, request);
+        run_script(sequencer_, caller.id, request.body,
+                   [this, id = request.id](const HttpResponse& response) { respond(id, response); });
         return std::nullopt;
     }
     const bool about_keys = op == "key" || op == "revoke_key";

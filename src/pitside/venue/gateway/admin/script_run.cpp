@@ -36,9 +36,8 @@ Result<std::deque<ScriptLine>> read_script(const std::string& text) {
 /// One line at a time, as each is translated by what those before it did. Its pending command keeps it alive.
 class ScriptRun : public std::enable_shared_from_this<ScriptRun> {
 public:
-    ScriptRun(Sequencer& sequencer, KeyId caller, transport::Server& server, transport::RequestId request,
-              std::deque<ScriptLine> lines)
-        : sequencer_{sequencer}, caller_{caller}, server_{server}, request_{request}, lines_{std::move(lines)} {
+    ScriptRun(Sequencer& sequencer, KeyId caller, ScriptAnswer respond, std::deque<ScriptLine> lines)
+        : sequencer_{sequencer}, caller_{caller}, respond_{std::move(respond)}, lines_{std::move(lines)} {
         events_json_.begin_array();
     }
 
@@ -52,8 +51,8 @@ public:
             self->send_next();
         };
         if (sequencer_.request(caller_, action, answer) == Refusal::none) return;
-        server_.respond(request_, failure(503, "unavailable",
-                                          lines_.front().place + "the venue took the lines before this, and no more"));
+        respond_(
+            failure(503, "unavailable", lines_.front().place + "the venue took the lines before this, and no more"));
     }
 
 private:
@@ -79,13 +78,12 @@ private:
         if (rejected) json.field("error", to_string(first_rejection_)).field("message", message_);
         if (event_count_ > max_script_events) json.field("truncated", true);
         json.key("events").literal(events_).end_object();
-        server_.respond(request_, transport::HttpResponse::json(rejected ? 422 : 200, body + '\n'));
+        respond_(transport::HttpResponse::json(rejected ? 422 : 200, body + '\n'));
     }
 
     Sequencer& sequencer_;
     KeyId caller_;
-    transport::Server& server_;
-    transport::RequestId request_;
+    ScriptAnswer respond_;
     std::deque<ScriptLine> lines_;
     script::Subject subject_;
 
@@ -98,13 +96,10 @@ private:
 
 }  // namespace
 
-void run_script(Sequencer& sequencer, KeyId caller, transport::Server& server,
-                const transport::ServerRequest& request) {
-    if (auto lines = read_script(request.body)) {
-        std::make_shared<ScriptRun>(sequencer, caller, server, request.id, *std::move(lines))->send_next();
-    } else {
-        server.respond(request.id, failure(400, "malformed", lines.error().message));
-    }
+void run_script(Sequencer& sequencer, KeyId caller, const std::string& script, ScriptAnswer respond) {
+    auto lines = read_script(script);
+    if (!lines) return respond(failure(400, "malformed", lines.error().message));
+    std::make_shared<ScriptRun>(sequencer, caller, std::move(respond), *std::move(lines))->send_next();
 }
 
 }  // namespace pitside::venue

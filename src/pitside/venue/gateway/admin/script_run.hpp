@@ -1,12 +1,14 @@
 #pragma once
 
-#include "pitside/transport/server/server.hpp"
+#include "pitside/transport/http/message.hpp"
 #include "pitside/venue/cluster/sequencer.hpp"
 
 namespace pitside::venue {
 
-/// `POST /admin/v1/script`: carries out the order script in the request's body, and answers with all its events. If
-/// any line is no command, none is carried out.
-void run_script(Sequencer& sequencer, KeyId caller, transport::Server& server, const transport::ServerRequest& request);
+using ScriptAnswer = std::function<void(const transport::HttpResponse&)>;
+
+/// `POST /admin/v1/script`: carries out an order script, and answers with all its events. If any line is no command,
+/// none is carried out.
+void run_script(Sequencer& sequencer, KeyId caller, const std::string& script, ScriptAnswer respond);
 
 }  // namespace pitside::venue
