@@ -1,0 +1,198 @@
+// The parts of Binance's spot messages that the page reads. Amounts are decimal strings, and times milliseconds.
+
+export type Side = "BUY" | "SELL";
+export type Level = [price: string, qty: string];
+export type Kline = [time: number, open: string, high: string, low: string, close: string, volume: string];
+
+export interface SymbolInfo {
+  symbol: string;
+  status: string;
+  baseAsset: string;
+  quoteAsset: string;
+  filters: { filterType: string; tickSize?: string; stepSize?: string }[];
+}
+
+export interface Ticker {
+  symbol: string;
+  openPrice: string;
+  highPrice: string;
+  lowPrice: string;
+  lastPrice: string;
+  volume: string;
+  quoteVolume: string;
+}
+
+export interface Depth {
+  bids: Level[];
+  asks: Level[];
+}
+
+export interface Trade {
+  id: number;
+  price: string;
+  qty: string;
+  time: number;
+  isBuyerMaker: boolean;
+}
+
+export interface Order {
+  symbol: string;
+  orderId: number;
+  orderListId: number;
+  clientOrderId: string;
+  side: Side;
+  type: string;
+  timeInForce: string;
+  status: string;
+  price: string;
+  origQty: string;
+  executedQty: string;
+  stopPrice?: string;
+  trailingDelta?: number;
+  icebergQty?: string;
+  selfTradePreventionMode?: string;
+  time: number;
+}
+
+export interface Fill {
+  symbol: string;
+  id: number;
+  price: string;
+  qty: string;
+  commission: string;
+  commissionAsset: string;
+  time: number;
+  isBuyer: boolean;
+  isMaker: boolean;
+}
+
+export interface Balance {
+  asset: string;
+  free: string;
+  locked: string;
+}
+
+type Placed = Pick<Order, "status" | "executedQty">;
+
+/** What each method of the WebSocket API answers. */
+export interface Results {
+  time: { serverTime: number };
+  exchangeInfo: { symbols: SymbolInfo[] };
+  depth: Depth;
+  klines: Kline[];
+  "ticker.24hr": Ticker[];
+  "trades.recent": Trade[];
+  "account.status": { balances: Balance[] };
+  "openOrders.status": Order[];
+  "openOrders.cancelAll": unknown;
+  myTrades: Fill[];
+  "order.place": Placed;
+  "order.cancel": unknown;
+  "order.cancelReplace": unknown;
+  "order.amend.keepPriority": unknown;
+  "orderList.place.oco": unknown;
+  "userDataStream.subscribe.signature": unknown;
+  "userDataStream.unsubscribe": unknown;
+}
+
+export interface MiniTickerEvent {
+  s: string;
+  o: string;
+  h: string;
+  l: string;
+  c: string;
+  v: string;
+  q: string;
+}
+
+export interface TradeEvent {
+  t: number;
+  p: string;
+  q: string;
+  T: number;
+  m: boolean;
+}
+
+export interface KlineEvent {
+  k: { t: number; o: string; h: string; l: string; c: string; v: string };
+}
+
+export interface ExecutionReport {
+  e: "executionReport";
+  s: string;
+  i: number;
+  g: number;
+  c: string;
+  S: Side;
+  o: string;
+  f: string;
+  x: string;
+  X: string;
+  p: string;
+  q: string;
+  z: string;
+  P: string;
+  d?: number;
+  F: string;
+  V: string;
+  O: number;
+  t: number;
+  L: string;
+  l: string;
+  n: string;
+  N: string | null;
+  T: number;
+  m: boolean;
+}
+
+export type UserEvent =
+  | ExecutionReport
+  | { e: "outboundAccountPosition"; B: { a: string; f: string; l: string }[] }
+  | { e: "balanceUpdate" | "listStatus" | "eventStreamTerminated" };
+
+export function tickerOf({ s, o, h, l, c, v, q }: MiniTickerEvent): Ticker {
+  return { symbol: s, openPrice: o, highPrice: h, lowPrice: l, lastPrice: c, volume: v, quoteVolume: q };
+}
+
+export function tradeOf({ t, p, q, T, m }: TradeEvent): Trade {
+  return { id: t, price: p, qty: q, time: T, isBuyerMaker: m };
+}
+
+export function klineOf({ k }: KlineEvent): Kline {
+  return [k.t, k.o, k.h, k.l, k.c, k.v];
+}
+
+export function orderOf(report: ExecutionReport): Order {
+  return {
+    symbol: report.s,
+    orderId: report.i,
+    orderListId: report.g,
+    clientOrderId: report.c,
+    side: report.S,
+    type: report.o,
+    timeInForce: report.f,
+    status: report.X,
+    price: report.p,
+    origQty: report.q,
+    executedQty: report.z,
+    stopPrice: report.P,
+    trailingDelta: report.d,
+    icebergQty: report.F,
+    selfTradePreventionMode: report.V,
+    time: report.O,
+  };
+}
+
+export function fillOf(report: ExecutionReport): Fill {
+  return {
+    symbol: report.s,
+    id: report.t,
+    price: report.L,
+    qty: report.l,
+    commission: report.n,
+    commissionAsset: report.N ?? "",
+    time: report.T,
+    isBuyer: report.S === "BUY",
+    isMaker: report.m,
+  };
+}

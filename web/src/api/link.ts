@@ -1,0 +1,148 @@
+import { signal } from "@preact/signals";
+
+/** From best to worst. */
+export const linkStates = ["live", "stale", "connecting", "disconnected"] as const;
+export type LinkState = (typeof linkStates)[number];
+
+/** The venue said no, or did not answer. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code?: number,
+  ) {
+    super(message);
+  }
+}
+
+interface Failure {
+  code: number;
+  msg: string;
+  /** Of a cancel and replace: why each half failed. */
+  data?: { cancelResponse?: Partial<Failure> | null; newOrderResponse?: Partial<Failure> | null };
+}
+
+interface Answer extends Partial<Failure> {
+  id?: number | null;
+  result?: unknown;
+  error?: Failure;
+}
+
+interface Call {
+  sent: number;
+  resolve(result: unknown): void;
+  reject(refusal: Refusal): void;
+}
+
+interface LinkOptions {
+  path: string;
+  /** Sends something that is answered. */
+  probe(): Promise<unknown>;
+  /** Takes each message that answers no call. */
+  onEvent(message: unknown): void;
+}
+
+const probeAfterMs = 1500;
+const staleAfterMs = 4000;
+const giveUpAfterMs = 10_000;
+const longestRetryMs = 2000;
+const unanswered = "The venue did not answer. The request may or may not have been carried out.";
+
+function refusalOf({ code, msg, data }: Partial<Failure>): Refusal {
+  const cause = data?.cancelResponse?.msg ?? data?.newOrderResponse?.msg ?? "";
+  return new Refusal(`${msg ?? ""} ${cause}`.trim(), code);
+}
+
+/** A WebSocket to the venue, with numbered calls. It notices silence, and keeps connecting again. */
+export class Link {
+  readonly state = signal<LinkState>("connecting");
+  /** Changes whenever messages may have been missed, so that an effect which reads it starts over. 0 while closed. */
+  readonly epoch = signal(0);
+
+  private socket?: WebSocket;
+  private readonly calls = new Map<number, Call>();
+  private lastId = 0;
+  private lastEpoch = 0;
+  private heardAt = 0;
+  private probedAt = 0;
+  private failures = 0;
+
+  constructor(private readonly options: LinkOptions) {
+    this.connect();
+    setInterval(() => this.watch(), 500);
+  }
+
+  call(method: string, params?: object): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.socket?.readyState !== WebSocket.OPEN) throw new Refusal("Not connected. Nothing was sent.");
+      this.calls.set(++this.lastId, { sent: performance.now(), resolve, reject });
+      this.socket.send(JSON.stringify({ id: this.lastId, method, params }));
+    });
+  }
+
+  private connect(): void {
+    const socket = new WebSocket(location.origin.replace(/^http/, "ws") + this.options.path);
+    this.socket = socket;
+    this.heardAt = performance.now();
+    socket.onopen = () => {
+      this.failures = 0;
+      this.hear();
+      this.epoch.value = ++this.lastEpoch;
+    };
+    socket.onmessage = ({ data }: MessageEvent<string>) => {
+      this.hear();
+      this.take(JSON.parse(data) as Answer);
+    };
+    socket.onclose = () => this.drop();
+  }
+
+  private hear(): void {
+    this.heardAt = performance.now();
+    const wasStale = this.state.peek() === "stale";
+    this.state.value = "live";
+    if (wasStale) this.epoch.value = ++this.lastEpoch;
+  }
+
+  private take(message: Answer): void {
+    if (typeof message.id !== "number") {
+      this.options.onEvent(message);
+      return;
+    }
+    const call = this.calls.get(message.id);
+    this.calls.delete(message.id);
+    if ("result" in message) call?.resolve(message.result);
+    else call?.reject(refusalOf(message.error ?? message));
+  }
+
+  private watch(): void {
+    const now = performance.now();
+    for (const [id, call] of this.calls) {
+      if (now - call.sent < giveUpAfterMs) continue;
+      this.calls.delete(id);
+      call.reject(new Refusal(unanswered));
+    }
+    if (!this.socket) return;
+
+    // A hidden tab's timers are slow, so silence counts only from a probe that it did send.
+    if (this.probedAt <= this.heardAt) {
+      if (now - this.heardAt < probeAfterMs) return;
+      this.probedAt = now;
+      this.options.probe().catch(() => undefined);
+    } else if (now - this.probedAt > giveUpAfterMs) {
+      this.drop();
+    } else if (now - this.probedAt > staleAfterMs - probeAfterMs && this.state.peek() === "live") {
+      this.state.value = "stale";
+    }
+  }
+
+  private drop(): void {
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.socket = undefined;
+    for (const call of this.calls.values()) call.reject(new Refusal(unanswered));
+    this.calls.clear();
+    this.state.value = "disconnected";
+    this.epoch.value = 0;
+    setTimeout(() => this.connect(), Math.min(250 * 2 ** this.failures++, longestRetryMs));
+  }
+}

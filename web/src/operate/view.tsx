@@ -1,0 +1,42 @@
+import { list } from "../api/admin";
+import { credentials } from "../api/credentials";
+import { SignInButton } from "../sign-in";
+import { reasonOf } from "../state/notice";
+import { Accounts } from "./accounts";
+import { Faults } from "./faults";
+import { Health } from "./health";
+import { Markets } from "./markets";
+import { usePolled } from "./polled";
+import { Reset, Scenarios } from "./scenarios";
+
+function Console() {
+  const [status, error] = usePolled(() => list("status"), 1000);
+  if (!status) {
+    return (
+      <main class="blank">
+        {error !== undefined && <p>{`This view needs an admin’s key, on the admin port: ${reasonOf(error)}`}</p>}
+      </main>
+    );
+  }
+  return (
+    <main class="operate">
+      {error !== undefined && <p class="outdated">{`These figures are old: ${reasonOf(error)}`}</p>}
+      <Health status={status} />
+      {status.mode === "demo" && <Scenarios />}
+      {status.mode === "sandbox" && <Reset />}
+      {status.mode !== "venue" && <Faults />}
+      <Markets />
+      <Accounts />
+    </main>
+  );
+}
+
+export function OperateView() {
+  if (credentials.value) return <Console key={credentials.value.key} />;
+  return (
+    <main class="blank">
+      <p>This view needs an admin’s key.</p>
+      <SignInButton>Sign in to operate</SignInButton>
+    </main>
+  );
+}

@@ -1,0 +1,115 @@
+// The signed-in account's balances, open orders and fills.
+import { effect, signal } from "@preact/signals";
+import {
+  type Balance,
+  type ExecutionReport,
+  type Fill,
+  fillOf,
+  type Order,
+  orderOf,
+  type UserEvent,
+} from "../api/binance";
+import { credentials } from "../api/credentials";
+import { Refusal } from "../api/link";
+import { ask, askSigned, onUserEvent } from "../api/requests";
+import { follow, pause, unless, within } from "./follow";
+import { Funnel } from "./funnel";
+import { symbol } from "./markets";
+import { notify } from "./notice";
+
+const fillsKept = 100;
+/** A user stream can fall silent on a connection that still answers. */
+const reloadMs = 30_000;
+const floodPollMs = 2000;
+const floodPolls = 5;
+const badKeyCodes = [-1022, -2014, -2015];
+
+export const balances = signal<ReadonlyMap<string, Balance>>(new Map());
+export const orders = signal<ReadonlyMap<number, Order>>(new Map());
+/** Of the chosen market, newest first. */
+export const fills = signal<Fill[]>([]);
+
+effect(() => {
+  if (credentials.value) return;
+  balances.value = new Map();
+  orders.value = new Map();
+  fills.value = [];
+});
+
+function applyReport(report: ExecutionReport): void {
+  const open = new Map(orders.value);
+  if (["NEW", "PARTIALLY_FILLED", "PENDING_NEW"].includes(report.X)) open.set(report.i, orderOf(report));
+  else open.delete(report.i);
+  orders.value = open;
+
+  if (report.x !== "TRADE" || report.s !== symbol.value) return;
+  const fill = fillOf(report);
+  const others = fills.value.filter(({ id, isBuyer }) => id !== fill.id || isBuyer !== fill.isBuyer);
+  fills.value = [fill, ...others].slice(0, fillsKept);
+}
+
+function putBalances(known: Iterable<Balance>): void {
+  balances.value = new Map(Array.from(known, (balance) => [balance.asset, balance]));
+}
+
+function applyEvent(event: UserEvent): void {
+  if (event.e === "executionReport") applyReport(event);
+  if (event.e !== "outboundAccountPosition") return;
+  putBalances([...balances.value.values(), ...event.B.map(({ a, f, l }) => ({ asset: a, free: f, locked: l }))]);
+}
+
+async function loadFills(over: AbortSignal, name: string): Promise<void> {
+  const known = new Set(fills.value);
+  const loaded = await unless(over, askSigned("myTrades", { symbol: name, limit: fillsKept })).catch(
+    (error: unknown) => {
+      // A venue with no history refuses, and the stream's fills are then all that there is.
+      if (error instanceof Refusal && error.code !== undefined) return null;
+      throw error;
+    },
+  );
+  const newest = loaded?.at(-1)?.id ?? 0;
+  const streamed = fills.value.filter(
+    (fill) => fill.symbol === name && fill.id > newest && !(loaded && known.has(fill)),
+  );
+  fills.value = [...streamed, ...(loaded ?? []).reverse()].slice(0, fillsKept);
+}
+
+async function load(over: AbortSignal, name: string): Promise<void> {
+  putBalances((await unless(over, askSigned("account.status", { omitZeroBalances: true }))).balances);
+  const open = await unless(over, askSigned("openOrders.status"));
+  orders.value = new Map(open.map((order) => [order.orderId, order]));
+  await loadFills(over, name);
+}
+
+async function keepLoading(over: AbortSignal, name: string): Promise<never> {
+  for (;;) {
+    await load(over, name);
+    await pause(over, reloadMs);
+  }
+}
+
+/** Returns once the events come too fast. */
+async function stream(over: AbortSignal, name: string): Promise<void> {
+  const funnel = new Funnel(over, (events: UserEvent[]) => events.forEach(applyEvent));
+  onUserEvent((event) => funnel.add(event));
+  over.addEventListener("abort", () => void ask("userDataStream.unsubscribe").catch(() => undefined));
+  await askSigned("userDataStream.subscribe.signature");
+  await Promise.race([keepLoading(over, name), funnel.flooded]);
+}
+
+follow(
+  () => credentials.value && (symbol.value ?? null),
+  async (over, name) => {
+    try {
+      await within(over, (streaming) => stream(streaming, name));
+    } catch (error) {
+      if (over.aborted || !(error instanceof Refusal) || !badKeyCodes.includes(error.code ?? 0)) throw error;
+      credentials.value = null;
+      notify(`Signed out: ${error.message}`, "bad");
+    }
+    for (let poll = 0; poll < floodPolls; poll++) {
+      await load(over, name);
+      await pause(over, floodPollMs);
+    }
+  },
+);

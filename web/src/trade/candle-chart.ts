@@ -1,0 +1,109 @@
+import {
+  type CandlestickData,
+  CandlestickSeries,
+  createChart,
+  CrosshairMode,
+  HistogramSeries,
+  type IPriceLine,
+  LineStyle,
+  type UTCTimestamp,
+} from "lightweight-charts";
+import type { Kline, Order } from "../api/binance";
+import type { Market } from "../state/markets";
+import { plain, rounded, words } from "../ui/format";
+
+export interface Bar extends CandlestickData<UTCTimestamp> {
+  volume: number;
+}
+
+export function barOf([time, open, high, low, close, volume]: Kline): Bar {
+  return { time: (time / 1000) as UTCTimestamp, open: +open, high: +high, low: +low, close: +close, volume: +volume };
+}
+
+/** Candles over their volumes, with a line for each open order. */
+export class CandleChart {
+  private readonly chart;
+  private readonly prices;
+  private readonly volumes;
+  private lines: IPriceLine[] = [];
+  private lastTime = 0;
+  private colors = { up: "", down: "" };
+
+  constructor(
+    private readonly element: HTMLElement,
+    onPoint: (bar: Bar | null) => void,
+  ) {
+    // The library's own logo is made from a string of markup, which the page's policy forbids; the panel links instead.
+    this.chart = createChart(element, {
+      autoSize: true,
+      layout: { attributionLogo: false, fontSize: 11, fontFamily: getComputedStyle(element).fontFamily },
+      localization: { locale: "en" },
+      crosshair: { mode: CrosshairMode.Normal },
+      handleScroll: { vertTouchDrag: false },
+      timeScale: { timeVisible: true, barSpacing: 8, rightOffset: 4 },
+    });
+    this.prices = this.chart.addSeries(CandlestickSeries, { borderVisible: false });
+    this.prices.priceScale().applyOptions({ scaleMargins: { top: 0.14, bottom: 0.22 } });
+    this.volumes = this.chart.addSeries(HistogramSeries, {
+      priceScaleId: "",
+      lastValueVisible: false,
+      priceLineVisible: false,
+    });
+    this.volumes.priceScale().applyOptions({ scaleMargins: { top: 0.84, bottom: 0 } });
+
+    this.chart.subscribeCrosshairMove(({ seriesData }) => {
+      const candle = seriesData.get(this.prices) as Bar | undefined;
+      const volume = seriesData.get(this.volumes) as { value: number } | undefined;
+      onPoint(candle && volume ? { ...candle, volume: volume.value } : null);
+    });
+  }
+
+  /** Takes the colours of the present theme. Load the bars again afterwards. */
+  restyle(): void {
+    const color = (name: string) => getComputedStyle(this.element).getPropertyValue(`--${name}`).trim();
+    const [up, down, grid, borderColor] = [color("up"), color("down"), { color: color("grid") }, color("line")];
+    this.colors = { up, down };
+    this.chart.applyOptions({
+      layout: { background: { color: color("panel") }, textColor: color("muted") },
+      grid: { vertLines: grid, horzLines: grid },
+      rightPriceScale: { borderColor },
+      timeScale: { borderColor },
+    });
+    this.prices.applyOptions({ upColor: up, wickUpColor: up, downColor: down, wickDownColor: down });
+  }
+
+  load(bars: Bar[], { tick, priceDecimals }: Market): void {
+    const formatter = (price: number) => rounded(price, priceDecimals);
+    this.prices.applyOptions({ priceFormat: { type: "custom", minMove: tick, formatter } });
+    this.prices.setData(bars);
+    this.volumes.setData(bars.map((bar) => this.volumeOf(bar)));
+    this.lastTime = bars.at(-1)?.time ?? 0;
+  }
+
+  update(bar: Bar): void {
+    if (bar.time < this.lastTime) return;
+    this.lastTime = bar.time;
+    this.prices.update(bar);
+    this.volumes.update(this.volumeOf(bar));
+  }
+
+  mark(orders: Order[]): void {
+    for (const line of this.lines) this.prices.removePriceLine(line);
+    this.lines = orders.map((order) =>
+      this.prices.createPriceLine({
+        price: Number(order.stopPrice) || Number(order.price),
+        title: `${words(order.side)} ${plain(order.origQty)}`,
+        color: order.side === "BUY" ? this.colors.up : this.colors.down,
+        lineStyle: LineStyle.Dashed,
+      }),
+    );
+  }
+
+  remove(): void {
+    this.chart.remove();
+  }
+
+  private volumeOf({ time, open, close, volume }: Bar) {
+    return { time, value: volume, color: `${close >= open ? this.colors.up : this.colors.down}55` };
+  }
+}

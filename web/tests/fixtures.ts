@@ -1,0 +1,76 @@
+import { expect, type Locator, type Page, test as base } from "@playwright/test";
+import { Venue } from "./venue";
+
+interface Fixtures {
+  flags: string[];
+  venue: Venue;
+  /** What the browser has logged as errors. A test fails unless this is empty at its end. */
+  errors: string[];
+}
+
+export const test = base.extend<Fixtures>({
+  flags: [["--sandbox"], { option: true }],
+  venue: async ({ flags }, use) => {
+    const venue = new Venue(flags);
+    await venue.start();
+    await use(venue);
+    await venue.remove();
+  },
+  errors: [
+    async ({ page, venue }, use) => {
+      const errors: string[] = [];
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      page.on("pageerror", (error) => errors.push(String(error)));
+      page.on("request", (request) => request.url().startsWith(venue.url) || errors.push(`loaded ${request.url()}`));
+      await use(errors);
+      expect(errors).toEqual([]);
+      await page.close();
+    },
+    { auto: true },
+  ],
+});
+
+/** Takes out the errors that a test has brought about. */
+export function excuse(errors: string[], expected: RegExp): void {
+  errors.splice(0, Infinity, ...errors.filter((error) => !expected.test(error)));
+}
+
+export function panel(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
+}
+
+export function rows(page: Page, name: string): Locator {
+  return panel(page, name).locator("tbody tr");
+}
+
+export function button(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole("button", { name, exact: true });
+}
+
+export async function expectConnection(page: Page, state: string): Promise<void> {
+  await expect(page.getByRole("status", { name: "Connection" })).toHaveText(state);
+}
+
+/** Signs in by the venue's link, and waits for the account. */
+export async function open(page: Page, venue: Venue): Promise<void> {
+  await page.goto(venue.link);
+  await expect(rows(page, "Balances").first()).toContainText("BTC");
+}
+
+export async function fill(scope: Locator, fields: Record<string, string>): Promise<void> {
+  for (const [label, value] of Object.entries(fields)) {
+    const field = scope.getByLabel(label, { exact: true });
+    await (["Type", "In force", "Asset", "Fault", "Rights"].includes(label)
+      ? field.selectOption({ label: value })
+      : field.fill(value));
+  }
+}
+
+/** Returns where the ticket tells the outcome. */
+export async function send(page: Page, side: "Buy" | "Sell", fields: Record<string, string>): Promise<Locator> {
+  const ticket = panel(page, "Ticket");
+  await ticket.getByRole("radio", { name: side }).check();
+  await fill(ticket, fields);
+  await button(ticket, `${side} BTC`).click();
+  return ticket.locator("output");
+}
