@@ -37,6 +37,13 @@ install_packages() {
         --no-install-recommends "${missing[@]}" >&2
 }
 
+# Node.js is often installed by other means than apt, and a browser under another name.
+install_node() { command -v npm >/dev/null || install_packages nodejs npm; }
+install_chromium() {
+    [[ -n ${PITSIDE_CHROMIUM:-} ]] || command -v chromium chromium-browser google-chrome >/dev/null ||
+        install_packages chromium
+}
+
 # Sets $python to an environment that holds tests/requirements.txt, shared by every checkout.
 install_python() {
     local home

@@ -88,3 +88,8 @@ unit_tests(binance FOLDERS protocol/binance venue/gateway/market_data LIBRARIES 
 python_tests(binance binance_api pitside)
 unit_tests(sim FOLDERS sim/trials LIBRARIES simulator)
 python_tests(sim sim pitside_sim)
+python_tests(practice practice pitside)
+if(PITSIDE_WEB)
+  add_test(NAME web_browser COMMAND ${NPM} --prefix web run --silent test)
+  add_to_group(web browser pitside)
+endif()

@@ -49,6 +49,8 @@ pitside_library(connector FOLDERS trader/connector PUBLIC pitside::auth pitside:
 pitside_library(strategy FOLDERS trader/live trader/paper trader/strategy PUBLIC pitside::connector pitside::feed
                 pitside::settings PRIVATE fmt::fmt)
 pitside_library(backtest FOLDERS lab/backtest PUBLIC pitside::journal pitside::lobster pitside::strategy PRIVATE fmt::fmt)
+pitside_library(practice FOLDERS lab/demo lab/faults lab/practice PUBLIC pitside::node
+                PRIVATE fmt::fmt pitside::binance pitside::feed pitside::lobster tomlplusplus::tomlplusplus)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
 # What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.
@@ -61,4 +63,5 @@ add_executable(pitside ${cli_sources})
 set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pitside PRIVATE pitside::host pitside::lab pitside::node pitside::trader fmt::fmt simdjson::simdjson)
+target_link_libraries(pitside PRIVATE pitside::host pitside::lab pitside::practice pitside::trader fmt::fmt simdjson::simdjson)
+include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)

@@ -16,13 +16,6 @@ from support.trading import SETUP, TradingVenue, eventually, order_line
 from support.venue import Venue, pitside, to_script
 
 
-def test_the_readmes_first_trade(tmp_path):
-    with Venue(tmp_path) as venue:
-        readme = (ROOT / "README.md").read_text()
-        script, shown = re.search(r"pitside send - <<'END'\n(.*?)END\n```.*?```json\n(.*?)```", readme, re.S).groups()
-        assert shown in venue.run("send", "-", stdin=script).stdout
-
-
 def test_health_readiness_and_metrics(venue):
     venue.send(order_line("a", "m", "sell", 5, 1), order_line("b", "t", "buy", 5, 1))
     assert venue.http("/healthz") == (200, "ok\n")

@@ -18,8 +18,7 @@ void ConfigFlags::declare(CommandLine& command, FunctionRef<bool(std::string_vie
     }
 }
 
-venue::Config ConfigFlags::read() const {
-    venue::Config config;
+venue::Config ConfigFlags::read(venue::Config config) const {
     if (file_) venue::read_config(config, read_small_file(*file_).or_throw<BadInput>(), *file_).or_throw<BadInput>();
     for (const auto& [setting, given] : flags_) {
         if (!given.text && !given.on) continue;

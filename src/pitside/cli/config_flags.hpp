@@ -16,8 +16,9 @@ public:
     /// Adds `--config`, and the flag of each setting whose key is `wanted`.
     void declare(CommandLine& command, FunctionRef<bool(std::string_view key)> wanted);
 
-    /// Throws `BadInput` if a value is wrong in itself. Whether they fit together is for the caller to check.
-    [[nodiscard]] venue::Config read() const;
+    /// Over the defaults in `config`. Throws `BadInput` if a value is wrong in itself. Whether they fit together is for
+    /// the caller to check.
+    [[nodiscard]] venue::Config read(venue::Config config = {}) const;
 
 private:
     struct Given {

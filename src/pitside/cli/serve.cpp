@@ -5,6 +5,8 @@
 #include "pitside/base/log.hpp"
 #include "pitside/cli/config_flags.hpp"
 #include "pitside/cli/descriptor_limit.hpp"
+#include "pitside/cli/page_files.hpp"
+#include "pitside/cli/practice.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/transport/http/url.hpp"
@@ -15,8 +17,13 @@
 namespace pitside::cli {
 namespace {
 
-venue::Config read_valid(const ConfigFlags& options) {
-    venue::Config config = options.read();
+struct ServeFlags {
+    PracticeFlags practice;
+    ConfigFlags config;
+};
+
+venue::Config read_valid(const ConfigFlags& options, std::optional<lab::PracticeMode> mode) {
+    venue::Config config = options.read(mode ? lab::PracticeVenue::defaults_of(*mode) : venue::Config{});
     venue::validate(config).or_throw<BadInput>();
     if (const auto advertised = transport::Url::parse(config.advertise_url)) {
         config.allowed_hosts.push_back(advertised->host);
@@ -24,25 +31,31 @@ venue::Config read_valid(const ConfigFlags& options) {
     return config;
 }
 
-Exit serve(const ConfigFlags& options) {
+Exit serve(const ServeFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { ::_exit(0); });
     for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
     allow_all_descriptors();
 
-    venue::Config config = read_valid(options);
+    const auto mode = options.practice.mode();
+    venue::Config config = read_valid(options.config, mode);
     const auto loop = transport::make_loop(config.loop).or_throw();
     bool set_up = false;
     const auto open_setup = [&] {
         set_up = true;
         return config.setup.empty() ? venue::sample_setup() : open_lines(config.setup);
     };
+    if (mode) {
+        options.practice.serve(*loop, config, {.setup = open_setup, .page = page_files()});
+        return Exit::success;
+    }
+
     Status ending;
     const auto end = [&](const Status& status) {
         ending = status;
         loop->stop();
     };
-    venue::Node::Hooks hooks{open_setup, end};
+    venue::Node::Hooks hooks{.setup = open_setup, .on_ended = end, .page = page_files()};
     const auto store = config.etcd.endpoints.empty() ? nullptr : venue::open_view_store(*loop, config);
     if (store) hooks.cluster = venue::cluster_options(config, *store);
 
@@ -68,10 +81,11 @@ Exit serve(const ConfigFlags& options) {
 }  // namespace
 
 void declare_serve(CommandLine root) {
-    const auto options = std::make_shared<ConfigFlags>();
-    CommandLine command =
-        root.subcommand("serve", "Run a venue", "pitside serve --data my-venue --listen 127.0.0.1:8080");
-    options->declare(command, [](std::string_view /*key*/) { return true; });
+    const auto options = std::make_shared<ServeFlags>();
+    CommandLine command = root.subcommand(
+        "serve", "Run a venue", "pitside serve --demo\npitside serve --data my-venue --listen 127.0.0.1:8080");
+    options->practice.declare(command);
+    options->config.declare(command, [](std::string_view /*key*/) { return true; });
     command.runs([options] { return serve(*options); });
 }
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cmath>
+#include <map>
+
+#include "pitside/model/catalog.hpp"
+
+namespace pitside::lab {
+
+/// For made-up figures only: money that moves is never a double.
+[[nodiscard]] inline double approximately(Decimal value) noexcept {
+    return static_cast<double>(value.mantissa) / std::pow(10.0, value.scale);
+}
+
+/// What each asset of a catalog is made out to be worth, in dollars: a round figure for the well-known ones, and for
+/// the rest one that suits the tick of a market that has it.
+class Worth {
+public:
+    explicit Worth(const Catalog& catalog);
+
+    [[nodiscard]] double of(AssetId asset) const;
+
+    /// In ticks.
+    [[nodiscard]] double price_of(const Market& market) const;
+
+    /// The least power of ten of the asset that is worth this much, as far as its supply allows.
+    [[nodiscard]] Decimal amount_of(const Asset& asset, double dollars) const;
+
+private:
+    std::map<AssetId, double> dollars_;
+};
+
+/// Its place among the well-known assets, or one past them.
+[[nodiscard]] std::size_t fame_of(const Asset& asset) noexcept;
+
+/// How much its worth moves in a year, as a fraction. Zero for a dollar.
+[[nodiscard]] double volatility_of(const Asset& asset) noexcept;
+
+}  // namespace pitside::lab

@@ -1,0 +1,108 @@
+#include "pitside/lab/practice/directory.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "pitside/base/json_writer.hpp"
+#include "pitside/protocol/auth/master_secret.hpp"
+#include "pitside/protocol/script/object.hpp"
+#include "pitside/protocol/script/reader.hpp"
+#include "pitside/venue/journal/atomic_file.hpp"
+
+namespace pitside::lab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view notes_file = "practice";
+constexpr std::uint32_t notes_version = 1;
+
+std::string make_temporary_directory() {
+    std::string path = fs::temp_directory_path() / "pitside-sandbox-XXXXXX";
+    if (::mkdtemp(path.data()) != nullptr) return path;
+    throw std::runtime_error{transport::io_error(errno, "cannot make " + path).message};
+}
+
+}  // namespace
+
+PracticeDirectory::PracticeDirectory(PracticeMode mode, const std::string& path, Timestamp now)
+    : mode_{mode},
+      is_temporary_{path.empty()},
+      data_{transport::system_disk(), is_temporary_ ? make_temporary_directory() : path},
+      notes_{.origin = now} {
+    fs::exists(data_.path(notes_file)) ? load() : check_unused();
+    const auto lock = data_.claim().or_throw();
+    save(notes_);
+    if (mode == PracticeMode::sandbox) wipe();
+}
+
+PracticeDirectory::~PracticeDirectory() {
+    if (mode_ != PracticeMode::sandbox) return;
+    std::error_code ignored;
+    for (fs::directory_iterator entry{data_.root(), ignored}; entry != end(entry); entry.increment(ignored)) {
+        fs::remove_all(*entry, ignored);
+    }
+    if (is_temporary_) fs::remove(data_.root(), ignored);
+}
+
+void PracticeDirectory::save(const Notes& notes) {
+    notes_ = notes;
+    std::string text;
+    JsonWriter json{text};
+    json.begin_object().field("version", notes_version).field("mode", pitside::to_string(mode_));
+    json.field("origin", notes.origin.time_since_epoch().count());
+    json.field("last_market", static_cast<std::uint32_t>(notes.last_market));
+    json.field("trade_key", auth::api_key_of(notes.trade_key)).field("admin_key", auth::api_key_of(notes.admin_key));
+    json.end_object();
+
+    venue::AtomicFile file{data_, data_.path(notes_file), {}};
+    file.append(as_bytes(text + '\n'));
+    file.commit().or_throw();
+}
+
+void PracticeDirectory::wipe() {
+    for (const fs::directory_entry& entry : fs::directory_iterator{data_.root()}) {
+        const std::string name = entry.path().filename();
+        if (name != notes_file && name != "secret" && name != "lock") fs::remove_all(entry);
+    }
+}
+
+void PracticeDirectory::load() {
+    std::string text;
+    std::getline(std::ifstream{data_.path(notes_file)}, text);
+    std::uint32_t version = 0;
+    PracticeMode mode{};
+    std::uint32_t last_market = 0;
+    std::string trade_key;
+    std::string admin_key;
+    const Status read = script::Reader{}.read_object(notes_file, text, [&](script::Object& object) {
+        object.required("version", version).required("mode", mode).required("origin", notes_.origin);
+        object.required("last_market", last_market).required("trade_key", trade_key).required("admin_key", admin_key);
+    });
+    if (version > notes_version) throw BadInput{data_.path(notes_file) + " was written by a later release"};
+    if (!read) throw BadInput{fmt::format("{} is damaged: {}", data_.path(notes_file), read.error().message)};
+    if (mode != mode_) {
+        throw BadInput{fmt::format("{} holds a {}: give the {} another --data", data_.root(), pitside::to_string(mode),
+                                   pitside::to_string(mode_))};
+    }
+    notes_.last_market = MarketId{last_market};
+    notes_.trade_key = auth::parse_api_key(trade_key).value_or(KeyId::none);
+    notes_.admin_key = auth::parse_api_key(admin_key).value_or(KeyId::none);
+}
+
+/// A sandbox deletes what is in its directory, so it takes only an empty one.
+void PracticeDirectory::check_unused() const {
+    if (mode_ == PracticeMode::sandbox && fs::exists(data_.root()) && !fs::is_empty(data_.root())) {
+        throw BadInput{data_.root() +
+                       " is not empty, and a sandbox deletes what it holds: give another --data, or none"};
+    }
+    if (!data_.list(venue::live_segments).or_throw().empty()) {
+        throw BadInput{data_.root() +
+                       " holds a venue that is no demo: serve it without --demo, or give another --data"};
+    }
+}
+
+}  // namespace pitside::lab

@@ -1,0 +1,78 @@
+"""A real demo or sandbox, and ccxt pointed at it."""
+
+import json
+import re
+import subprocess
+import urllib.parse
+
+import ccxt
+from support.paths import PITSIDE
+from support.venue import Venue, to_script
+
+
+class Practice(Venue):
+    """`keys` is what a sandbox prints."""
+
+    def __init__(self, folder, mode, *flags, **options):
+        super().__init__(folder, f"--{mode}", *flags, **options)
+
+    def start(self):
+        command = [PITSIDE, "serve", "--data", self.data, "--listen", self.address, *self.flags]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
+        with self.process.stdout as output:
+            line = output.readline()
+            assert line, self.log.read_text()
+            self.keys = json.loads(line) if line.startswith("{") else self.read_greeting(line, output)
+        self.url = self.keys["url"]
+        self.address = self.url.partition("://")[2]
+
+    def read_greeting(self, text, output):
+        while "Ctrl-C" not in text:
+            text += output.readline()
+        self.snippet = text[text.index("import ccxt") : text.index("Ctrl-C")]
+        link = re.search(r"\S+#key=\S+", text)[0]
+        return {
+            "url": text.split()[1],
+            "api_key": re.search(r'"apiKey": "(\w+)"', text)[1],
+            "secret": re.search(r'"secret": "(\w+)"', text)[1],
+            "page": link,
+            "admin_key": urllib.parse.parse_qs(link.partition("#")[2])["key"][0],
+        }
+
+    def admin(self, route, body=None, status=200):
+        """Of a sandbox."""
+        answered, text = self.http(f"/admin/v1/{route}", body, self.keys["admin_token"], self.keys["admin_url"])
+        assert answered == status, text
+        return json.loads(text)
+
+    def script(self, *commands, status=200):
+        return self.admin("script", to_script(commands).encode(), status)
+
+    def get(self, route, **parameters):
+        """From Binance's public REST routes."""
+        status, text = self.http(f"/api/v3/{route}?{urllib.parse.urlencode(parameters)}")
+        assert status == 200, text
+        return json.loads(text)
+
+    def exchange(self, keys=None, library=ccxt, **settings):
+        keys = keys or self.keys
+        options = {"fetchMarkets": {"types": ["spot"]}, "fetchCurrencies": False, "fetchMargins": False}
+        defaults = {"apiKey": keys["api_key"], "secret": keys["secret"], "enableRateLimit": False, "timeout": 30_000}
+        exchange = library.binance(defaults | {"options": options} | settings)
+        rest, ws = f"{self.url}/api/v3", f"ws://{self.address}"
+        streams = {"spot": f"{ws}/ws", "ws-api": {"spot": f"{ws}/ws-api/v3"}}
+        exchange.urls = {"api": {"public": rest, "private": rest, "ws": streams}}
+        return exchange
+
+
+def house_order(order_id, side, price, qty, market="BTCUSDT"):
+    return {
+        "op": "order",
+        "account": "house",
+        "id": order_id,
+        "market": market,
+        "side": side,
+        "price": price,
+        "qty": qty,
+    }
