@@ -1,0 +1,61 @@
+#include "bench/failover/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <system_error>
+
+namespace pitside::bench {
+
+Process::Process(std::vector<std::string> command, const Options& options) {
+    std::vector<char*> arguments(command.size() + 1);
+    std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+    id_ = ::fork();
+    if (id_ < 0) throw std::system_error{errno, std::generic_category(), "fork"};
+    if (id_ > 0) return;
+
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (!options.log.empty()) {
+        ::dup2(::open(options.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDERR_FILENO);
+    }
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (options.network < 0 || ::setns(options.network, CLONE_NEWNET) == 0) ::execvp(arguments[0], arguments.data());
+    ::perror(arguments[0]);
+    ::_exit(127);
+}
+
+Process::~Process() {
+    signal(SIGKILL);
+    wait();
+}
+
+void Process::run(const std::vector<std::string>& command, const Options& options) {
+    if (!Process{command, options}.wait())
+        throw std::runtime_error{fmt::format("`{}` failed", fmt::join(command, " "))};
+}
+
+void Process::signal(int number) const noexcept {
+    if (id_ != 0) ::kill(id_, number);
+}
+
+bool Process::running() noexcept {
+    reap(WNOHANG);
+    return id_ != 0;
+}
+
+bool Process::wait() noexcept {
+    reap(0);
+    return status_ == 0;
+}
+
+void Process::reap(int flags) noexcept {
+    if (id_ != 0 && ::waitpid(id_, &status_, flags) == id_) id_ = 0;
+}
+
+}  // namespace pitside::bench

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace pitside::bench {
+
+/// A child, which is killed when this goes, or when the benchmark is.
+class Process {
+public:
+    struct Options {
+        /// Its output is appended here. By default, it goes to standard error.
+        std::filesystem::path log;
+        /// A descriptor of the network namespace to run in, or -1.
+        int network = -1;
+    };
+
+    Process(std::vector<std::string> command, const Options& options);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    /// Runs a command to its end, and throws if it fails.
+    static void run(const std::vector<std::string>& command, const Options& options);
+
+    void signal(int number) const noexcept;
+    [[nodiscard]] bool running() noexcept;
+
+    /// Whether it ended with status 0.
+    bool wait() noexcept;
+
+private:
+    void reap(int flags) noexcept;
+
+    pid_t id_ = 0;
+    int status_ = 0;
+};
+
+}  // namespace pitside::bench
