@@ -24,9 +24,11 @@ def test_ten_minutes_of_saturating_load_with_long_sweeps_cause_no_failover(tmp_p
         before = cluster.view()
         command = [PITSIDE, "load", "--saturate", "--connections", "4", "--seconds", str(SECONDS), "--json", "--data"]
         loading = subprocess.Popen([*command, cluster["n1"].data], stdout=subprocess.PIPE)
+        cluster.stack.callback(loading.kill)
         sweeps = 0
         while loading.poll() is None:
             assert cluster["n2"].run("send", "-", stdin=sweep).stdout.count('"event":"trade"') == SWEPT_ORDERS
+            assert cluster.view() == before
             sweeps += 1
         load = json.loads(loading.communicate()[0])
         with capsys.disabled():
