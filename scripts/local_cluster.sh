@@ -34,14 +34,16 @@ running() { kill -0 "${pids[$1]}" 2>/dev/null; }
 await() {
     local deadline=$((SECONDS + 60))
     until "${@:2}" &>/dev/null; do
-        running "$1" && ((SECONDS < deadline)) || fail "$1 did not start; $folder/$1.log ends: $(tail -n 3 "$folder/$1.log")"
+        if ! running "$1" || ((SECONDS > deadline)); then
+            fail "$1 did not start; $folder/$1.log ends: $(tail -n 3 "$folder/$1.log")"
+        fi
         sleep 0.1
     done
 }
 
 cluster() { "$pitside" cluster "$@" --config "$folder/cluster.toml"; }
 etcd_answers() { cluster status || [[ $(cluster status 2>&1) == *"holds no cluster"* ]]; }
-in_sync() { [[ $(cluster status --json) == *"\"in_sync\":true,\"url\":\"http"*"://$host:${ports[$1]}\""* ]] && "$pitside" status --data "$folder/$1"; }
+in_sync() { cluster status | grep -E "^$1 +\w+ +true" && "$pitside" admin markets --data "$folder/$1"; }
 
 start_node() {
     setsid "$pitside" serve --config "$folder/cluster.toml" --name "$1" --data "$folder/$1" \
@@ -72,7 +74,7 @@ trap 'set +e; stop' EXIT
 trap 'exit 0' INT TERM HUP
 
 await etcd etcd_answers
-cluster status &>/dev/null || cluster init --nodes n1,n2,n3 &>>"$folder/init.log" || fail "$(tail -n 1 "$folder/init.log")"
+cluster status &>/dev/null || cluster init --nodes n1,n2,n3 >/dev/null
 for name in "${names[@]}"; do start_node "$name"; done
 for name in "${names[@]}"; do await "$name" in_sync "$name"; done
 

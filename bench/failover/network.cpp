@@ -94,6 +94,7 @@ Place BridgedNetwork::hub() { return {.peer_host = "10.0.0.1"}; }
 
 std::vector<Place> BridgedNetwork::places() const {
     std::vector<Place> all;
+    all.reserve(namespaces_.size());
     for (const Descriptor& network : namespaces_) {
         all.push_back({network.get(), fmt::format("10.1.{}.2", all.size()), fmt::format("10.0.0.{}", all.size() + 2)});
     }
