@@ -12,11 +12,15 @@ from support.venue import to_script
 
 
 class Flow:
-    """Use it in a `with`. It is a `pitside send` to any of `nodes`, in which a sells to b one lot at a time."""
+    """Use it in a `with`. It is a `pitside send` to any of `nodes`, in which a sells to b one lot at a time.
+
+    Given one node, it must never be interrupted. Given more, it may miss events: an admin's cannot be resumed.
+    """
 
     def __init__(self, *nodes):
         self.token = nodes[0].key("flow", "admin")["token"]
         self.urls = ",".join(node.url for node in nodes)
+        self.may_move = len(nodes) > 1
         self.sent = 0
         self.events = []
         self.trades = []
@@ -85,5 +89,7 @@ class Flow:
             thread.join()
         assert not [event for event in self.events if event["event"] == "rejected"]
         assert self.bought() - self.bought_before == self.sent
-        first = self.trades[0]["number"]
-        assert [trade["number"] for trade in self.trades] == list(range(first, first + self.sent))
+        numbers = [trade["number"] for trade in self.trades]
+        assert numbers == sorted(set(numbers))
+        if not self.may_move:
+            assert (len(numbers), self.process.stderr.read()) == (self.sent, b"")
