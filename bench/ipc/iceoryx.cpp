@@ -11,7 +11,7 @@
 
 #include "bench/ipc/pair.hpp"
 
-#ifdef PITSIDE_HAS_ICEORYX
+#if __has_include(<iceoryx_posh/runtime/posh_runtime.hpp>)
 #include <iceoryx_hoofs/log/logmanager.hpp>
 #include <iceoryx_posh/popo/untyped_publisher.hpp>
 #include <iceoryx_posh/popo/untyped_subscriber.hpp>
@@ -20,7 +20,7 @@
 
 namespace pitside::bench {
 
-#ifdef PITSIDE_HAS_ICEORYX
+#if __has_include(<iceoryx_posh/runtime/posh_runtime.hpp>)
 namespace {
 
 class IceoryxEnd {

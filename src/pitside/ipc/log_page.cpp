@@ -2,13 +2,15 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <cinttypes>
+#include <cstdio>
 #include <memory>
 
 #include "pitside/base/text.hpp"
@@ -36,7 +38,7 @@ Word word_for(Bytes record) noexcept {
 
 LogPage::Name LogPage::name_of(std::uint64_t number) noexcept {
     Name name{};
-    fmt::format_to_n(name.data(), name.size() - 1, "{:020}.page", number);
+    std::snprintf(name.data(), name.size(), "%020" PRIu64 ".page", number);
     return name;
 }
 

@@ -77,12 +77,8 @@ Handler::Outcome Handler::deliver(Origin origin, Timestamp received) {
     }
     for (Update& update : decoded_.updates().first(channels.depth ? decoded_.updates().size() : 0)) {
         update.times.received = received;
-        Keeper& keeper = keepers_[update.symbol];
-        // A slow connection's copy says nothing of how late the feed is.
-        const bool newest =
-            update.numbered ? update.sequence > keeper.book().sequence() : keeper.numbering().leads(origin.connection);
-        if (newest && !update.snapshot) note_delay(update);
-        news = keeper.take(update, origin) || news;
+        note_delay(update, origin);
+        news = keepers_[update.symbol].take(update, origin) || news;
     }
     const bool stale = decoded_.has_data() && !news;
     if (!stale || !race_) ++counters_.messages;
@@ -101,15 +97,19 @@ void Handler::remember(Origin origin, Timestamp received) {
     race_->add(winner);
 }
 
-void Handler::note_delay(const Update& update) {
-    if (update.times.exchange == Timestamp{}) return;
+void Handler::note_delay(const Update& update, Origin origin) {
+    // A slow connection's copy says nothing of how late the feed is.
+    Keeper& own = keepers_[update.symbol];
+    const bool newest =
+        update.numbered ? update.sequence > own.book().sequence() : own.numbering().leads(origin.connection);
+    if (!newest || update.snapshot || update.times.exchange == Timestamp{}) return;
     const Duration delay = update.times.received - update.times.exchange;
     counters_.delay.record(delay);
     const bool late = is_late(update.times, options());
     if (late == std::exchange(context_.behind, late)) return;
     // The update's own book changes its state once it has it.
     for (Keeper& keeper : keepers_) {
-        if (late || &keeper != &keepers_[update.symbol]) keeper.show_state();
+        if (late || &keeper != &own) keeper.show_state();
     }
     if (late && !std::exchange(warned_of_delay_, true)) {
         log::warning(

@@ -65,7 +65,7 @@ public:
 private:
     [[nodiscard]] Outcome deliver(Origin origin, Timestamp received);
     void remember(Origin origin, Timestamp received);
-    void note_delay(const Update& update);
+    void note_delay(const Update& update, Origin origin);
     void add_keepers();
 
     Plan plan_;

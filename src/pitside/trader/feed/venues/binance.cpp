@@ -120,10 +120,11 @@ public:
 
     /// The stream and the update id, as two servers may stamp one update with different times.
     [[nodiscard]] std::uint64_t identity(std::string_view message) const noexcept override {
-        const std::string_view head = message.substr(0, 192);
-        const std::size_t id = head.starts_with(R"({"stream":)") ? head.find(R"("u":)") : std::string_view::npos;
-        if (id == std::string_view::npos) return hash(message);
-        return hash(head.substr(0, head.find(','))) ^ hash(message.substr(id, message.find(',', id) - id));
+        const std::string_view stream = message.substr(0, message.find(','));
+        const std::size_t id = message.substr(0, 192).find(R"(u":)", stream.size());
+        if (!stream.starts_with(R"({"stream":)") || id == std::string_view::npos || message[id - 1] != '"')
+            return hash(message);
+        return hash(stream) ^ hash(message.substr(id, message.find(',', id) - id));
     }
 
     Status decode(std::string_view message, Decoded& out) final {
