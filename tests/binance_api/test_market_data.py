@@ -159,6 +159,14 @@ def test_a_store_of_version_2_gives_its_klines_and_order_lists(tmp_path):
         assert venue.rest("ann").get("orderList", origClientOrderId="kept")["listOrderStatus"] == "ALL_DONE"
 
 
+def test_a_stream_outlives_the_first_command_after_a_start_from_a_snapshot(tmp_path):
+    subprocess.run(["tar", "-xf", ROOT / "tests/history/fixtures/version-2.tar.gz", "-C", tmp_path], check=True)
+    with SpotVenue(tmp_path) as venue:
+        stream = venue.socket("/ws/btcusdt@trade")
+        venue.trade(100, 1)
+        assert stream.event()["t"] == 25
+
+
 def test_klines_are_paged_by_time(venue, public):
     assert public.get("klines", **BTC, interval="1m") == []
     venue.trade(100, 1)

@@ -94,6 +94,24 @@ def test_a_cancel_touches_only_the_order_that_it_names(ann):
     assert ann("DELETE", "order", **BTC, orderId=new, cancelRestrictions="ONLY_NEW")["status"] == "CANCELED"
 
 
+def test_a_client_id_is_looked_up_within_its_symbol(ann):
+    first = ann.place("BUY", 90, 1, newClientOrderId="x", timeInForce="IOC")["orderId"]
+    for time_in_force in ("IOC", "GTC"):
+        ann.place("BUY", 90, 1, newClientOrderId="x", timeInForce=time_in_force, symbol="ETHUSDT")
+        assert ann.get("order", **BTC, origClientOrderId="x")["orderId"] == first
+    lists = [
+        ann("POST", "orderList/oco", **OCO | {"symbol": name}, listClientOrderId="L") for name in ("BTCUSDT", "ETHUSDT")
+    ]
+    assert ann("DELETE", "orderList", symbol="ETHUSDT", listClientOrderId="L")["orders"] == lists[1]["orders"]
+
+
+def test_a_replacement_that_breaks_a_filter_leaves_the_old_order(venue, ann):
+    venue.send({"op": "set_account", "account": "ann", "asset": "USDT", "max_open_notional": 100})
+    old = ann.place("BUY", 90, 1)["orderId"]
+    assert refusal(replace, ann, limit("BUY", 90, 2), cancelOrderId=old).message == "Filter failure: MAX_POSITION"
+    assert ids(ann.get("openOrders")) == [old]
+
+
 @pytest.mark.parametrize(
     ("mode", "is_known", "quantity", "expected", "open_prices"),
     [

@@ -149,6 +149,12 @@ def test_with_no_history_trading_works_and_queries_of_the_past_say_so(tmp_path):
         assert ann("DELETE", "order", **BTC, orderId=order)["status"] == "CANCELED"
         assert "keeps no history" in refusal(ann.get, "order", **BTC, orderId=order).message
 
+        legs = {"aboveType": "LIMIT_MAKER", "abovePrice": 110, "belowType": "STOP_LOSS", "belowStopPrice": 90}
+        pair = ann("POST", "orderList/oco", **BTC, side="SELL", quantity=2, **legs)["orderListId"]
+        venue.rest("ben").place("BUY", 110, 1)
+        assert [each["orderListId"] for each in ann.get("openOrderList")] == [pair]
+        assert ann("DELETE", "orderList", **BTC, orderListId=pair)["listOrderStatus"] == "ALL_DONE"
+
 
 def exhaust(call):
     """A period may end meanwhile, so it takes more than its allowance to be sure of a refusal."""

@@ -7,8 +7,10 @@
 namespace pitside::venue::binance_door {
 namespace {
 
-/// History answers one question at a time, so a longer line would only run into the deadline.
-constexpr std::size_t max_waiting_inquiries = 1024;
+// History answers one question at a time, so a longer line would only run into the deadline. Those who have no key may
+// fill only the front of it.
+constexpr std::size_t longest_line = 1024;
+constexpr std::size_t longest_public_line = 256;
 
 Failure failure_for(Refusal refusal) {
     switch (refusal) {
@@ -66,14 +68,20 @@ void Call::submit(const Action& action, binance::Attempt attempt, Submitted next
 }
 
 void Call::ask(Inquiries::Subject subject, const history::Question& question,
-               std::function<void(Call&, const Inquiries::Answer&)> next) {
-    if (!context.inquiries.has_history()) return fail(failures::unsupported("this venue keeps no history"));
-    if (context.inquiries.waiting() >= max_waiting_inquiries) return fail(failures::busy());
-    context.inquiries.ask(subject, question,
-                          [call = shared_from_this(), next = std::move(next)](const Result<Inquiries::Answer>& found) {
-                              if (call->is_answered()) return;
-                              found ? next(*call, *found) : call->fail(failures::unavailable(found.error().message));
-                          });
+               std::function<void(Call&, const Inquiries::Answer&)> next, Next otherwise) {
+    const auto give_up = [call = shared_from_this(), otherwise = std::move(otherwise)](const Failure& failure) {
+        otherwise ? otherwise(*call) : call->fail(failure);
+    };
+    if (!context.inquiries.has_history()) return give_up(failures::unsupported("this venue keeps no history"));
+    const bool is_public = question.account.id == AccountId::none;
+    if (context.inquiries.waiting() >= (is_public ? longest_public_line : longest_line))
+        return give_up(failures::busy());
+    context.inquiries.ask(
+        subject, question,
+        [call = shared_from_this(), next = std::move(next), give_up](const Result<Inquiries::Answer>& found) {
+            if (call->is_answered()) return;
+            found ? next(*call, *found) : give_up(failures::unavailable(found.error().message));
+        });
 }
 
 void Call::when_current(Next next) {

@@ -45,9 +45,9 @@ public:
     /// dropped.
     void submit(const Action& action, binance::Attempt attempt, Submitted next);
 
-    // If these cannot go on, the call fails.
+    // If these cannot go on, the call fails, unless there is an `otherwise`.
     void ask(Inquiries::Subject subject, const history::Question& question,
-             std::function<void(Call&, const Inquiries::Answer&)> next);
+             std::function<void(Call&, const Inquiries::Answer&)> next, Next otherwise = {});
     void when_current(Next next);
     void when_tapes_are_whole(std::vector<MarketId> markets, Next next);
 

@@ -11,6 +11,7 @@ BinanceDoor::BinanceDoor(transport::Loop& loop, Sequencer& sequencer, History* h
 BinanceDoor::~BinanceDoor() = default;
 
 void BinanceDoor::serve_on(transport::Server& server) {
+    last_applied_ = context_->core().seq();
     const auto route = [&](std::initializer_list<const char*> paths, binance_door::Route* serve) {
         for (const char* const path : paths) {
             server.route("", path, [this, &server, serve](const auto& request) { serve(*context_, server, request); });

@@ -31,7 +31,7 @@ public:
                 const BinanceDoorOptions& options);
     ~BinanceDoor();
 
-    /// Adds the door's routes. The server's connections must be gone before the door is.
+    /// Adds the door's routes, once the journal is recovered. The server's connections must be gone before the door is.
     void serve_on(transport::Server& server);
 
     // What the sequencer tells its listener, from the start of recovery.

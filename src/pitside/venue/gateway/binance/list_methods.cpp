@@ -13,9 +13,12 @@ struct Completion {
     std::map<OrderNumber, OrderState> legs;
     std::vector<PairState> pairs;
     WithPairs next;
+    /// Whether a leg that history cannot give is made up for, as it must be once a cancel has been carried out.
+    bool never_fails = false;
 
-    static void start(Call& call, const std::vector<OrderState>& legs, WithPairs next) {
-        const auto completion = std::make_shared<Completion>(Completion{.next = std::move(next)});
+    static void start(Call& call, const std::vector<OrderState>& legs, WithPairs next, bool never_fails = false) {
+        const auto completion =
+            std::make_shared<Completion>(Completion{.next = std::move(next), .never_fails = never_fails});
         for (const OrderState& leg : legs) completion->legs.emplace(leg.order.number, leg);
         go_on(call, completion);
     }
@@ -27,10 +30,16 @@ struct Completion {
                 self->pairs.push_back(binance::pair_of(leg, other.mapped()));
                 continue;
             }
-            return find_order(call, {leg.order.other_leg}, [self, leg](Call& found, const auto& other) {
+            const auto take = [self, leg](Call& found, const std::optional<OrderState>& other) {
                 self->pairs.push_back(binance::pair_of(leg, other.value_or(binance::lost_leg(leg.order))));
                 go_on(found, self);
-            });
+            };
+            if (!call.context.inquiries.has_history()) {
+                self->pairs.push_back(binance::pair_of(leg, binance::lost_leg(leg.order)));
+                continue;
+            }
+            const Call::Next make_up = [take](Call& failed) { take(failed, std::nullopt); };
+            return find_order(call, {leg.order.other_leg}, take, self->never_fails ? make_up : nullptr);
         }
         self->next(call, self->pairs);
     }
@@ -48,24 +57,21 @@ void answer_lists(Call& call, std::span<const PairState> pairs) {
     });
 }
 
-std::vector<OrderState> open_legs(const Call& call) {
-    std::vector<OrderState> legs;
-    call.core().visit_orders(call.key.account, [&](const Order& order) {
-        if (order.other_leg != OrderNumber::none) legs.push_back({order});
-    });
-    return legs;
-}
+bool is_leg(const Order& order) noexcept { return order.other_leg != OrderNumber::none; }
 
 bool is_named(const Order& leg, const OrderName& list) noexcept {
-    return leg.other_leg != OrderNumber::none && (!list.id || leg.pair_id == *list.id) &&
+    return is_leg(leg) && (list.market == MarketId::none || leg.market == list.market) &&
+           (!list.id || leg.pair_id == *list.id) &&
            (!list.number || std::min(leg.number, leg.other_leg) == *list.number);
 }
 
 std::optional<Order> find_open_leg(Call& call, const OrderName& list) {
     if (!list.number) {
-        const std::vector<OrderState> legs = open_legs(call);
-        const auto found = std::ranges::find_if(legs, [&](const auto& leg) { return is_named(leg.order, list); });
-        return found == legs.end() ? std::nullopt : std::optional{found->order};
+        std::optional<Order> found;
+        call.core().visit_orders(call.key.account, [&](const Order& order) {
+            if (!found && is_named(order, list)) found = order;
+        });
+        return found;
     }
     for (const std::uint64_t offset : {0, 1}) {
         const OrderNumber number{static_cast<std::uint64_t>(*list.number) + offset};
@@ -80,7 +86,7 @@ void place_pair(Call& call, PlacePair (*read)(Parameters&, const Listing&)) {
     if (!listing) return;
     PlacePair pair = read(call.parameters, *listing);
     const auto asked = call.parameters.choice("newOrderRespType", binance::detail_words);
-    const binance::Detail detail = asked ? static_cast<binance::Detail>(*asked) : binance::Detail::result;
+    const binance::Detail detail = asked ? static_cast<binance::Detail>(*asked) : binance::Detail::full;
     if (!call.parameters_are_sound()) return;
     for (ClientId* const id : {&pair.id, &pair.first.id, &pair.second.id}) {
         if (id->empty()) *id = call.context.make_id();
@@ -112,7 +118,8 @@ void place_older_list(Call& call) { place_pair(call, binance::read_older_pair); 
 void cancel_list(Call& call) {
     const auto listing = call.listing();
     if (!listing) return;
-    const OrderName list = OrderName::read(call.parameters, "orderListId", "listClientOrderId");
+    OrderName list = OrderName::read(call.parameters, "orderListId", "listClientOrderId");
+    list.market = listing->market.id;
     const ClientId cancel_id = call.parameters.client_id("newClientOrderId").value_or(ClientId{});
     if (!call.parameters_are_sound()) return;
 
@@ -121,13 +128,13 @@ void cancel_list(Call& call) {
             OrderReports{json, listing, canceled.core().time()}.canceled(pairs.front(), cancel_id);
         });
     };
-    call.when_current([list, market = listing->market.id, answer](Call& current) {
+    call.when_current([list, answer](Call& current) {
         const auto leg = find_open_leg(current, list);
         if (!leg) return current.fail(Failure{-2011, "Order list does not exist."});
-        current.submit(CancelOrder{leg->account, leg->id, {leg->number, market}}, binance::Attempt::cancel,
+        current.submit(CancelOrder{leg->account, leg->id, {leg->number}}, binance::Attempt::cancel,
                        [answer](Call& canceled, const auto& done) {
                            if (!done) return canceled.fail(done.error());
-                           Completion::start(canceled, canceled_by(canceled, done->events), answer);
+                           Completion::start(canceled, canceled_by(canceled, done->events), answer, true);
                        });
     });
 }
@@ -152,7 +159,10 @@ void query_list(Call& call) {
 }
 
 void open_lists(Call& call) {
-    if (call.parameters_are_sound()) Completion::start(call, open_legs(call), answer_lists);
+    if (!call.parameters_are_sound()) return;
+    if (const auto legs = list_open_orders(call, [](const Order& order) { return is_leg(order); })) {
+        Completion::start(call, *legs, answer_lists);
+    }
 }
 
 void all_lists(Call& call) {

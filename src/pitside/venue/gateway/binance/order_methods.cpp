@@ -1,12 +1,8 @@
-#include <fmt/core.h>
-
 #include "pitside/venue/gateway/binance/methods.hpp"
 #include "pitside/venue/gateway/binance/orders.hpp"
 
 namespace pitside::venue::binance_door {
 namespace {
-
-constexpr std::size_t max_listed = 50'000;
 
 void write_order(JsonWriter& json, const Call& call, const OrderState& state) {
     OrderReports{json, Listing::of(call.core().catalog(), state.order.market), {}}.queried(state);
@@ -76,10 +72,11 @@ struct OwnTrades {
 void query_order(Call& call) {
     const auto listing = call.listing();
     if (!listing) return;
-    const OrderName name = OrderName::read(call.parameters, "orderId", "origClientOrderId");
+    OrderName name = OrderName::read(call.parameters, "orderId", "origClientOrderId");
+    name.market = listing->market.id;
     if (!call.parameters_are_sound()) return;
-    find_order(call, name, [name, market = listing->market.id](Call& found, const std::optional<OrderState>& state) {
-        if (!state || state->order.market != market) return found.fail(failures::no_such_order());
+    find_order(call, name, [name](Call& found, const std::optional<OrderState>& state) {
+        if (!state) return found.fail(failures::no_such_order());
         if (name.id && *name.id != state->order.id) return found.fail(failures::wrong_client_id());
         found.answer([&](JsonWriter& json) { write_order(json, found, *state); });
     });
@@ -89,13 +86,8 @@ void open_orders(Call& call) {
     const auto symbol = call.parameters.text("symbol");
     const Market* const market = symbol ? find_market(call.core().catalog(), call.parameters, *symbol) : nullptr;
     if (!call.parameters_are_sound()) return;
-    std::vector<OrderState> orders;
-    call.core().visit_orders(call.key.account, [&](const Order& order) {
-        if ((market == nullptr || order.market == market->id) && orders.size() <= max_listed) orders.push_back({order});
-    });
-    if (orders.size() <= max_listed) return answer_orders(call, orders);
-    call.fail(
-        failures::unsupported(fmt::format("a list of more than {} open orders; allOrders has pages", max_listed)));
+    const auto is_wanted = [&](const Order& order) { return market == nullptr || order.market == market->id; };
+    if (const auto orders = list_open_orders(call, is_wanted)) answer_orders(call, *orders);
 }
 
 void all_orders(Call& call) {

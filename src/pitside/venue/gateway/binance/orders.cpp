@@ -1,5 +1,7 @@
 #include "pitside/venue/gateway/binance/orders.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "pitside/base/overloaded.hpp"
@@ -16,6 +18,19 @@ bool is_asked_for(const history::Question& question, const Order& order) noexcep
            (paging.before == Place{} || order.updated < paging.before.time) &&
            (!question.pairs_only || order.other_leg != OrderNumber::none) &&
            (!question.pair_id || order.pair_id == *question.pair_id);
+}
+
+/// Those that the question would give first, in no order.
+void keep_one_page(std::vector<OrderState>& orders, const history::Question& question) {
+    if (orders.size() <= question.paging.limit) return;
+    const auto rank = [&](const OrderState& each) {
+        return std::pair{question.by_number ? Timestamp{} : each.order.updated, each.order.number};
+    };
+    const auto end = orders.begin() + question.paging.limit;
+    std::ranges::nth_element(orders, end, [&](const OrderState& a, const OrderState& b) {
+        return question.paging.newest_first ? rank(b) < rank(a) : rank(a) < rank(b);
+    });
+    orders.erase(end, orders.end());
 }
 
 }  // namespace
@@ -57,46 +72,54 @@ std::vector<OrderState> canceled_by(const Call& call, std::span<const Event> eve
 
 history::Question own_question(const Call& call) { return {*call.core().catalog().account(call.key.account)}; }
 
-void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next) {
+void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next,
+                Call::Next otherwise) {
+    history::Question question = own_question(call);
+    question.market = name.market;
     const AccountId account = call.key.account;
     const auto open = name.number ? call.context.open_orders.find(account, *name.number)
                                   : call.core().order(account, name.id.value_or(ClientId{}));
-    if (open) return next(call, OrderState{*open});
-    history::Question question = own_question(call);
+    if (open && is_asked_for(question, *open)) return next(call, OrderState{*open});
     question.paging = {.newest_first = true, .limit = 1};
     question.number = name.number;
     if (!name.number) question.id = name.id;
-    call.ask(Inquiries::Subject::orders, question,
-             [next = std::move(next)](Call& asked, const Inquiries::Answer& found) {
-                 if (found.orders.empty()) return next(asked, std::nullopt);
-                 next(asked, OrderState{found.orders.front().order, found.orders.front().reason});
-             });
+    const auto take = [next = std::move(next)](Call& asked, const Inquiries::Answer& found) {
+        if (found.orders.empty()) return next(asked, std::nullopt);
+        next(asked, OrderState{found.orders.front().order, found.orders.front().reason});
+    };
+    call.ask(Inquiries::Subject::orders, question, take, std::move(otherwise));
 }
 
-void gather_orders(Call& call, history::Question question, std::function<void(Call&, std::vector<OrderState>)> next) {
+void gather_orders(Call& call, const history::Question& question,
+                   std::function<void(Call&, const std::vector<OrderState>&)> next) {
     // The open ones come first, so that an order which closes meanwhile is seen twice rather than never.
     std::vector<OrderState> open;
     call.core().visit_orders(call.key.account, [&](const Order& order) {
-        if (is_asked_for(question, order)) open.push_back({order});
+        if (!is_asked_for(question, order)) return;
+        open.push_back({order});
+        if (open.size() == std::size_t{2} * question.paging.limit) keep_one_page(open, question);
     });
-    const auto merge = [question, open = std::move(open), next = std::move(next)](Call& asked,
-                                                                                  const Inquiries::Answer& found) {
-        std::vector<OrderState> all;
+    auto merge = [question, all = std::move(open), next = std::move(next)](Call& asked,
+                                                                           const Inquiries::Answer& found) mutable {
         for (const PastOrder& past : found.orders) all.push_back({past.order, past.reason});
-        all.insert(all.end(), open.begin(), open.end());
         std::ranges::sort(all, {}, [](const OrderState& each) { return std::pair{each.order.number, !each.closed}; });
         all.erase(std::ranges::unique(all, {}, number_of).begin(), all.end());
-
-        const auto last_change = [](const OrderState& each) {
-            return std::pair{each.order.updated, each.order.number};
-        };
-        if (!question.by_number) std::ranges::sort(all, {}, last_change);
-        if (question.paging.newest_first) std::ranges::reverse(all);
-        all.resize(std::min<std::size_t>(all.size(), question.paging.limit));
+        keep_one_page(all, question);
         std::ranges::sort(all, {}, number_of);
-        next(asked, std::move(all));
+        next(asked, all);
     };
-    call.ask(Inquiries::Subject::orders, question, merge);
+    call.ask(Inquiries::Subject::orders, question, std::move(merge));
+}
+
+std::optional<std::vector<OrderState>> list_open_orders(Call& call, FunctionRef<bool(const Order&)> wanted) {
+    std::vector<OrderState> orders;
+    call.core().visit_orders(call.key.account, [&](const Order& order) {
+        if (orders.size() <= max_listed && wanted(order)) orders.push_back({order});
+    });
+    if (orders.size() <= max_listed) return orders;
+    call.fail(
+        failures::unsupported(fmt::format("a list of more than {} open orders; allOrders has pages", max_listed)));
+    return std::nullopt;
 }
 
 std::optional<Failure> check_filters(const Core& core, const PlaceOrder& order) {

@@ -10,10 +10,15 @@ using binance::OrderReports;
 using binance::OrderState;
 using binance::PairState;
 
+/// The most orders in an answer that has no pages.
+constexpr std::size_t max_listed = 50'000;
+
 /// An order as a client names it: by the venue's number, by its own id, or by both.
 struct OrderName {
     std::optional<OrderNumber> number;
     std::optional<ClientId> id;
+    /// With `none`, it may be in any.
+    MarketId market{};
 
     [[nodiscard]] static OrderName read(Parameters& parameters, std::string_view number_name, std::string_view id_name);
 };
@@ -25,11 +30,17 @@ struct OrderName {
 [[nodiscard]] std::vector<OrderState> canceled_by(const Call& call, std::span<const Event> events);
 
 /// Open or closed. Of several with one id, it is the latest.
-void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next);
+void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next,
+                Call::Next otherwise = {});
 
 /// Adds the account's open orders to a page of its closed ones, by the same question, and keeps `paging.limit` of them
 /// in the order of their numbers.
-void gather_orders(Call& call, history::Question question, std::function<void(Call&, std::vector<OrderState>)> next);
+void gather_orders(Call& call, const history::Question& question,
+                   std::function<void(Call&, const std::vector<OrderState>&)> next);
+
+/// The caller's open orders that are `wanted`. If there are more than `max_listed`, the call has failed.
+[[nodiscard]] std::optional<std::vector<OrderState>> list_open_orders(Call& call,
+                                                                      FunctionRef<bool(const Order&)> wanted);
 
 /// A question about the caller's own past.
 [[nodiscard]] history::Question own_question(const Call& call);

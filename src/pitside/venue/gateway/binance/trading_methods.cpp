@@ -94,7 +94,8 @@ public:
         call.submit(ReplaceOrder{old->id, fresh_.order, old->only_if}, Attempt::place,
                     [self = shared_from_this(), cancel = *old](Call& tried, const Done& done) {
                         if (done) return self->finish(tried, self->cancel_response(tried, done), &done);
-                        if (done.error().status >= 500) return tried.fail(done.error());
+                        // Binance checks the key and the filters before it cancels.
+                        if (done.error().status != 400 || done.error().code == -1013) return tried.fail(done.error());
                         tried.submit(cancel, Attempt::cancel,
                                      [self](Call& again, const Done& alone) { self->canceled(again, alone); });
                     });

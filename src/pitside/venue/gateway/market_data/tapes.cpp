@@ -5,6 +5,12 @@
 #include "pitside/venue/gateway/market_data/recollection.hpp"
 
 namespace pitside::venue {
+namespace {
+
+/// A stream of all markets wants every tape at once, and must not fill history's line.
+constexpr std::size_t short_line = 128;
+
+}  // namespace
 
 Tapes::Record& Tapes::record_of(MarketId market, std::uint64_t last_trade) {
     const auto index = static_cast<std::size_t>(market);
@@ -32,13 +38,15 @@ void Tapes::follow(const Trade& trade) {
 const Tape* Tapes::whole(MarketId market) {
     Record& record = current(market);
     if (record.lacks == 0) return &record.tape;
-    if (!record.is_reading) read_past(market, record);
+    if (!record.is_reading && inquiries_.waiting() < short_line) read_past(market, record);
     return nullptr;
 }
 
 void Tapes::when_whole(MarketId market, std::function<void(const Status&)> ready) {
     if (whole(market) != nullptr) return ready({});
-    current(market).waiting.push_back(std::move(ready));
+    Record& record = current(market);
+    record.waiting.push_back(std::move(ready));
+    if (!record.is_reading) read_past(market, record);
 }
 
 void Tapes::seed(MarketId market, Duration length, std::vector<Candle> candles) {
