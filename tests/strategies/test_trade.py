@@ -6,6 +6,7 @@ import pty
 import select
 import signal
 import subprocess
+import time
 import uuid
 from decimal import Decimal
 from pathlib import Path
@@ -28,6 +29,11 @@ def lure(venue, trader):
     """Has the trader bid 100, behind 1 of another account's."""
     venue.send(order_line("other", "lure", "buy", "100", 1))
     eventually(lambda: trader.quotes().get("buy", [0])[0] == 100)
+
+
+def write(file, text):
+    file.write_text(text)
+    return file
 
 
 def sell(venue, qty):
@@ -72,6 +78,23 @@ def test_after_a_crash_it_counts_what_it_missed_and_doubles_no_quote(tmp_path, v
         assert len(orders_at(venue)) == 2 and trader.status()["positions"][0]["position"] == 2
 
 
+def test_an_order_that_an_outage_held_up_is_not_placed_afterwards(tmp_path, venue):
+    with joiner(tmp_path, venue, "--params", write(tmp_path / "params.toml", "max_inventory = 0")) as trader:
+        eventually(lambda: 'book_live{market="XUSD"} 1' in trader.get("/metrics"))
+        venue.process.send_signal(signal.SIGSTOP)
+        write(tmp_path / "params.toml", "")
+        held_up = {order["id"] for order in eventually(lambda: trader.status()["open_orders"])}
+        time.sleep(2)  # for them to grow old
+        venue.kill()
+        venue.start()
+        eventually(lambda: len(trader.quotes()) == 2)
+        await_agreement(trader, venue)
+    eventually(lambda: len(orders_at(venue)) == 2)
+    venue.send({"op": "cancel_all", "account": "maker"})
+    closed = eventually(lambda: venue.run("export", "orders", "--account", "maker", "--json").stdout.splitlines()[1:])
+    assert len(closed) == 1 and json.loads(closed[0])["id"] not in held_up
+
+
 def test_an_edit_takes_effect_and_a_bad_one_is_reported_and_changes_nothing(tmp_path, venue):
     file = tmp_path / "params.toml"
     file.write_text("[join-best]\nsize = 3\n")
@@ -79,6 +102,9 @@ def test_an_edit_takes_effect_and_a_bad_one_is_reported_and_changes_nothing(tmp_
         eventually(lambda: trader.quotes() == {"buy": (BID, 3), "sell": (ASK, 3)})
         file.write_text("[join-best]\nsize = 1\nmax_inventory = 'many'\n")
         trader.logged('params.toml:3: max_inventory: "many" is not a number; the old values stay')
+        assert trader.quotes() == {"buy": (BID, 3), "sell": (ASK, 3)}
+        file.write_text("[join-best]\nsize = 1\nmarket = 'XUDS'\n")
+        trader.logged('no market "XUDS".*the old values stay')
         assert trader.quotes() == {"buy": (BID, 3), "sell": (ASK, 3)}
         file.write_text("[join-best]\nsize = 2\n")
         eventually(lambda: trader.quotes() == {"buy": (BID, 2), "sell": (ASK, 2)})

@@ -22,6 +22,7 @@ Console::Console(transport::Loop& loop, trader::LiveRun& run, trader::Lineup& li
       flags_{flags},
       handled_{std::move(file_text)},
       seen_{handled_},
+      in_force_{handled_},
       timer_{loop, [this] { look(); }} {
     if (full_screen) screen_.emplace(true);
     timer_.start_after({});
@@ -44,11 +45,18 @@ void Console::reload() {
     const std::string& now = text ? *text : text.error().message;
     if (std::exchange(seen_, now) != now || std::exchange(handled_, now) == now) return;
 
-    const auto settings = text ? flags_.settings(*text) : text.error();
-    const Status taken = settings ? lineup_.configure(*settings, run_.trader().instruments()) : settings.error();
-    if (!taken) return tell(true, taken.error().message + "; the old values stay");
-    run_.trader().on_parameters();
+    if (const Status taken = text ? configure(*text) : text.error(); !taken) {
+        (void)configure(in_force_);
+        return tell(true, taken.error().message + "; the old values stay");
+    }
+    in_force_ = *text;
     tell(false, "reloaded " + *flags_.file);
+}
+
+Status Console::configure(std::string_view file_text) {
+    const auto settings = flags_.settings(file_text);
+    const Status taken = settings ? lineup_.configure(*settings, run_.trader().instruments()) : settings.error();
+    return taken ? run_.trader().on_parameters() : taken;
 }
 
 /// Says why nothing is happening, where that is not the strategy's own choice.

@@ -19,6 +19,7 @@ public:
 private:
     void look();
     void reload();
+    [[nodiscard]] Status configure(std::string_view file_text);
     void watch_for_trouble();
     void tell(bool is_warning, std::string_view message);
     void draw();
@@ -30,6 +31,7 @@ private:
     /// The file's text, or why it could not be read: as last acted on, and as last seen.
     std::string handled_;
     std::string seen_;
+    std::string in_force_;
     std::string last_news_;
     Reason last_rejection_{};
     std::uint64_t looks_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 
 #include "pitside/base/log.hpp"
 #include "pitside/cli/streams.hpp"
@@ -66,6 +67,9 @@ public:
         auto opened = trader::OrderLog::open(directory, lineup.labels(), instruments_, tag);
         if (!opened) throw std::runtime_error{opened.error().message + " (--state names the trader's directory)"};
         log_.emplace(*std::move(opened));
+        const bool is_new = log_->last_id() == trader::OrderId::none;
+        log::info(fmt::format("{} the order log in {}", is_new ? "beginning" : "continuing",
+                              std::filesystem::absolute(directory).string()));
         if (const std::size_t count = log_->orders().size())
             log::info(fmt::format("settling {} orders of an earlier run", count));
         return {instruments_, lineup, *feeds_, connector_.get(), &*log_};

@@ -46,7 +46,9 @@ public:
     void send(std::span<const Request> requests) override {
         for (const Request& request : requests) {
             const Instrument& instrument = instruments_[request.terms.instrument];
-            const bool held = held_until_ && loop_.now() < *held_until_;
+            const std::optional<Instant> until =
+                request.places() ? std::max(held_until_, orders_held_until_) : held_until_;
+            const bool held = until && loop_.now() < *until;
             if (held || !call({Purpose::request, request},
                               [&](Stamp stamp) { return writer_.request(stamp, request, instrument); })) {
                 report_failure(request, Reason::at_capacity, pass_on_);
@@ -232,7 +234,8 @@ private:
     void take_error(const Call& answered, std::int64_t status, const Json& error) {
         const std::int64_t code = error["code"].integer().value_or(0);
         const bool throttled = status == 429 || status == 418;
-        if (throttled) hold(error["data"]);
+        // Too many new orders is no reason to hold back a cancel.
+        if (throttled) (code == too_many_orders ? orders_held_until_ : held_until_) = retry_time(error["data"]);
         if (code == bad_timestamp && ready_) ask_time();
         if (answered.purpose == Purpose::request) return take_failure(answered.request, status, error);
         if (answered.purpose == Purpose::trades) pagings_.erase(answered.request.order);
@@ -270,11 +273,11 @@ private:
     }
 
     /// Whoever goes on after a 429 is banned.
-    void hold(const Json& data) {
+    [[nodiscard]] Instant retry_time(const Json& data) const {
         const std::int64_t until = data["retryAfter"].integer().value_or(0);
         const std::int64_t wait = until - std::min(until, data["serverTime"].integer().value_or(until));
         constexpr std::int64_t three_days = 3 * 86'400'000;
-        held_until_ = loop_.now() + std::chrono::milliseconds{std::clamp<std::int64_t>(wait, 1000, three_days)};
+        return loop_.now() + std::chrono::milliseconds{std::clamp<std::int64_t>(wait, 1000, three_days)};
     }
 
     void warn(const std::string& message) {
@@ -306,6 +309,7 @@ private:
         redial_.start_at(std::max(loop_.now() + backoff_.next({}, {}, random), held_until_.value_or(Instant{})));
     }
 
+    static constexpr std::int64_t too_many_orders = -1015;
     static constexpr std::int64_t bad_timestamp = -1021;
     static constexpr std::int64_t no_such_order = -2013;
     static constexpr std::array<std::int64_t, 3> unknown_fates{-1000, -1006, -1007};
@@ -335,6 +339,7 @@ private:
     Timestamp time_asked_{};
     Duration clock_offset_{};
     std::optional<Instant> held_until_;
+    std::optional<Instant> orders_held_until_;
     std::string last_warning_;
     bool ready_ = false;
     bool was_ready_ = false;

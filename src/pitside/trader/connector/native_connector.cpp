@@ -44,7 +44,8 @@ public:
             if (request.kind == Request::Kind::inquire) {
                 inquire(request);
             } else if (const auto number = client_->send(terms_.action_for(request))) {
-                unanswered_[*number % unanswered_.size()] = request;
+                unanswered_[*number % unanswered_.size()] = {request, loop_.now()};
+                last_sent_ = *number;
             } else {
                 report_failure(request, Reason::at_capacity, pass_on_);
             }
@@ -68,9 +69,25 @@ private:
         Lots counted;
     };
 
+    struct Sent {
+        Request request;
+        Instant time;
+    };
+
+    /// Whether resuming the session would place an order at a price that is old by now.
+    [[nodiscard]] bool holds_old_order() const noexcept {
+        const Instant too_old = loop_.now() - std::chrono::seconds{2};
+        for (std::uint64_t number = last_answered_ + 1; number <= last_sent_; ++number) {
+            const Sent& sent = unanswered_[number % unanswered_.size()];
+            if (sent.request.places() && sent.time < too_old) return true;
+        }
+        return false;
+    }
+
     void open_session() {
         if (client_ && options_.next_url) options_.url = options_.next_url();
         new_session_ = true;
+        last_sent_ = last_answered_ = 0;
         inquiries_.clear();
         client_.emplace(loop_,
                         NativeClient::Options{.url = options_.url,
@@ -128,6 +145,8 @@ private:
     }
 
     void on_ready(const native::Welcome& welcome) override {
+        // A timer runs before the turn's end, when the client would send it. The trader then asks what became of it.
+        if (holds_old_order()) return renewal_.start_after({});
         ready_ = true;
         const bool missed = std::exchange(new_session_, false) || welcome.events_lost;
         if (reports_ == nullptr) return;
@@ -138,9 +157,10 @@ private:
     void on_event(Sequence /*seq*/, const Event& event) override { terms_.report(event, pass_on_); }
 
     void on_answer(std::uint64_t number, const native::Answer& answer) override {
+        last_answered_ = number;
         const Reason reason = answer.outcome.reason;
         if (reason == Reason::none || reason == Reason::already_applied) return;
-        report_failure(unanswered_[number % unanswered_.size()], reason, pass_on_);
+        report_failure(unanswered_[number % unanswered_.size()].request, reason, pass_on_);
     }
 
     void on_result(std::uint64_t query, std::span<const native::Reply> rows) override {
@@ -160,7 +180,7 @@ private:
         if (refusal.of_command || refusal.code != native::RefusalCode::unsupported) {
             failure_ = Error{fmt::format("the venue refused a request: {}", printable(refusal.text))};
             if (refusal.of_command) {
-                report_failure(unanswered_[number % unanswered_.size()], Reason::cannot_trade, pass_on_);
+                report_failure(unanswered_[number % unanswered_.size()].request, Reason::cannot_trade, pass_on_);
             }
         } else if (std::exchange(has_history_, false)) {
             log::warning("the venue keeps no history, so a fill that was missed cannot be added to the position");
@@ -196,7 +216,9 @@ private:
         if (reports_ != nullptr) reports_->on_report(report);
     };
     /// By request number. There is room for the one being answered, as its reports may cause another.
-    std::vector<Request> unanswered_{2 * native::max_unanswered};
+    std::vector<Sent> unanswered_{2 * native::max_unanswered};
+    std::uint64_t last_sent_ = 0;
+    std::uint64_t last_answered_ = 0;
     /// By query number.
     std::map<std::uint64_t, Inquiry> inquiries_;
     bool ready_ = false;

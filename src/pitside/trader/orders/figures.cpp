@@ -10,7 +10,7 @@ namespace pitside::trader {
 std::string figure(double number) {
     if (!std::isfinite(number)) return "null";
     const int whole_digits = std::abs(number) < 1 ? 0 : static_cast<int>(std::log10(std::abs(number))) + 1;
-    return to_string(*Decimal::parse(fmt::format("{:.{}f}", number, std::max(12 - whole_digits, 0))));
+    return to_string(*Decimal::parse(fmt::format("{:.{}f}", number, std::max(10 - whole_digits, 0))));
 }
 
 std::string money(double amount, const Instrument& instrument) {

@@ -8,7 +8,7 @@
 // How a live run and a backtest both print what they have counted.
 namespace pitside::trader {
 
-/// In plain notation, to 12 digits, so that floating point's own error does not show. It is a JSON value.
+/// In plain notation, to 10 digits, so that floating point's own error does not show. It is a JSON value.
 [[nodiscard]] std::string figure(double number);
 
 /// For people: to the value of one tick of one lot, and with 2 to 8 decimals.

@@ -34,8 +34,9 @@ OrderKeeper::OrderKeeper(std::span<const Instrument> instruments, std::size_t ow
         for (std::uint32_t owner = 0; owner < owners; ++owner) {
             positions_[owner * instruments.size() + instrument] = log->position(owner, instrument);
         }
-        add_up(instrument);
         MarketRecord& market = markets_[instrument];
+        market.inherited = log->position_of_absent(instruments[instrument]);
+        add_up(instrument);
         if (market.total.qty) market.mark = market.total.cost / instruments[instrument].to_double(market.total.qty);
     }
     store_.continue_after(log->last_id());
@@ -207,12 +208,15 @@ void OrderKeeper::on_report(const Report& report, Timestamp now) {
 
 void OrderKeeper::apply(TrackedOrder& order, const Report& report, Timestamp now) {
     const bool was_done = order.done();
+    const OrderNumber number_before = order.number;
     const OrderStore::Effect effect = store_.apply(order, report, now);
     if (effect.cancel_again) ask(Request::Kind::cancel, order);
-    if (!effect.changed) return;
     const bool in_log = log_ != nullptr && order.sent_at != Timestamp{};
     if (effect.filled) book(order, report.fill);
-    if (in_log && was_done != order.done()) logged(was_done ? log_->intend(order) : log_->done(order.id));
+    if (in_log && order.done() && !was_done) logged(log_->done(order.id));
+    // Once it is canceled, Binance may know an order only by its number.
+    if (in_log && !order.done() && (was_done || order.number != number_before)) logged(log_->intend(order));
+    if (!effect.changed) return;
     if (order.state == OrderState::rejected) {
         ++counters_.rejections;
         counters_.last_rejection = order.reason;
@@ -237,12 +241,9 @@ void OrderKeeper::book(const TrackedOrder& order, OwnFill fill) {
 }
 
 void OrderKeeper::add_up(InstrumentId instrument) {
-    Position& total = markets_[instrument].total = {};
-    for (std::size_t index = instrument; index < positions_.size(); index += markets_.size()) {
-        const Position& part = positions_[index];
-        total = {total.qty + part.qty, total.cost + part.cost, total.realised + part.realised, total.fees + part.fees,
-                 total.fills + part.fills};
-    }
+    Position& total = markets_[instrument].total = markets_[instrument].inherited;
+    for (std::size_t index = instrument; index < positions_.size(); index += markets_.size())
+        total += positions_[index];
 }
 
 void OrderKeeper::audit(Timestamp now) {

@@ -89,6 +89,8 @@ private:
     struct MarketRecord {
         MarketLimits limits;
         Position total;
+        /// The part of it that other strategies left in earlier runs.
+        Position inherited;
         double mark = 0;
         bool marked_by_book = false;
         bool live = false;

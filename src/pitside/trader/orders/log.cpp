@@ -122,6 +122,7 @@ Status OrderLog::restore_orders() {
         TrackedOrder& order = orders_.emplace_back();
         order = {{terms, id, OrderState::unknown, Reason::none, intent.filled},
                  static_cast<std::uint32_t>(place / instrument_count_)};
+        order.number = intent.number;
         order.sent_at = intent.time;
         order.cancel_wanted = true;
     }
@@ -130,7 +131,20 @@ Status OrderLog::restore_orders() {
 }
 
 Position OrderLog::position(std::uint32_t owner, InstrumentId instrument) const {
-    const auto found = totals_.find(holding_of(owner, instrument));
+    return position_of(holding_of(owner, instrument));
+}
+
+Position OrderLog::position_of_absent(const Instrument& instrument) const {
+    Position sum;
+    for (const auto& [number, holding] : holdings_) {
+        const bool same_market = holding.market.view() == instrument.name && holding.lot == instrument.lot.exact();
+        if (same_market && std::ranges::count(numbers_, number) == 0) sum += position_of(number);
+    }
+    return sum;
+}
+
+Position OrderLog::position_of(std::uint32_t holding) const {
+    const auto found = totals_.find(holding);
     if (found == totals_.end()) return {};
     const stored::Totals& totals = found->second;
     return {totals.qty, std::bit_cast<double>(totals.cost), std::bit_cast<double>(totals.realised),
@@ -139,7 +153,7 @@ Position OrderLog::position(std::uint32_t owner, InstrumentId instrument) const 
 
 Status OrderLog::intend(const TrackedOrder& order) {
     return write(stored::Intent{order.id, holding_of(order.owner, order.instrument), order.side, order.price, order.qty,
-                                order.sent_at, order.filled});
+                                order.sent_at, order.filled, order.number});
 }
 
 Status OrderLog::fill(const TrackedOrder& order, const Position& position) {

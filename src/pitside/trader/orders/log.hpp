@@ -56,8 +56,9 @@ struct Intent {
     Lots qty;
     Timestamp time{};
     Lots filled;
+    OrderNumber number{};
 
-    PITSIDE_FIELDS(order, holding, side, price, qty, time, filled)
+    PITSIDE_FIELDS(order, holding, side, price, qty, time, filled, number)
 };
 
 struct Done {
@@ -88,6 +89,8 @@ public:
     // As the last run left them.
     [[nodiscard]] OrderId last_id() const noexcept { return header_.last_id; }
     [[nodiscard]] Position position(std::uint32_t owner, InstrumentId instrument) const;
+    /// Of the strategies that this run lacks, together.
+    [[nodiscard]] Position position_of_absent(const Instrument& instrument) const;
     [[nodiscard]] std::span<const TrackedOrder> orders() const noexcept { return orders_; }
 
     [[nodiscard]] Status intend(const TrackedOrder& order);
@@ -105,6 +108,7 @@ private:
     void take(const stored::Record& record);
     Status number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments);
     Status restore_orders();
+    [[nodiscard]] Position position_of(std::uint32_t holding) const;
     Status write_holdings();
     Status write(const auto& record);
 

@@ -17,6 +17,11 @@ struct Position {
 
     void add(const OwnFill& fill, const Instrument& instrument) noexcept;
 
+    Position& operator+=(const Position& other) noexcept {
+        return *this = {qty + other.qty, cost + other.cost, realised + other.realised, fees + other.fees,
+                        fills + other.fills};
+    }
+
     [[nodiscard]] double unrealised(double mark, const Instrument& instrument) const noexcept {
         return instrument.to_double(qty) * mark - cost;
     }

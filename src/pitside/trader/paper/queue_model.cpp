@@ -8,6 +8,9 @@
 namespace pitside::trader {
 namespace {
 
+/// How long after the book a trade may be told of, as they come on different streams.
+constexpr Duration stream_skew = std::chrono::milliseconds{50};
+
 /// Whether `a` comes before `b` on that side of a book.
 constexpr bool better(Side side, auto a, auto b) noexcept { return side == Side::buy ? a > b : a < b; }
 
@@ -34,10 +37,10 @@ feed::Quantity QueueModel::PaperMarket::shown(Side side, feed::Price price) cons
     return price == top.price ? top.qty : feed::Quantity{};
 }
 
-Lots& QueueModel::PaperMarket::taken_from(Side side, const feed::Level& level) {
-    const auto is_it = [&](const Taken& entry) { return entry.side == side && entry.level == level; };
+Lots& QueueModel::PaperMarket::taken_from(Side side, feed::Price price) {
+    const auto is_it = [&](const Taken& entry) { return entry.side == side && entry.price == price; };
     const auto found = std::ranges::find_if(taken, is_it);
-    return found != taken.end() ? found->qty : taken.emplace_back(Taken{side, level}).qty;
+    return found != taken.end() ? found->qty : taken.emplace_back(Taken{side, price}).qty;
 }
 
 QueueModel::QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports)
@@ -62,10 +65,15 @@ void QueueModel::on_quote(InstrumentId instrument, const feed::Quote& quote, Tim
 void QueueModel::follow_book(InstrumentId instrument, Timestamp now) {
     PaperMarket& market = markets_[instrument];
     if (!market.live()) return;
-    std::erase_if(market.taken,
-                  [&](const Taken& entry) { return market.shown(entry.side, entry.level.price) != entry.level.qty; });
+    const Instrument& terms = instruments_[instrument];
+    for (Taken& entry : market.taken)
+        entry.qty = std::min(entry.qty, to_lots(market.shown(entry.side, entry.price), terms));
+    std::erase_if(market.taken, [](const Taken& entry) { return !entry.qty; });
     for (Resting& order : market.orders) {
-        order.ahead = std::min(order.ahead, market.shown(order.side, to_price(order.price, instruments_[instrument])));
+        if (const feed::Quantity shown = market.shown(order.side, to_price(order.price, terms)); shown < order.ahead) {
+            if (now - std::exchange(order.vanished_at, now) > stream_skew) order.vanished = {};
+            order.vanished += std::exchange(order.ahead, shown) - shown;
+        }
         cross(order, true, now);
     }
     std::erase_if(market.orders, [](const Resting& order) { return !order.left(); });
@@ -78,9 +86,15 @@ void QueueModel::on_trade(InstrumentId instrument, const feed::Trade& trade, Tim
     for (Resting& order : orders) {
         const feed::Price price = to_price(order.price, terms);
         if (order.side == trade.taker_side || better(order.side, trade.price, price)) continue;
-        const feed::Quantity ahead = price == trade.price ? std::min(order.ahead, trade.qty) : feed::Quantity{};
-        order.ahead = price == trade.price ? order.ahead - ahead : feed::Quantity{};
-        const Lots qty = std::min(order.left(), to_lots(trade.qty - ahead, terms) - ours);
+        if (price != trade.price) order.ahead = {};
+        if (price != trade.price || now - order.vanished_at > stream_skew) order.vanished = {};
+        feed::Quantity reaching = trade.qty;
+        for (feed::Quantity* const before_us : {&order.vanished, &order.ahead}) {
+            const feed::Quantity used = std::min(*before_us, reaching);
+            *before_us -= used;
+            reaching -= used;
+        }
+        const Lots qty = std::min(order.left(), to_lots(reaching, terms) - ours);
         if (qty <= Lots{}) continue;
         ours += qty;
         fill(order, order.price, qty, true, now);
@@ -95,8 +109,8 @@ void QueueModel::visit_crossing(const NewOrder& order, FunctionRef<bool(Ticks, L
     market.visit_levels(other, [&](const feed::Level& level) {
         const Ticks price = to_ticks(level.price, other, terms);
         if (better(order.side, price, order.price)) return false;
-        Lots& taken = market.taken_from(other, level);
-        return visit(price, to_lots(level.qty, terms) - taken, taken);
+        Lots& taken = market.taken_from(other, level.price);
+        return visit(price, std::max(to_lots(level.qty, terms) - taken, Lots{}), taken);
     });
 }
 

@@ -25,7 +25,7 @@ struct PaperAccount {
 ///
 /// An order joins behind all that is shown at its price. It moves up as that price trades, and when less is shown than
 /// is ahead of it. It is filled by trades that reach it, and by levels of the other side that cross it. What it has
-/// taken from a level stays taken until that level changes.
+/// taken from a level stays taken for as long as that level lasts.
 class QueueModel {
 public:
     using Reports = std::function<void(const Report&)>;
@@ -45,14 +45,16 @@ private:
         OrderId id{};
         Lots filled;
         feed::Quantity ahead;
+        /// What left the level ahead of it just now. It may have traded, with word of that still to come.
+        feed::Quantity vanished;
+        Timestamp vanished_at{};
 
         [[nodiscard]] Lots left() const noexcept { return qty - filled; }
     };
 
     struct Taken {
         Side side{};
-        /// As it was shown then.
-        feed::Level level;
+        feed::Price price;
         Lots qty;
     };
 
@@ -68,7 +70,7 @@ private:
 
         [[nodiscard]] bool live() const noexcept { return book != nullptr && book->live(); }
         [[nodiscard]] feed::Quantity shown(Side side, feed::Price price) const noexcept;
-        [[nodiscard]] Lots& taken_from(Side side, const feed::Level& level);
+        [[nodiscard]] Lots& taken_from(Side side, feed::Price price);
 
         /// Best first, until `visit` returns false.
         void visit_levels(Side side, FunctionRef<bool(const feed::Level&)> visit) const;

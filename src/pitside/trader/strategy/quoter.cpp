@@ -27,19 +27,23 @@ const OwnOrder* Quoter::settle(Desk& desk, Slot& slot) {
     return replaced_lives ? replaced : nullptr;
 }
 
-void Quoter::quote(Desk& desk, Side side, Ticks price, Lots qty) {
+void Quoter::quote(Desk& desk, Side side, Ticks price, Lots qty, Lots room) {
+    qty = std::min(qty, room);
     Slot& slot = slots_[static_cast<std::size_t>(side)];
     const OwnOrder* const order = settle(desk, slot);
     if (price <= Ticks{} || qty < desk.instruments()[instrument_].least_qty(price) || desk.now() < slot.rests_until) {
         return withdraw(desk, side);
     }
     if (order == nullptr) {
+        slot.joined = best_of_others(desk, side);
         const auto placed = desk.place({instrument_, side, price, qty, TimeInForce::gtc, true});
         if (placed) slot.order = *placed;
         return;
     }
     if (order->state != OrderState::open || order->id != slot.order) return;
     if (order->price == price && order->left() <= qty) return;
+    if (order->price != price && order->left() > room - qty) return desk.cancel(slot.order);
+    if (order->price != price) slot.joined = best_of_others(desk, side);
     const auto amended = desk.amend(slot.order, price, qty);
     // A limit that has no room for both orders may have room for the new one once the old has gone.
     if (!amended) return desk.cancel(slot.order);
@@ -63,9 +67,9 @@ PriceLevel Quoter::best_of_others(const Desk& desk, Side side) const {
     if (!book.shows_own_orders()) return level;
     const Slot& slot = slots_[static_cast<std::size_t>(side)];
     const std::array own{desk.order(slot.order), desk.order(slot.replaced)};
-    for (std::size_t rank = 0; level;) {
+    for (std::size_t rank = 0; level && level != slot.joined;) {
         // The feed may still show an order that has just been canceled, and may not yet show a new one: a level that
-        // is smaller than our order is somebody else's.
+        // is as we found it, or smaller than our order, is somebody else's.
         for (const OwnOrder* order : own) {
             if (order == nullptr || order->price != level.price || order->state == OrderState::pending_new) continue;
             if (const Lots ours = order->qty - order->filled; ours <= level.qty) level.qty -= ours;

@@ -14,7 +14,8 @@ public:
 
     /// A price or a quantity that the venue would not take withdraws the quote. An order that is partly filled keeps
     /// its place, and is not topped up. After a rejection for funds or terms, the side rests for a second.
-    void quote(Desk& desk, Side side, Ticks price, Lots qty);
+    /// No more than `room` can be filled: an order that might be along with its successor is canceled first.
+    void quote(Desk& desk, Side side, Ticks price, Lots qty, Lots room = Lots{INT64_MAX});
     void withdraw(Desk& desk, Side side);
     void withdraw(Desk& desk);
 
@@ -26,6 +27,8 @@ private:
         OrderId order{};
         /// The one that `order` replaced, which may not have gone yet.
         OrderId replaced{};
+        /// What others showed at the top when `order` was sent.
+        PriceLevel joined;
         Timestamp rests_until{};
     };
 

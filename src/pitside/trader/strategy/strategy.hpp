@@ -104,7 +104,7 @@ public:
     virtual void on_fill(Desk& /*desk*/, const OwnFill& /*fill*/) {}
     virtual void on_timer(Desk& /*desk*/, TimerId /*timer*/) {}
 
-    /// The file was edited, and the members have their new values.
+    /// The file was edited, and the members have their new values. Throw `BadInput` to get the old ones back.
     virtual void on_parameters(Desk& /*desk*/) {}
 };
 

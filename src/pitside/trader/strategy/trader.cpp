@@ -233,11 +233,19 @@ void Trader::wake() {
     });
 }
 
-void Trader::on_parameters() {
+Status Trader::on_parameters() {
+    Status taken;
     handle([&] {
-        orders_.set_limits(lineup_.limits());
-        call_all([](Strategy& strategy, Desk& desk) { strategy.on_parameters(desk); });
+        call_all([&](Strategy& strategy, Desk& desk) {
+            try {
+                if (taken) strategy.on_parameters(desk);
+            } catch (const BadInput& refusal) {
+                taken = Error{refusal.what()};
+            }
+        });
+        if (taken) orders_.set_limits(lineup_.limits());
     });
+    return taken;
 }
 
 void Trader::stop() {

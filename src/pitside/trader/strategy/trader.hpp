@@ -52,8 +52,8 @@ public:
 
     void wake();
 
-    /// The lineup has been configured anew.
-    void on_parameters();
+    /// The lineup has been configured anew. If a strategy refuses the values, go back to the old ones and call again.
+    [[nodiscard]] Status on_parameters();
 
     /// Cancels every order. The strategies hear of their orders and fills, and nothing else.
     void stop();

@@ -95,7 +95,7 @@ void AvellanedaStoikov::quote(Desk& desk, Ticks best_bid, Ticks best_ask) {
         const bool adds = side == Side::buy ? model.q > 0 : model.q < 0;
         const Lots qty{std::llround(adds ? size * std::exp(-eta_ * std::abs(model.q)) : size)};
         const bool waits = desk.now() < waits_until_[static_cast<std::size_t>(side)];
-        quoter_.quote(desk, side, price, waits ? Lots{} : std::min(qty, sizing_.room(side, position)));
+        quoter_.quote(desk, side, price, waits ? Lots{} : qty, sizing_.room(side, position));
     }
 }
 

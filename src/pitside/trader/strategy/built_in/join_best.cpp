@@ -22,7 +22,7 @@ void JoinBest::refresh(Desk& desk) {
     for (const Side side : {Side::buy, Side::sell}) {
         const Ticks price = quoter_.best_of_others(desk, side).price;
         const Lots size = price ? sizing_.size(desk.instruments()[id], price) : Lots{};
-        quoter_.quote(desk, side, price, std::min(size, sizing_.room(side, desk.position(id).qty)));
+        quoter_.quote(desk, side, price, size, sizing_.room(side, desk.position(id).qty));
     }
 }
 
