@@ -36,3 +36,6 @@ target_sources(bench_practice PRIVATE venue/served_venue.cpp)
 add_dependencies(bench_practice pitside)
 benchmark(failover pitside::lab pitside::node)
 add_dependencies(bench_failover pitside)
+benchmark(trader pitside::strategy OpenSSL::Crypto)
+target_sources(bench_trader PRIVATE transport/bare_stream.cpp ../tests/support/allocations.cpp
+               ../tests/support/certificates.cpp ../tests/support/environment.cpp)

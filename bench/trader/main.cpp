@@ -1,0 +1,114 @@
+// From a quote leaving the venue to the order arriving there, over TLS. docs/performance.md has the method.
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "bench/support/report.hpp"
+#include "bench/trader/contestants.hpp"
+#include "bench/trader/timed_loop.hpp"
+#include "tests/support/allocations.hpp"
+#include "tests/support/certificates.hpp"
+#include "tests/support/environment.hpp"
+
+namespace pitside::bench {
+namespace {
+
+/// OpenSSL does not go through `operator new`.
+thread_local std::uint64_t openssl_allocations = 0;
+
+void count_openssls_allocations() {
+    const auto allocate = [](std::size_t size, const char*, int) { return ++openssl_allocations, std::malloc(size); };
+    const auto resize = [](void* memory, std::size_t size, const char*, int) {
+        return ++openssl_allocations, std::realloc(memory, size);
+    };
+    const auto release = [](void* memory, const char*, int) { std::free(memory); };
+    PITSIDE_INVARIANT(CRYPTO_set_mem_functions(allocate, resize, release) == 1);
+}
+
+class Benchmark {
+public:
+    explicit Benchmark(std::uint64_t quotes) : quotes_{quotes} {}
+
+    void run_round(const std::string& prefix, Dialect& dialect) {
+        const std::string& ca_file = authority_.ca_file();
+        record(prefix + "floor", time(dialect, [&](QuotingVenue& venue) { reply_barely(venue, dialect, ca_file); }));
+        record(prefix + "tick_to_trade", time(dialect, [&](QuotingVenue& venue) {
+                   reply_by_trader(venue, dialect, ca_file, *transport::make_loop().or_throw(), [] {});
+               }));
+        // Apart, so that its clock readings are not in the figure above.
+        TimedLoop loop{[] { return Allocations{test::allocations(), openssl_allocations}; }};
+        (void)time(dialect, [&](QuotingVenue& venue) {
+            reply_by_trader(venue, dialect, ca_file, loop, [&] { loop.expect_answer(); });
+        });
+        record(prefix + "inside", loop.inside);
+        allocations_ += loop.allocations.own;
+        samples_["openssl_allocations_per_write"].push_back(static_cast<double>(loop.allocations.openssls) /
+                                                            static_cast<double>(loop.inside.count()));
+    }
+
+    [[nodiscard]] Report report() const {
+        Report report{"trader"};
+        for (const std::string prefix : {"", "binance_"}) {
+            report.ratio(prefix + "tick_to_trade_over_floor", median_ratio(samples_.at(prefix + "tick_to_trade_p50_us"),
+                                                                           samples_.at(prefix + "floor_p50_us")));
+        }
+        for (const auto& [name, values] : samples_) report.figure(name, median(values));
+        report.figure("allocations", static_cast<double>(allocations_));
+        return report;
+    }
+
+private:
+    Histogram time(Dialect& dialect, FunctionRef<void(QuotingVenue&)> contestant) const {
+        QuotingVenue venue{dialect, {certificate_.certificate, certificate_.key}, quotes_};
+        contestant(venue);
+        return venue.finish();
+    }
+
+    void record(const std::string& name, const Histogram& latency) {
+        for (const int percent : {50, 99}) {
+            const std::chrono::duration<double, std::micro> value = latency.percentile(percent);
+            samples_[fmt::format("{}_p{}_us", name, percent)].push_back(value.count());
+        }
+    }
+
+    std::uint64_t quotes_;
+    test::TemporaryDirectory scratch_;
+    test::CertificateAuthority authority_{scratch_.path()};
+    test::CertificateFiles certificate_ = authority_.issue();
+    /// One value a round.
+    std::map<std::string, std::vector<double>> samples_;
+    std::uint64_t allocations_ = 0;
+};
+
+void run(std::span<char*> arguments) {
+    bool quick = false;
+    bool json = false;
+    for (const std::string_view argument : arguments) {
+        if (argument != "--quick" && argument != "--json") throw BadInput{"usage: bench trader [--quick] [--json]"};
+        (argument == "--quick" ? quick : json) = true;
+    }
+    count_openssls_allocations();
+    pin_thread(0);
+    Benchmark benchmark{quick ? 1000U : 5000U};
+    for (int round = 0; round < rounds; ++round) {
+        benchmark.run_round("", *native_dialect());
+        benchmark.run_round("binance_", *binance_dialect());
+    }
+    benchmark.report().print(json);
+}
+
+}  // namespace
+}  // namespace pitside::bench
+
+int main(int argc, char** argv) {
+    try {
+        pitside::bench::run({argv + 1, argv + argc});
+        return 0;
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s\n", failure.what());
+        return dynamic_cast<const pitside::BadInput*>(&failure) != nullptr ? 2 : 1;
+    }
+}

@@ -1,0 +1,55 @@
+#include <gtest/gtest.h>
+
+#include "pitside/protocol/binance/request.hpp"
+#include "pitside/trader/connector/binance_reader.hpp"
+#include "pitside/trader/connector/binance_writer.hpp"
+
+#include "tests/support/allocations.hpp"
+
+namespace pitside::trader {
+namespace {
+
+const AddMarket btcusdt{Symbol{"BTCUSDT"}, Symbol{"BTC"}, Symbol{"USDT"}, {1, 2}, {1, 5}};
+
+TEST(BinanceWriter, SignsEachRequestAsTheVenueChecksItAndDoesNotAllocate) {
+    const Instrument instrument = BinanceReader{}.add(btcusdt);
+    BinanceWriter writer{{"key", "secret"}};
+    binance::SigningKey key = binance::SigningKey::hmac("secret");
+    using Kind = Request::Kind;
+    for (const Kind kind : {Kind::place, Kind::replace, Kind::reduce, Kind::cancel, Kind::inquire}) {
+        const Request request{kind, OrderId{8}, OrderId{7}, {0, Side::sell, {6'000'005}, {30}}};
+        const std::uint64_t before = test::allocations();
+        const std::string_view text = writer.request({1, Timestamp{std::chrono::hours{1}}}, request, instrument);
+        EXPECT_EQ(test::allocations(), before);
+
+        const binance::ApiMessage message = binance::ApiMessage::parse(text);
+        ASSERT_TRUE(message.parameters) << text;
+        EXPECT_TRUE(key.verify(message.parameters->signed_text(), message.parameters->peek("signature"))) << text;
+        EXPECT_EQ(message.parameters->peek("price"), request.places() ? "60000.05" : "");
+        EXPECT_EQ(message.parameters->peek(request.places() ? "quantity" : "newQty"),
+                  kind <= Kind::reduce ? "0.00030" : "");
+    }
+}
+
+TEST(BinanceReader, KnowsACanceledOrderByItsOriginalIdAndValuesAFeeInTheBaseAsset) {
+    BinanceReader reader;
+    reader.add(btcusdt);
+    std::vector<Report> reports;
+    for (const std::string_view event : {
+             R"({"s":"BTCUSDT","c":"00000000-5","C":"","x":"TRADE","X":"PARTIALLY_FILLED","i":9,"q":"0.5","z":"0.3",
+                 "l":"0.1","L":"200.00","n":"0.0001","N":"BTC","m":true,"T":1})",
+             R"({"s":"BTCUSDT","c":"chosenByTheVenue","C":"00000000-5","x":"CANCELED","X":"CANCELED","z":"0.3"})",
+             R"({"s":"BTCUSDT","c":"someone-elses","C":"","x":"NEW","X":"NEW"})",
+         }) {
+        reader.execution(*binance::Json::parse(event), [&](const Report& report) { reports.push_back(report); });
+    }
+    ASSERT_EQ(reports.size(), 3U);
+    const OwnFill& fill = reports[0].fill;
+    EXPECT_EQ(std::tuple(reports[0].filled.count, fill.qty.count, fill.price.count),
+              std::tuple(30'000, 10'000, 20'000));
+    EXPECT_DOUBLE_EQ(fill.fee, 0.02);
+    EXPECT_EQ(std::tuple(reports[2].kind, reports[2].order), std::tuple(Report::Kind::closed, OrderId{5}));
+}
+
+}  // namespace
+}  // namespace pitside::trader
