@@ -182,7 +182,7 @@ def test_a_scenario_of_version_1_runs_in_the_markets_that_it_names(tmp_path):
         ('[[phase]]\nfor = "1s"\nmove = -8', "own.toml:3: move takes a number from -0.99 to 100"),
         ("\n[[phase]]\nmove = 0.1", 'own.toml:2: a phase needs a "for"'),
         ('[phase]\nfor = "1s"', "own.toml:1: each phase starts with [[phase]]"),
-        ("version = 2", "own.toml:1: this release reads version 1"),
+        ("version = 2", "own.toml:1: this release reads version = 1"),
         ("speed = ", "own.toml:1: "),
         ("", "either some [[phase]] tables or one [replay]"),
         ('markets = ["XY"]\n[[phase]]\nfor = "1s"', 'names "XY"'),

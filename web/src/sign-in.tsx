@@ -7,7 +7,7 @@ import { Field, Form, type Values } from "./ui/form";
 const asking = signal(false);
 
 async function signIn({ key = "", secret = "" }: Values): Promise<void> {
-  await askSigned("account.status", { omitZeroBalances: true }, { key, secret });
+  await askSigned("account.status", { omitZeroBalances: true }, { signer: { key, secret } });
   credentials.value = { key, secret };
   asking.value = false;
 }

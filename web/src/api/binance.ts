@@ -57,6 +57,7 @@ export interface Order {
 export interface Fill {
   symbol: string;
   id: number;
+  orderId: number;
   price: string;
   qty: string;
   commission: string;
@@ -76,6 +77,7 @@ type Placed = Pick<Order, "status" | "executedQty">;
 
 /** What each method of the WebSocket API answers. */
 export interface Results {
+  ping: unknown;
   time: { serverTime: number };
   exchangeInfo: { symbols: SymbolInfo[] };
   depth: Depth;
@@ -187,6 +189,7 @@ export function fillOf(report: ExecutionReport): Fill {
   return {
     symbol: report.s,
     id: report.t,
+    orderId: report.i,
     price: report.L,
     qty: report.l,
     commission: report.n,

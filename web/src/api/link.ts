@@ -38,7 +38,7 @@ interface LinkOptions {
   /** Sends something that is answered. */
   probe(): Promise<unknown>;
   /** Takes each message that answers no call. */
-  onEvent(message: unknown): void;
+  onEvent?(message: unknown): void;
 }
 
 const probeAfterMs = 1500;
@@ -79,6 +79,13 @@ export class Link {
     });
   }
 
+  /** Changes to a new connection, so as not to read what is on its way in this one. */
+  renew(): void {
+    if (!this.socket) return;
+    this.close();
+    this.connect();
+  }
+
   private connect(): void {
     const socket = new WebSocket(location.origin.replace(/^http/, "ws") + this.options.path);
     this.socket = socket;
@@ -104,7 +111,7 @@ export class Link {
 
   private take(message: Answer): void {
     if (typeof message.id !== "number") {
-      this.options.onEvent(message);
+      this.options.onEvent?.(message);
       return;
     }
     const call = this.calls.get(message.id);
@@ -135,14 +142,18 @@ export class Link {
   }
 
   private drop(): void {
+    this.close();
+    this.state.value = "disconnected";
+    setTimeout(() => this.connect(), Math.min(250 * 2 ** this.failures++, longestRetryMs));
+  }
+
+  private close(): void {
     if (!this.socket) return;
     this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
     this.socket = undefined;
     for (const call of this.calls.values()) call.reject(new Refusal(unanswered));
     this.calls.clear();
-    this.state.value = "disconnected";
     this.epoch.value = 0;
-    setTimeout(() => this.connect(), Math.min(250 * 2 ** this.failures++, longestRetryMs));
   }
 }

@@ -10,9 +10,12 @@ export type Params = Record<string, string | number | boolean | undefined>;
 let clockOffset = 0;
 let userListener: ((event: UserEvent) => void) | undefined;
 
-export const requestLink: Link = new Link({
+export const requestLink: Link = new Link({ path: "/ws-api/v3", probe: () => ask("ping") });
+
+/** For the user stream and the queries that must be in order with it. No order waits behind them. */
+export const accountLink: Link = new Link({
   path: "/ws-api/v3",
-  probe: () => ask("time"),
+  probe: () => accountLink.call("ping"),
   onEvent(message) {
     const { event } = message as { event?: UserEvent };
     if (event) userListener?.(event);
@@ -27,8 +30,12 @@ export function venueTime(): number {
   return Date.now() + clockOffset;
 }
 
-export function ask<Method extends keyof Results>(method: Method, params?: Params): Promise<Results[Method]> {
-  return requestLink.call(method, params) as Promise<Results[Method]>;
+export function ask<Method extends keyof Results>(
+  method: Method,
+  params?: Params,
+  link = requestLink,
+): Promise<Results[Method]> {
+  return link.call(method, params) as Promise<Results[Method]>;
 }
 
 function signed(params: Params, { key, secret }: Credentials): Params {
@@ -45,14 +52,14 @@ const badTimestamp = -1021;
 export async function askSigned<Method extends keyof Results>(
   method: Method,
   params: Params = {},
-  signer = credentials.peek(),
+  { link = requestLink, signer = credentials.peek() } = {},
 ): Promise<Results[Method]> {
   if (!signer) throw new Refusal("Sign in first.");
   try {
-    return await ask(method, signed(params, signer));
+    return await ask(method, signed(params, signer), link);
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== badTimestamp) throw error;
     clockOffset = (await ask("time")).serverTime - Date.now();
-    return ask(method, signed(params, signer));
+    return ask(method, signed(params, signer), link);
   }
 }

@@ -11,17 +11,16 @@ import {
 } from "../api/binance";
 import { credentials } from "../api/credentials";
 import { Refusal } from "../api/link";
-import { ask, askSigned, onUserEvent } from "../api/requests";
-import { follow, pause, unless, within } from "./follow";
+import { accountLink, ask, askSigned, onUserEvent } from "../api/requests";
+import { follow, pause, unless } from "./follow";
 import { Funnel } from "./funnel";
 import { symbol } from "./markets";
 import { notify } from "./notice";
 
+const onAccountLink = { link: accountLink };
 const fillsKept = 100;
 /** A user stream can fall silent on a connection that still answers. */
 const reloadMs = 30_000;
-const floodPollMs = 2000;
-const floodPolls = 5;
 const badKeyCodes = [-1022, -2014, -2015];
 
 export const balances = signal<ReadonlyMap<string, Balance>>(new Map());
@@ -60,7 +59,7 @@ function applyEvent(event: UserEvent): void {
 
 async function loadFills(over: AbortSignal, name: string): Promise<void> {
   const known = new Set(fills.value);
-  const loaded = await unless(over, askSigned("myTrades", { symbol: name, limit: fillsKept })).catch(
+  const loaded = await unless(over, askSigned("myTrades", { symbol: name, limit: fillsKept }, onAccountLink)).catch(
     (error: unknown) => {
       // A venue with no history refuses, and the stream's fills are then all that there is.
       if (error instanceof Refusal && error.code !== undefined) return null;
@@ -74,42 +73,40 @@ async function loadFills(over: AbortSignal, name: string): Promise<void> {
   fills.value = [...streamed, ...(loaded ?? []).reverse()].slice(0, fillsKept);
 }
 
-async function load(over: AbortSignal, name: string): Promise<void> {
-  putBalances((await unless(over, askSigned("account.status", { omitZeroBalances: true }))).balances);
-  const open = await unless(over, askSigned("openOrders.status"));
+/** Resolves to the number of its newest order that is open or has traded. */
+async function load(over: AbortSignal, name: string): Promise<number> {
+  putBalances((await unless(over, askSigned("account.status", { omitZeroBalances: true }, onAccountLink))).balances);
+  const open = await unless(over, askSigned("openOrders.status", {}, onAccountLink));
   orders.value = new Map(open.map((order) => [order.orderId, order]));
   await loadFills(over, name);
+  return open.reduce((newest, { orderId }) => Math.max(newest, orderId), fills.value[0]?.orderId ?? 0);
 }
 
-async function keepLoading(over: AbortSignal, name: string): Promise<never> {
+async function stream(over: AbortSignal, name: string, add: (event: UserEvent) => void): Promise<never> {
+  onUserEvent(add);
+  over.addEventListener("abort", () => void ask("userDataStream.unsubscribe", {}, accountLink).catch(() => undefined));
+  await askSigned("userDataStream.subscribe.signature", {}, onAccountLink);
   for (;;) {
     await load(over, name);
     await pause(over, reloadMs);
   }
 }
 
-/** Returns once the events come too fast. */
-async function stream(over: AbortSignal, name: string): Promise<void> {
-  const funnel = new Funnel(over, (events: UserEvent[]) => events.forEach(applyEvent));
-  onUserEvent((event) => funnel.add(event));
-  over.addEventListener("abort", () => void ask("userDataStream.unsubscribe").catch(() => undefined));
-  await askSigned("userDataStream.subscribe.signature");
-  await Promise.race([keepLoading(over, name), funnel.flooded]);
-}
-
+const funnel = new Funnel(accountLink);
 follow(
   () => credentials.value && (symbol.value ?? null),
   async (over, name) => {
     try {
-      await within(over, (streaming) => stream(streaming, name));
+      await funnel.run<UserEvent>(over, {
+        stream: (streaming, add) => stream(streaming, name, add),
+        take: (events) => events.forEach(applyEvent),
+        poll: (polling) => load(polling, name),
+        pollMs: 2000,
+      });
     } catch (error) {
       if (over.aborted || !(error instanceof Refusal) || !badKeyCodes.includes(error.code ?? 0)) throw error;
       credentials.value = null;
       notify(`Signed out: ${error.message}`, "bad");
-    }
-    for (let poll = 0; poll < floodPolls; poll++) {
-      await load(over, name);
-      await pause(over, floodPollMs);
     }
   },
 );

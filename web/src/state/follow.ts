@@ -1,17 +1,18 @@
 // How state keeps up with the venue.
 import { computed, effect, signal } from "@preact/signals";
 import { linkStates } from "../api/link";
-import { requestLink } from "../api/requests";
+import { accountLink, requestLink } from "../api/requests";
 import { streamLink } from "../api/streams";
 
+const links = [requestLink, accountLink, streamLink];
 const retryMs = 1000;
 
 /** How many followers have failed, and wait to try again. */
 const failing = signal(0);
 
-/** That of the worse link; and stale while something cannot be loaded. */
+/** That of the worst link; and stale while something cannot be loaded. */
 export const connection = computed(() => {
-  const ranks = [requestLink, streamLink].map(({ state }) => linkStates.indexOf(state.value));
+  const ranks = links.map(({ state }) => linkStates.indexOf(state.value));
   return linkStates[Math.max(...ranks, failing.value > 0 ? linkStates.indexOf("stale") : 0)] ?? "disconnected";
 });
 
@@ -27,7 +28,7 @@ export function pause(over: AbortSignal, milliseconds: number): Promise<unknown>
 }
 
 /** Runs `task` with a signal that is aborted when it ends, or when `over` is. */
-export async function within(over: AbortSignal, task: (over: AbortSignal) => Promise<void>): Promise<void> {
+async function within(over: AbortSignal, task: (over: AbortSignal) => Promise<void>): Promise<void> {
   over.throwIfAborted();
   const inner = new AbortController();
   over.addEventListener("abort", () => inner.abort(), { signal: inner.signal });
@@ -64,7 +65,7 @@ async function persist(over: AbortSignal, task: (over: AbortSignal) => Promise<v
 export function follow<T>(subject: () => T | null | undefined, task: (over: AbortSignal, subject: T) => Promise<void>) {
   effect(() => {
     const current = subject();
-    if (!requestLink.epoch.value || !streamLink.epoch.value || !current) return;
+    if (links.some(({ epoch }) => epoch.value === 0) || !current) return;
     const run = new AbortController();
     queueMicrotask(() => void persist(run.signal, (over) => task(over, current)));
     return () => run.abort();

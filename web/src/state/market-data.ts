@@ -2,9 +2,9 @@
 import { effect, signal } from "@preact/signals";
 import { type Depth, type Kline, type KlineEvent, klineOf, type Trade, type TradeEvent, tradeOf } from "../api/binance";
 import { ask } from "../api/requests";
-import { subscribe } from "../api/streams";
-import { follow, forever, pause, unless, within } from "./follow";
-import { floodRate, Funnel } from "./funnel";
+import { streamLink, subscribe } from "../api/streams";
+import { follow, forever, unless } from "./follow";
+import { Funnel } from "./funnel";
 import { symbol } from "./markets";
 
 export const intervals = ["1s", "1m", "5m", "15m", "1h", "4h", "1d"] as const;
@@ -33,12 +33,11 @@ function addTrades(added: Trade[]): void {
   trades.value = [...byId.values()].sort((a, b) => b.id - a.id).slice(0, tradesKept);
 }
 
-/** Returns how many trades there have been since the newest that was known. */
+/** Resolves to the newest one's number. */
 async function loadTrades(over: AbortSignal, name: string): Promise<number> {
-  const known = trades.value[0]?.id ?? 0;
   const recent = await unless(over, ask("trades.recent", { symbol: name, limit: tradesKept }));
   trades.value = recent.reverse();
-  return (recent[0]?.id ?? 0) - known;
+  return recent[0]?.id ?? 0;
 }
 
 function putCandle(candle: Kline): void {
@@ -58,18 +57,20 @@ follow(
   },
 );
 
+const tradeFunnel = new Funnel(streamLink);
 follow(
   () => symbol.value,
-  async (over, name) => {
-    await within(over, async (streaming) => {
-      const funnel = new Funnel(streaming, addTrades);
-      await subscribe(`${name.toLowerCase()}@trade`, streaming, (event: TradeEvent) => funnel.add(tradeOf(event)));
-      await Promise.race([loadTrades(streaming, name), funnel.flooded]);
-      await funnel.flooded;
-    });
-    do await pause(over, 500);
-    while ((await loadTrades(over, name)) > floodRate / 4);
-  },
+  (over, name) =>
+    tradeFunnel.run(over, {
+      async stream(streaming, add) {
+        await subscribe(`${name.toLowerCase()}@trade`, streaming, (event: TradeEvent) => add(tradeOf(event)));
+        await loadTrades(streaming, name);
+        return forever(streaming);
+      },
+      take: addTrades,
+      poll: (polling) => loadTrades(polling, name),
+      pollMs: 500,
+    }),
 );
 
 follow(

@@ -191,8 +191,9 @@ void Demo::go_through_replay(Duration passed) {
     if (stage_ == Stage::setting_up && desk_.is_settled()) {
         hand_over(replay_->begin());
         stage_ = Stage::replaying;
-    } else if (stage_ == Stage::replaying && !replay_->advance(elapsed_ += passed)) {
-        stage_ = Stage::replayed;
+    } else if (stage_ == Stage::replaying) {
+        elapsed_ += passed;
+        if (!replay_->advance(elapsed_)) stage_ = Stage::replayed;
     } else if (stage_ == Stage::replayed && running_->repeat) {
         start(*running_, speed_);
     }

@@ -11,7 +11,7 @@ public:
     explicit Desk(venue::Sequencer& sequencer) noexcept : sequencer_{sequencer} {}
 
     /// `on_rejected` is also called, at once, if the venue does not take it.
-    void send(const Action& action, std::function<void()> on_rejected = {}) {
+    void send(const Action& action, const std::function<void()>& on_rejected = {}) {
         const auto answer = [this, on_rejected](const Command&, Outcome outcome, std::span<const Event>) {
             --unanswered_;
             if (outcome.reason != Reason::none && on_rejected) on_rejected();

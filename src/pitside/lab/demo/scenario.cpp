@@ -140,7 +140,7 @@ Scenario::Source read_source(ScenarioTable table, const std::filesystem::path& f
 
 Scenario read_scenario(ScenarioTable table, const std::filesystem::path& path) {
     if (const toml::node* const version = table.ask("version"); version != nullptr && version->value_or(0) != 1) {
-        table.fail(*version, "this release reads version 1");
+        table.fail(*version, "this release reads version = 1");
     }
     Scenario scenario{.name = path.stem()};
     table.text("description", scenario.description);

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t longest_path = 128;
 
 Result<Duration> read_span(std::string_view field, std::string_view text, Duration longest, std::string_view range) {
-    const auto span = parse_duration(text);
+    auto span = parse_duration(text);
     if (!span) return Error{fmt::format("{}: {}", field, span.error().message)};
     if (*span < 1ms || *span > longest) return Error{fmt::format("{}: {} is not {}", field, quote(text), range)};
     return span;
