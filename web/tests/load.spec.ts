@@ -36,11 +36,9 @@ test("under a saturating load of its own account, the page keeps up and stays sm
   );
   const samples = [];
   const reactions: number[] = [];
-  const newestTrades = new Set();
   for (const end = Date.now() + seconds * 1000; Date.now() < end || samples.length < 4;) {
     for (let count = 0; count < 4; count++) {
       reactions.push(await reaction());
-      newestTrades.add(await rows(page, "Recent trades").first().textContent());
       await page.waitForTimeout(250);
     }
     samples.push(await sample());
@@ -57,9 +55,10 @@ test("under a saturating load of its own account, the page keeps up and stays sm
     `${Math.round(answered_per_second)} commands a second, ${trades} trades; a click showed in ${String(p50)} ms (p50), ` +
       `${String(p99)} ms (p99); greatest heap ${String(early?.toFixed(1))} MiB in the first half, ${String(late?.toFixed(1))} in the second`,
   );
-  expect(newestTrades.size).toBeGreaterThan(1);
   expect(Math.max(...heaps)).toBeLessThan(40);
   expect(Math.max(...samples.map(({ nodes }) => nodes))).toBeLessThan(15_000);
   await expectConnection(page, "Live");
   await expect(rows(page, "Orders and fills")).toHaveCount(0);
+  const [last] = (await (await fetch(`${venue.url}/api/v3/trades?symbol=LOAD&limit=1`)).json()) as [{ time: number }];
+  await expect(rows(page, "Recent trades").first()).toContainText(new Date(last.time).toISOString().slice(11, 19));
 });

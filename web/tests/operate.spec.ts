@@ -73,12 +73,12 @@ test.describe("in a normal venue", () => {
     await button(made, "Close").click();
     await button(page, "Sign out").click();
     await signIn(key, secret);
-    await expect(page.getByRole("main")).toContainText("needs an admin");
-    excuse(errors, /status of 403/);
+    await expect(page.getByRole("main")).toContainText("this needs an admin's key");
     await page.getByRole("link", { name: "Trade", exact: true }).click();
     await expect(rows(page, "Balances")).toHaveText(["USD250.000.00"]);
 
     await venue.run(["key", "--revoke", key]);
     await expect(page.getByRole("alert")).toContainText("Signed out");
+    excuse(errors, /status of 403/);
   });
 });
