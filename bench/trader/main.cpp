@@ -57,6 +57,9 @@ public:
         }
         for (const auto& [name, values] : samples_) report.figure(name, median(values));
         report.figure("allocations", static_cast<double>(allocations_));
+        if (median(samples_.at("floor_p50_us")) * 1000 > static_cast<double>(QuotingVenue::interval.count())) {
+            report.note("even the floor fell behind the quotes: these figures mean nothing without two idle CPUs");
+        }
         return report;
     }
 
