@@ -34,6 +34,29 @@ TEST(Racing, WaitsAWhileForASlowerConnectionToFillAHole) {
     EXPECT_THAT(rig.states, testing::ElementsAre("live", "stale", "live", "stale", "syncing"));
 }
 
+TEST(Racing, ABookThatNoOtherConnectionIsKnownToCarryIsLostWithItsOwn) {
+    Rig rig{{.venue = "binance", .connections = 2}};
+    rig.fetched(100);
+    rig.send(binance_depth(101, 101), 0);
+    rig.handler.forget(0);
+    rig.handler.on_time(rig.now);
+    rig.handler.on_time(rig.now + Keeper::patience);
+    EXPECT_THAT(rig.states, testing::ElementsAre("live", "stale", "syncing"));
+}
+
+TEST(Racing, AConnectionCarriesABookByACopyOrByHavingSubscribedBeforeItsSnapshot) {
+    for (const bool copies : {false, true}) {
+        Rig rig{{.venue = "binance", .connections = 2}};
+        if (!copies) rig.send(R"({"result":null,"id":1})", 1);
+        rig.handler.expect_snapshot(0);
+        rig.fetched(100);
+        rig.send(binance_depth(101, 101), 0);
+        if (copies) rig.send(binance_depth(101, 101), 1);
+        rig.handler.forget(0);
+        EXPECT_THAT(rig.states, testing::ElementsAre("live"));
+    }
+}
+
 TEST(Racing, GivesEachTradeOnceHoweverItWasBatched) {
     const auto trades = [](std::initializer_list<int> ids) {
         std::string data;
@@ -155,6 +178,19 @@ TEST(Racing, LosingConnectionsLeavesNoGapWithOrWithoutSequenceNumbers) {
             race_with_cuts(venue, seed);
         }
     }
+}
+
+TEST(Racing, WithoutSequenceNumbersABookDoesNotWaitLongForAStalledConnection) {
+    std::mt19937 random{1};
+    const History history{"kraken", random, 60};
+    Rig rig{{.venue = "kraken", .connections = 2, .max_delay = {}}};
+    rig.send(history.snapshot(40), 0);
+    rig.send(history.snapshot(50), 1);
+    EXPECT_TRUE(rig.handler.on_message(1, history.update(51), rig.now).or_throw().ahead);
+    rig.handler.on_time(rig.now + Keeper::patience);
+    rig.send(history.snapshot(52), 1);
+    EXPECT_THAT(rig.states, testing::ElementsAre("live", "syncing", "live"));
+    EXPECT_EQ(rig.bids(), history.bids_at(52));
 }
 
 TEST(Racing, WithoutSequenceNumbersAConnectionThatIsNotYetInStepCannotCarryTheBook) {

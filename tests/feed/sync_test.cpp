@@ -1,5 +1,7 @@
 // When a book is right, and when it says that it is not. The test of the data timer needs sockets: see test_live.py.
 
+#include "pitside/trader/feed/recording.hpp"
+
 #include "tests/feed/rig.hpp"
 #include "tests/support/allocations.hpp"
 
@@ -46,6 +48,42 @@ TEST(BinanceBook, AfterAGapIsNeverItsOldSelfAndTakesOnlyANewEnoughSnapshot) {
     rig.fetched(104, R"(["6","1"])");
     EXPECT_TRUE(rig.book().live());
     EXPECT_EQ(rig.bids(), "6x1 5x5");
+}
+
+TEST(BinanceBook, TakesNumbersThatGoBackForAGapButNotARepeat) {
+    Rig rig{{.venue = "binance"}};
+    rig.fetched(100);
+    rig.send(binance_depth(101, 910));
+    rig.send(binance_depth(101, 910));
+    EXPECT_TRUE(rig.book().live());
+    rig.send(binance_depth(111, 120));
+    EXPECT_EQ(rig.counters().gaps, 1U);
+    EXPECT_EQ(rig.book().state(), BookState::syncing);
+    rig.fetched(115);
+    EXPECT_TRUE(rig.book().live());
+    EXPECT_EQ(rig.book().sequence(), 120U);
+}
+
+TEST(BinanceBook, AfterAnUnreadableMessageIsStaleUntilItsNextUpdate) {
+    Rig rig{{.venue = "binance"}};
+    rig.fetched(100);
+    rig.handler.doubt(0);
+    rig.send(binance_depth(101, 101));
+    EXPECT_THAT(rig.states, ElementsAre("live", "stale", "live"));
+}
+
+TEST(BinanceBook, IsNotLiveWhileOnlyItsQuotesGoOn) {
+    Rig rig{{.venue = "binance"}};
+    rig.fetched(100);
+    rig.send(binance_quote(101, "9", "2"));
+    rig.handler.on_time(rig.now + 1s);
+    rig.handler.on_time(Timestamp::max());
+    EXPECT_TRUE(rig.book().live());
+    rig.handler.on_time(rig.now + 3s);
+    rig.send(binance_depth(101, 101, R"(["9","2"])"));
+    rig.send(binance_quote(102, "9", "3"));
+    rig.handler.on_time(rig.now + 31s);
+    EXPECT_THAT(rig.states, ElementsAre("live", "stale", "live", "syncing"));
 }
 
 TEST(BinanceBook, IsStaleWhileUpdatesComeInOrderButLate) {
@@ -179,6 +217,20 @@ TEST_F(KrakenBook, AfterAWrongChecksumIsNotLiveUntilANewSnapshot) {
     EXPECT_THAT(rig.states, ElementsAre("live", "syncing", "live"));
 }
 
+TEST_F(KrakenBook, GoesOnFromACheckpointWithAnUpdateThatOnlyDeletes) {
+    Rig later{{.venue = "kraken"}};
+    JsonParser parser;
+    const std::string line = recording::format_book(rig.handler.keepers()[0].checkpoint(), "X");
+    Update checkpoint = recording::parse_book(line, parser, later.handler.symbols()).or_throw().value();
+    later.handler.restore(checkpoint);
+    later.send(fmt::format(R"([1,{{"a":[["1.00","0.000","1700000000.0"]],"c":"{}"}},"book-10","X"])",
+                           crc_of(KrakenLevels{2, 3, 4, 5, 6, 7, 8, 9, 10}.digits)));
+    EXPECT_EQ(later.counters().checksums_ok, 1U);
+    EXPECT_EQ(later.counters().gaps, 0U);
+    later.handler.restore(checkpoint);
+    EXPECT_EQ(later.counters().gaps, 1U) << "the book has moved on from it";
+}
+
 TEST(KrakenVersion2, ReadsNumbersExactlyAndCutsToTheDepthThatWasConfirmed) {
     Rig rig{{.venue = "kraken"}};
     rig.send(R"({"method":"subscribe","result":{"channel":"book","depth":1,"symbol":"X"},"success":true})");
@@ -214,6 +266,15 @@ TEST(OkxBook, AcceptsAChecksumOfZeroWithTheRightPreviousId) {
     EXPECT_THAT(rig.states, ElementsAre("live"));
     rig.send(okx_books(4, 5, ""));
     EXPECT_EQ(rig.counters().gaps, 1U);
+}
+
+TEST(OkxBook, NoticesThatItMissedTheUpdateThatCountsAfresh) {
+    Rig rig{{.venue = "okx"}};
+    rig.send(okx_books(-1, 1000, R"(["9","1","0","1"])"));
+    rig.send(okx_books(3, 4, ""));
+    EXPECT_EQ(rig.counters().gaps, 1U);
+    rig.send(okx_books(-1, 5, R"(["8","1","0","1"])"));
+    EXPECT_THAT(rig.states, ElementsAre("live", "syncing", "live"));
 }
 
 TEST(OkxBook, ChecksumsItsLevelsAsTheyWereSpelled) {

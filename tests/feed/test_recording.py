@@ -61,6 +61,16 @@ def test_rotated_files_can_be_read_each_alone_or_joined_and_no_earlier_one_is_ov
     (tmp_path / "joined").write_bytes(b"".join(part.read_bytes() for part in parts))
     for report in [alone[-1], report_of(tmp_path / "joined")]:
         assert report["books"]["X"]["bid"] == live["books"]["X"]["bid"] and report["gaps"] == 0
+    for order in [(0, 2), (1, 0, 2)]:
+        (tmp_path / "joined").write_bytes(b"".join(parts[index].read_bytes() for index in order))
+        result = replay(tmp_path / "joined", "--json")
+        assert json.loads(result.stdout)["gaps"] == 1 and "missing or out of order" in result.stderr
+
+
+def test_the_recording_of_a_race_gives_each_trade_once():
+    begin, *lines = FIXTURE.read_text().splitlines()
+    trade = next(line for line in lines if "x@trade" in line)
+    assert replay("-", "--csv", stdin="\n".join([begin, trade, trade, ""])).stdout.count(",trade,") == 1
 
 
 def test_it_will_not_record_over_a_file_and_says_when_the_disk_is_full(tmp_path):

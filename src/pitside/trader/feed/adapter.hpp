@@ -55,6 +55,10 @@ public:
 
     [[nodiscard]] virtual std::uint32_t checksum(SymbolId /*symbol*/, const Book& /*book*/) { return 0; }
 
+    /// What `checksum` has learnt from earlier messages, which a checkpoint must carry.
+    [[nodiscard]] virtual Places places(SymbolId /*symbol*/) const noexcept { return {}; }
+    virtual void set_places(SymbolId /*symbol*/, Places /*places*/) noexcept {}
+
     /// Whether a WebSocket close code means that another attempt would end the same way.
     [[nodiscard]] virtual bool is_refusal(std::uint16_t /*close_code*/) const noexcept { return false; }
 

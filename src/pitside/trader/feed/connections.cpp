@@ -119,7 +119,7 @@ void Connections::count(std::size_t connection, Handler::Outcome outcome) noexce
     if (outcome.kind == duplicate) counted.lag.record(outcome.lag);
     line.heard = true;
     ++line.brought;
-    if (outcome.kind == stale || outcome.lag > handler_.options().max_lag) ++line.brought_late;
+    if ((outcome.kind == stale && !outcome.ahead) || outcome.lag > handler_.options().max_lag) ++line.brought_late;
 }
 
 std::optional<std::size_t> Connections::next_carrier(bool idle) noexcept {

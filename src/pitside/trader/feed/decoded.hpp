@@ -9,6 +9,9 @@
 
 namespace pitside::feed {
 
+/// How many decimals a symbol's prices and its quantities are written with, where a checksum depends on that.
+using Places = std::array<std::size_t, 2>;
+
 /// All of an `Update` but its levels.
 struct UpdateTerms {
     SymbolId symbol = 0;
@@ -27,6 +30,8 @@ struct UpdateTerms {
     std::size_t window = 0;
     /// For bids and asks: the last price of a snapshot that was cut short.
     std::array<std::optional<Price>, 2> horizons;
+    /// Of a checkpoint: `Adapter::places`.
+    Places places{};
 
     friend bool operator==(const UpdateTerms&, const UpdateTerms&) = default;
 };

@@ -8,6 +8,37 @@
 namespace pitside::feed {
 namespace {
 
+/// Passes nothing on once it is closed, which may be in the middle of a message's calls.
+class Gate final : public Wrapper, public Listener {
+public:
+    explicit Gate(Listener& listener) noexcept : listener_{&listener} {}
+    using Wrapper::wrap;
+
+    Status close() override {
+        listener_ = nullptr;
+        return inner().close();
+    }
+
+private:
+    void on_quote(const Quote& quote) override {
+        if (listener_ != nullptr) listener_->on_quote(quote);
+    }
+    void on_depth(const Depth& depth, const Book& book) override {
+        if (listener_ != nullptr) listener_->on_depth(depth, book);
+    }
+    void on_trade(const Trade& trade) override {
+        if (listener_ != nullptr) listener_->on_trade(trade);
+    }
+    void on_state(SymbolId symbol, const Book& book) override {
+        if (listener_ != nullptr) listener_->on_state(symbol, book);
+    }
+    void on_end(const Status& status) override {
+        if (listener_ != nullptr) listener_->on_end(status);
+    }
+
+    Listener* listener_;
+};
+
 Opened open_source(transport::Loop& loop, const Options& options, Listener& listener) {
     constexpr std::string_view shared_prefix = "shm:";
     const bool subscribing = options.venue.starts_with(shared_prefix);
@@ -29,14 +60,22 @@ Opened open_source(transport::Loop& loop, const Options& options, Listener& list
     return (options.threads == 0 ? open_live : open_threaded)(loop, *std::move(plan), listener);
 }
 
-}  // namespace
-
-Opened open(transport::Loop& loop, const Options& options, Listener& listener) {
+Opened open_ungated(transport::Loop& loop, const Options& options, Listener& listener) {
     if (options.publish.empty()) return open_source(loop, options, listener);
     auto outlet = shared::Outlet::create(options.publish);
     if (!outlet) return outlet.error();
     return open_published(loop, *std::move(outlet), listener,
                           [&](Listener& publisher) { return open_source(loop, options, publisher); });
+}
+
+}  // namespace
+
+Opened open(transport::Loop& loop, const Options& options, Listener& listener) {
+    auto gate = std::make_unique<Gate>(listener);
+    auto feed = open_ungated(loop, options, *gate);
+    if (!feed) return feed.error();
+    gate->wrap(*std::move(feed));
+    return std::unique_ptr<Feed>{std::move(gate)};
 }
 
 }  // namespace pitside::feed

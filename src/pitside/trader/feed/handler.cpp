@@ -36,22 +36,29 @@ Handler::Handler(Plan plan, Listener& listener)
 
 void Handler::add_keepers() {
     while (keepers_.size() < symbols().size()) keepers_.emplace_back(context_, static_cast<SymbolId>(keepers_.size()));
-    if (race_) seen_trades_.resize(keepers_.size());
+    seen_trades_.resize(keepers_.size());
 }
 
 Result<Handler::Outcome> Handler::on_message(std::size_t connection, std::string_view message, Timestamp received) {
     const Origin origin{connection, race_ ? adapter_->identity(message) : 0};
     // The same bytes twice on one connection are two messages.
     if (const Race::Winner* const first = race_ ? race_->find(origin.identity) : nullptr;
-        first != nullptr && first->connection != connection &&
-        (first->number == 0 || keepers_[first->symbol].numbering().follow(connection, first->number))) {
+        first != nullptr && first->connection != connection && take_copy(*first, connection)) {
         return Outcome{Outcome::Kind::duplicate, received - first->received};
     }
     decoded_.clear();
     if (const Status decoded = adapter_->decode(message, decoded_); !decoded) return decoded.error();
+    if (decoded_.subscribed) subscribed_[connection] = true;
     const Outcome outcome = deliver(origin, received);
     if (race_ && outcome.kind == Outcome::Kind::win) remember(origin, received);
     return outcome;
+}
+
+bool Handler::take_copy(const Race::Winner& first, std::size_t connection) {
+    if (first.number == 0) return true;
+    if (!first.numbered) return keepers_[first.symbol].numbering().follow(connection, first.number);
+    keepers_[first.symbol].take_copy(connection, first.number);
+    return true;
 }
 
 Result<Handler::Outcome> Handler::on_fetched(std::string_view target, std::string_view body, Timestamp received) {
@@ -60,37 +67,53 @@ Result<Handler::Outcome> Handler::on_fetched(std::string_view target, std::strin
     return deliver({}, received);
 }
 
-Handler::Outcome Handler::deliver(Origin origin, Timestamp received) {
-    if (keepers_.size() != symbols().size()) add_keepers();
-    const Channels& channels = options().channels;
+bool Handler::deliver_trades(Timestamp received) {
     bool news = false;
-    for (Trade& trade : std::span{decoded_.trades}.first(channels.trades ? decoded_.trades.size() : 0)) {
-        if (race_ && !seen_trades_[trade.symbol].add(trade.id)) continue;
+    for (Trade& trade : decoded_.trades) {
+        if (closed()) break;
+        if (context_.racing && !seen_trades_[trade.symbol].add(trade.id)) continue;
         trade.times.received = received;
         context_.listener.on_trade(trade);
         ++counters_.trades;
         news = true;
     }
+    return news;
+}
+
+Handler::Outcome Handler::deliver(Origin origin, Timestamp received) {
+    if (keepers_.size() != symbols().size()) add_keepers();
+    const Channels& channels = options().channels;
+    bool news = channels.trades && deliver_trades(received);
     for (Quote& quote : std::span{decoded_.quotes}.first(channels.quotes ? decoded_.quotes.size() : 0)) {
+        if (closed()) break;
         quote.times.received = received;
         news = keepers_[quote.symbol].take(quote) || news;
     }
     for (Update& update : decoded_.updates().first(channels.depth ? decoded_.updates().size() : 0)) {
+        if (closed()) break;
         update.times.received = received;
         note_delay(update, origin);
         news = keepers_[update.symbol].take(update, origin) || news;
     }
     const bool stale = decoded_.has_data() && !news;
     if (!stale || !race_) ++counters_.messages;
-    return {news ? Outcome::Kind::win : (stale ? Outcome::Kind::stale : Outcome::Kind::other)};
+    if (stale) return {.kind = Outcome::Kind::stale, .ahead = is_ahead(origin.connection)};
+    return {news ? Outcome::Kind::win : Outcome::Kind::other};
+}
+
+bool Handler::is_ahead(std::size_t connection) {
+    return std::ranges::any_of(decoded_.updates(), [&](const Update& update) {
+        Keeper& keeper = keepers_[update.symbol];
+        return keeper.numbering().is_ahead(connection) && update.times.exchange >= keeper.book().times().exchange;
+    });
 }
 
 void Handler::remember(Origin origin, Timestamp received) {
-    Race::Winner winner{origin.identity, received, 0, 0, static_cast<std::uint32_t>(origin.connection)};
+    Race::Winner winner{origin.identity, received, 0, 0, static_cast<std::uint16_t>(origin.connection)};
     for (const Update& update : decoded_.updates()) {
         // A snapshot's bytes may come again in answer to a later request.
-        if (update.snapshot || winner.number != 0) return;
-        if (update.numbered) continue;
+        if (update.snapshot || (winner.number != 0 && !winner.numbered)) return;
+        winner.numbered = update.numbered;
         winner.number = update.sequence;
         winner.symbol = update.symbol;
     }
@@ -126,7 +149,7 @@ Status Handler::recall(std::string_view message) {
 
 void Handler::restore(Update& checkpoint) {
     add_keepers();
-    if (options().channels.depth) keepers_[checkpoint.symbol].take(checkpoint, {});
+    if (options().channels.depth) keepers_[checkpoint.symbol].restore(checkpoint);
 }
 
 void Handler::on_time(Timestamp now) {
@@ -137,7 +160,13 @@ void Handler::doubt(std::size_t connection) {
     for (Keeper& keeper : keepers_) keeper.doubt(connection);
 }
 
+void Handler::forget(std::size_t connection) {
+    subscribed_[connection] = false;
+    for (Keeper& keeper : keepers_) keeper.forget(connection);
+}
+
 void Handler::interrupt() {
+    subscribed_.reset();
     context_.behind = false;
     for (Keeper& keeper : keepers_) keeper.interrupt();
     if (race_) race_->clear();

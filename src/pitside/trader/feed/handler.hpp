@@ -30,6 +30,8 @@ public:
         Kind kind{};
         /// Behind the winner, for a duplicate.
         Duration lag{};
+        /// It is stale only because its connection is ahead of those that are in step.
+        bool ahead = false;
     };
 
     Handler(Plan plan, Listener& listener);
@@ -57,13 +59,24 @@ public:
     /// For the recording of a race, in which a hole may be filled later.
     void expect_holes(bool racing) noexcept { context_.racing = racing; }
 
+    /// That symbol's snapshot is being fetched.
+    void expect_snapshot(SymbolId symbol) noexcept { keepers_[symbol].expect_snapshot(subscribed_); }
+
+    /// The rest of the message in hand is dropped.
+    void close() noexcept { context_.closed = true; }
+    [[nodiscard]] bool closed() const noexcept { return context_.closed; }
+
     // As `Keeper`'s, for every book.
     void on_time(Timestamp now);
     void doubt(std::size_t connection);
+    void forget(std::size_t connection);
     void interrupt();
 
 private:
     [[nodiscard]] Outcome deliver(Origin origin, Timestamp received);
+    [[nodiscard]] bool take_copy(const Race::Winner& first, std::size_t connection);
+    [[nodiscard]] bool deliver_trades(Timestamp received);
+    [[nodiscard]] bool is_ahead(std::size_t connection);
     void remember(Origin origin, Timestamp received);
     void note_delay(const Update& update, Origin origin);
     void add_keepers();
@@ -74,11 +87,12 @@ private:
     Keeper::Context context_;
     std::deque<Keeper> keepers_;
     Decoded decoded_;
+    ConnectionSet subscribed_;
     bool warned_of_delay_ = false;
 
-    // Only with several connections.
-    std::optional<Race> race_;
     std::vector<SeenTrades> seen_trades_;
+    /// Only with several connections.
+    std::optional<Race> race_;
 };
 
 /// A feed whose books are a handler's.

@@ -17,12 +17,39 @@ std::vector<Level> levels_of(const Book& book, Side side) {
 
 bool Keeper::take(Update& update, Origin origin) {
     if (!update.numbered && !number(update, origin)) return false;
-    if (update.snapshot) return take_snapshot(update);
+    const bool on_stream = update.numbered && !(update.snapshot && context_.venue.fetches);
+    const bool went_back = on_stream && note_brought(origin.connection, update.sequence);
+    // A recording does not say which connection brought what.
+    const bool news = update.snapshot ? take_snapshot(update) : place(update, went_back && !replays_race());
+    show_state();
+    return news;
+}
+
+void Keeper::take_copy(std::size_t connection, std::uint64_t sequence) {
+    note_brought(connection, sequence);
+    show_state();
+}
+
+/// Returns whether the connection's numbers have gone back.
+bool Keeper::note_brought(std::size_t connection, std::uint64_t sequence) noexcept {
+    carriers_[connection] = true;
+    doubted_ = false;
+    return sequence < std::exchange(brought_[connection], sequence);
+}
+
+void Keeper::expect_snapshot(ConnectionSet subscribed) noexcept {
+    carriers_ |= subscribed;
+    fetching_ = true;
+    doubted_ = false;
+}
+
+bool Keeper::place(const Update& update, bool went_back) {
     if (synced_ && follows(update)) {
         apply(update);
         release_held(update.times.received);
         return true;
     }
+    if (synced_ && went_back && is_past(update)) give_up_on_sequence(update.sequence);
     if (!synced_ || !is_past(update)) return hold(update);
     if (update.sequence > snapshot_sequence_) return false;
     ++context_.counters.old_updates;
@@ -37,20 +64,26 @@ bool Keeper::number(Update& update, Origin origin) {
             return true;
         }
         // It may be older than the book or newer, so it can only show that its connection is in step.
-        if (update.bids == levels_of(book_, Side::buy) && update.asks == levels_of(book_, Side::sell)) {
-            numbering_.follow(origin.connection, numbering_.last());
-        }
+        if (has_levels_of(update)) numbering_.follow(origin.connection, numbering_.last());
         return false;
     }
     if (!synced_) return false;
     update.sequence = numbering_.next(origin.connection, origin.identity);
     update.previous = book_.sequence();
     if (update.sequence == 0 && !numbering_.followed()) lose_book("no connection is in step with it");
+    if (update.sequence == 0 && !overtaken_since_) overtaken_since_ = update.times.received;
     return update.sequence != 0;
 }
 
+bool Keeper::has_levels_of(const Update& snapshot) const {
+    return snapshot.bids == levels_of(book_, Side::buy) && snapshot.asks == levels_of(book_, Side::sell);
+}
+
 bool Keeper::take_snapshot(const Update& snapshot) {
-    if (synced_ && context_.racing && snapshot.sequence <= book_.sequence()) return false;
+    if (!std::exchange(fetching_, false)) doubted_ = false;
+    // Of the snapshots on the stream, a recording has only those that were taken.
+    const bool may_be_old = context_.racing && (context_.venue.fetches || !replays_race());
+    if (synced_ && may_be_old && snapshot.sequence <= book_.sequence()) return false;
     if (context_.venue.fetches && snapshot.sequence < reached_) {
         if (!synced_) ++faults_;
         return false;
@@ -83,13 +116,13 @@ bool Keeper::hold(const Update& update) {
 }
 
 void Keeper::release_held(Timestamp now) {
-    while (synced_ && !held_.empty() && follows(held_.begin()->second)) {
+    while (synced_ && !context_.closed && !held_.empty() && follows(held_.begin()->second)) {
         const Update update = held_.begin()->second;
         drop_first_held();
         apply(update);
     }
     hole_since_ = now;
-    if (synced_ && !held_.empty() && !context_.racing) give_up_on_hole();
+    if (synced_ && !context_.closed && !held_.empty() && !context_.racing) give_up_on_hole();
 }
 
 void Keeper::drop_first_held() noexcept {
@@ -125,7 +158,9 @@ void Keeper::apply(const Update& update) {
 
     ++(update.snapshot ? context_.counters.snapshots : context_.counters.updates);
     synced_ = true;
-    interrupted_ = false;
+    interrupted_ = behind_quotes_ = false;
+    overtaken_since_.reset();
+    quotes_lead_since_.reset();
     at_snapshot_ = update.snapshot;
     reached_ = update.sequence;
     // A snapshot may bear the time of the book's last change, however long ago.
@@ -172,7 +207,25 @@ bool Keeper::take(const Quote& quote) {
     if (context_.venue.quotes_match_book && context_.options.channels.depth) {
         static_cast<void>(agrees(QuoteCheck::Source::stream, quote));
     }
+    if (synced_ && !behind_quotes_) note_lead(quote);
     return true;
+}
+
+void Keeper::note_lead(const Quote& quote) noexcept {
+    const bool newer = quote.sequence != 0 && numbering_.last() == 0 ? quote.sequence > book_.sequence()
+                                                                     : quote.times.exchange > book_.times().exchange;
+    if (!newer) return;
+    if (same_levels(quote, quote_of(symbol_, book_))) return quotes_lead_since_.reset();
+    if (!quotes_lead_since_) quotes_lead_since_ = quote.times.received;
+}
+
+void Keeper::check_lead(Timestamp now) {
+    // A recording may end between a quote and its update.
+    if (!synced_ || !quotes_lead_since_ || now == Timestamp::max()) return;
+    const auto exceeds = [&](Duration most) { return most != Duration{} && now - *quotes_lead_since_ > most; };
+    if (exceeds(context_.options.max_silence)) return lose_book("its depth has stopped while its quotes go on");
+    behind_quotes_ = exceeds(context_.options.max_delay);
+    show_state();
 }
 
 Update Keeper::checkpoint() const {
@@ -181,13 +234,45 @@ Update Keeper::checkpoint() const {
              .numbered = numbering_.last() == 0,
              .sequence = book_.sequence(),
              .times = book_.times(),
-             .horizons = {book_.horizon(Side::buy), book_.horizon(Side::sell)}},
+             .horizons = {book_.horizon(Side::buy), book_.horizon(Side::sell)},
+             .places = context_.adapter.places(symbol_)},
             levels_of(book_, Side::buy),
             levels_of(book_, Side::sell)};
 }
 
+void Keeper::restore(Update& checkpoint) {
+    if (synced_ && (checkpoint.numbered ? checkpoint.sequence != book_.sequence() : !has_levels_of(checkpoint))) {
+        ++context_.counters.gaps;
+        reached_ = 0;
+        drop_held();
+        lose_book("there is a gap: a file of the recording is missing or out of order");
+    }
+    if (checkpoint.places != Places{}) context_.adapter.set_places(symbol_, checkpoint.places);
+    take(checkpoint, {});
+}
+
 void Keeper::on_time(Timestamp now) {
+    if (context_.closed) return;
     if (synced_ && !held_.empty() && now - hole_since_ >= patience) give_up_on_hole();
+
+    if (overtaken_since_ && !numbering_.any_ahead()) overtaken_since_.reset();
+    if (synced_ && overtaken_since_ && now - *overtaken_since_ >= patience) {
+        lose_book("the connections that are in step with it have stalled");
+    }
+    if (synced_ && doubted_) {
+        if (!doubted_since_) doubted_since_ = now;
+        if (now - *doubted_since_ >= patience) lose_book("it may have missed an update");
+    }
+    check_lead(now);
+}
+
+void Keeper::give_up_on_sequence(std::uint64_t found) {
+    ++context_.counters.gaps;
+    reached_ = stream_sequence_ = 0;
+    newest_quote_ = {};
+    drop_held();
+    lose_book(
+        fmt::format("there is a gap: it is at {}, and its updates have gone back to {}", book_.sequence(), found));
 }
 
 void Keeper::give_up_on_hole() {
@@ -199,6 +284,17 @@ void Keeper::give_up_on_hole() {
 void Keeper::doubt(std::size_t connection) {
     numbering_.forget(connection);
     if (synced_ && numbering_.last() != 0 && !numbering_.followed()) lose_book("no connection is in step with it");
+
+    carriers_[connection] = false;
+    if (numbering_.last() != 0 || carriers_.any() || doubted_ || !(synced_ || fetching_)) return;
+    doubted_ = true;
+    doubted_since_.reset();
+    show_state();
+}
+
+void Keeper::forget(std::size_t connection) {
+    brought_[connection] = 0;
+    doubt(connection);
 }
 
 void Keeper::lose_book(std::string_view cause) {
@@ -217,6 +313,9 @@ void Keeper::lose_book(std::string_view cause) {
 void Keeper::interrupt() {
     interrupted_ = interrupted_ || synced_;
     synced_ = false;
+    carriers_.reset();
+    std::ranges::fill(brought_, 0);
+    fetching_ = doubted_ = false;
     reached_ = stream_sequence_ = 0;
     newest_quote_ = {};
     quote_check_.clear();
@@ -225,7 +324,7 @@ void Keeper::interrupt() {
 }
 
 void Keeper::show_state() {
-    const bool current = synced_ && held_.empty() && !late_ && !context_.behind;
+    const bool current = synced_ && held_.empty() && !late_ && !context_.behind && !doubted_ && !behind_quotes_;
     const BookState state =
         current ? BookState::live : (synced_ || interrupted_ ? BookState::stale : BookState::syncing);
     if (state == book_.state()) return;

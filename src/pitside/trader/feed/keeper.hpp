@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 
 #include "pitside/trader/feed/adapter.hpp"
@@ -15,6 +16,8 @@ struct Origin {
     std::uint64_t identity = 0;
 };
 
+using ConnectionSet = std::bitset<max_connections>;
+
 [[nodiscard]] inline bool is_late(Times times, const Options& options) noexcept {
     return options.max_delay != Duration{} && times.exchange != Timestamp{} &&
            times.received - times.exchange > options.max_delay;
@@ -24,7 +27,7 @@ struct Origin {
 /// listener.
 class Keeper {
 public:
-    /// How long a hole in the sequence may wait for a slower connection to fill it.
+    /// How long a book may wait for a slower connection to fill a hole, or to show that there is none.
     static constexpr Duration patience = std::chrono::seconds{1};
     /// Of the updates that wait, past either bound the oldest is dropped.
     static constexpr std::size_t max_held_updates = 10'000;
@@ -41,10 +44,15 @@ public:
         bool racing = false;
         /// The feed's latest update, of any symbol, was late.
         bool behind = false;
+        /// No further update is applied.
+        bool closed = false;
     };
 
     Keeper(const Context& context, SymbolId symbol)
-        : context_{context}, symbol_{symbol}, numbering_{context.options.connections} {}
+        : context_{context},
+          symbol_{symbol},
+          brought_(context.options.connections),
+          numbering_{context.options.connections} {}
 
     [[nodiscard]] const Book& book() const noexcept { return book_; }
     [[nodiscard]] Numbering& numbering() noexcept { return numbering_; }
@@ -59,14 +67,27 @@ public:
     bool take(Update& update, Origin origin);
     bool take(const Quote& quote);
 
+    /// That connection has brought a later copy of the update that the venue gave this number.
+    void take_copy(std::size_t connection, std::uint64_t sequence);
+
+    /// A snapshot is being fetched, and so those connections will bring all that follows it.
+    void expect_snapshot(ConnectionSet subscribed) noexcept;
+
     /// A snapshot from which another keeper can go on where this one is. It must be `synced`.
     [[nodiscard]] Update checkpoint() const;
 
-    /// Gives up on a hole that has waited too long.
+    /// Goes on from a checkpoint. It is a gap if the book is somewhere else.
+    void restore(Update& checkpoint);
+
+    /// Gives up on whatever has waited too long. `Timestamp::max()` is the end of a recording.
     void on_time(Timestamp now);
 
-    /// That connection has ended, or brought something that could not be read.
+    /// That connection has brought something that could not be read. If no other carries the book, it is
+    /// not `live` until its next update or snapshot.
     void doubt(std::size_t connection);
+
+    /// As `doubt`, for a connection that has ended.
+    void forget(std::size_t connection);
 
     /// No connection is left. The book is `stale` until its next snapshot, which may be numbered afresh.
     void interrupt();
@@ -75,6 +96,13 @@ public:
     void show_state();
 
 private:
+    bool place(const Update& update, bool went_back);
+    bool note_brought(std::size_t connection, std::uint64_t sequence) noexcept;
+    [[nodiscard]] bool replays_race() const noexcept { return context_.racing && context_.options.connections == 1; }
+    [[nodiscard]] bool has_levels_of(const Update& snapshot) const;
+    void note_lead(const Quote& quote) noexcept;
+    void check_lead(Timestamp now);
+    void give_up_on_sequence(std::uint64_t found);
     bool number(Update& update, Origin origin);
     bool take_snapshot(const Update& snapshot);
     bool hold(const Update& update);
@@ -107,6 +135,19 @@ private:
     std::map<std::uint64_t, Update> held_;
     std::size_t held_levels_ = 0;
     Timestamp hole_since_;
+
+    /// The connections that will bring whatever follows the book, and the number that each last brought.
+    ConnectionSet carriers_;
+    std::vector<std::uint64_t> brought_;
+    bool fetching_ = false;
+    /// It has lost its last carrier, so an update may have been missed.
+    bool doubted_ = false;
+    std::optional<Timestamp> doubted_since_;
+
+    // Since when the book has stood still, while a connection that is out of step, or the stream of quotes, went on.
+    std::optional<Timestamp> overtaken_since_;
+    std::optional<Timestamp> quotes_lead_since_;
+    bool behind_quotes_ = false;
 
     Numbering numbering_;
     NewestQuote newest_quote_;

@@ -32,7 +32,7 @@ public:
     }
 
     Status close() override {
-        closed_ = true;
+        handler().close();
         timer_.cancel();
         connections_.stop();
         return recorder_ ? recorder_->close() : Status{};
@@ -63,8 +63,9 @@ private:
 
     void take(std::size_t connection, std::string_view message, Timestamp received) {
         using enum Handler::Outcome::Kind;
-        if (closed_) return;
+        if (handler().closed()) return;
         const auto outcome = handler().on_message(connection, message, received);
+        if (handler().closed()) return;
         if (!outcome) return take_bad(connection, {received, recording::bad, message}, outcome.error());
         connections_.count(connection, *outcome);
         if (outcome->kind == win) handler().counters().handling.record(loop_.wall_time() - received);
@@ -109,7 +110,7 @@ private:
         record({loop_.wall_time(), recording::reconnect, mark});
 
         flowing_ = connections_.next_carrier().has_value();
-        if (flowing_) return handler().doubt(connection);
+        if (flowing_) return handler().forget(connection);
         handler().interrupt();
         record({loop_.wall_time(), recording::interrupted, "{}"});
     }
@@ -133,7 +134,7 @@ private:
     }
 
     void fail(const Error& error) {
-        if (closed_) return;
+        if (handler().closed()) return;
         static_cast<void>(close());
         handler().interrupt();
         listener_.on_end(error);
@@ -155,7 +156,6 @@ private:
     transport::Timer timer_;
     /// Some connection carries the stream.
     bool flowing_ = false;
-    bool closed_ = false;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@ Mirror::Mirror(Target& target, shared::Inlet inlet, Instant now)
 
 bool Mirror::poll(Instant now) {
     constexpr int most_records = 64;
-    for (int count = 0; count < most_records && !ending_; ++count) {
+    for (int count = 0; count < most_records && !ending_ && !target_.closed; ++count) {
         const auto record = inlet_.events.next();
         if (!record) {
             set_behind(now);
@@ -33,6 +33,7 @@ void Mirror::take(const ipc::BroadcastReader::Record& record, Instant now) {
     written_at_ = head.sent;
     set_behind(now);
 
+    if (target_.closed) return;
     if (head.kind == end) ending_ = body.empty() ? Status{} : Error{printable(as_text(body))};
     if (head.symbol >= carried_.size() || head.kind == heartbeat) learn_symbols();
     if (head.symbol >= carried_.size() || !carried_[head.symbol].symbol) return;

@@ -20,6 +20,8 @@ public:
         Duration max_delay{};
         std::deque<Book> books{symbols.size()};
         Counters counters;
+        /// No further record is read.
+        bool closed = false;
     };
 
     Mirror(Target& target, shared::Inlet inlet, Instant now);

@@ -51,6 +51,13 @@ public:
         return std::ranges::any_of(places_, [](const Place& place) { return place.number != 0; });
     }
 
+    /// Whether its last update was one that the book has not had.
+    [[nodiscard]] bool is_ahead(std::size_t connection) const noexcept { return places_[connection].ahead_with != 0; }
+
+    [[nodiscard]] bool any_ahead() const noexcept {
+        return std::ranges::any_of(places_, [](const Place& place) { return place.ahead_with != 0; });
+    }
+
 private:
     struct Place {
         /// Of the connection's last update, or zero if that is not known.

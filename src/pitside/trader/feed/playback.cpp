@@ -15,8 +15,9 @@ public:
     }
 
     Status close() override {
+        closed_ = true;
         timer_.cancel();
-        return {};
+        return replay_.close();
     }
 
 private:
@@ -30,6 +31,7 @@ private:
                 if (const Instant due = due_at(**time); due > loop_.now()) return timer_.start_at(due);
             }
             const auto more = replay_.step();
+            if (closed_) return;
             if (!more || !*more) return listener_.on_end(more ? Status{} : more.error());
         }
         timer_.start_after({});
@@ -48,6 +50,7 @@ private:
     Listener& listener_;
     /// By the recording's clock and by ours.
     std::optional<std::pair<Timestamp, Instant>> start_;
+    bool closed_ = false;
     transport::Timer timer_;
 };
 

@@ -17,10 +17,11 @@ public:
     struct Winner {
         std::uint64_t identity = 0;
         Timestamp received;
-        /// If it was an update that `Numbering` numbered.
+        /// If it was an update: the venue's number if `numbered`, and else `Numbering`'s.
         std::uint64_t number = 0;
         SymbolId symbol = 0;
-        std::uint32_t connection = 0;
+        std::uint16_t connection = 0;
+        bool numbered = false;
     };
 
     [[nodiscard]] const Winner* find(std::uint64_t identity) const noexcept {

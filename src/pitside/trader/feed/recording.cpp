@@ -11,6 +11,7 @@ namespace pitside::feed::recording {
 namespace {
 
 constexpr std::array<std::string_view, 2> horizon_keys{"bid_horizon", "ask_horizon"};
+constexpr std::array<std::string_view, 2> places_keys{"price_decimals", "qty_decimals"};
 
 void write_levels(JsonWriter& json, std::string_view key, std::span<const Level> levels) {
     json.key(key).begin_array();
@@ -104,6 +105,9 @@ std::string format_book(const Update& checkpoint, std::string_view symbol) {
     for (const std::size_t side : {0, 1}) {
         if (checkpoint.horizons[side]) json.field(horizon_keys[side], to_string(*checkpoint.horizons[side]));
     }
+    for (const std::size_t kind : {0, 1}) {
+        if (checkpoint.places[kind] != 0) json.field(places_keys[kind], checkpoint.places[kind]);
+    }
     write_levels(json, "bids", checkpoint.bids);
     write_levels(json, "asks", checkpoint.asks);
     json.end_object();
@@ -117,6 +121,9 @@ Result<std::optional<Update>> parse_book(std::string_view message, JsonParser& p
     if (update.numbered) update.sequence = root["sequence"].count();
     for (const std::size_t side : {0, 1}) {
         if (const Json horizon = root[horizon_keys[side]]) update.horizons[side] = horizon.price();
+    }
+    for (const std::size_t kind : {0, 1}) {
+        if (const Json count = root[places_keys[kind]]) update.places[kind] = count.count();
     }
     root["bids"].read_levels(update.bids);
     root["asks"].read_levels(update.asks);

@@ -26,14 +26,20 @@ public:
         return std::optional{next_->received};
     }
 
+    Status close() override {
+        handler().close();
+        return {};
+    }
+
     Result<bool> step() override {
+        if (handler().closed()) return false;
         const auto time = next_time();
         if (!time) return time.error();
         // At the end, no hole will be filled any more.
         if (const Timestamp now = time->value_or(Timestamp::max()); now - checked_at_ >= check_period) {
             handler().on_time(checked_at_ = now);
         }
-        if (!*time) return false;
+        if (!*time || handler().closed()) return false;
         if (const Status taken = take(*std::exchange(next_, std::nullopt)); !taken)
             return file_->error(taken.error().message);
         return true;

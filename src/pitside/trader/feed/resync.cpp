@@ -84,6 +84,7 @@ bool Resync::fetch(SymbolId symbol) {
                                                    .max_connections = most_fetches_at_once});
     }
     ++fetching_;
+    handler_.expect_snapshot(symbol);
     needs_[symbol].fetching = true;
     http_->send({.target = request.target}, [this, symbol, target = request.target](const auto& response) {
         --fetching_;

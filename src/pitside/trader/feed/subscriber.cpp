@@ -24,6 +24,7 @@ public:
     }
 
     Status close() override {
+        target().closed = true;
         timer_.cancel();
         return {};
     }
@@ -45,6 +46,7 @@ private:
             dead_ = !mirror_->writer_alive();
         }
         const bool more = mirror_->poll(now);
+        if (target().closed) return;
         if (mirror_->ending()) {
             if (!*mirror_->ending()) mirror_->abandon();
             return target().listener.on_end(*mirror_->ending());
@@ -54,7 +56,7 @@ private:
             mirror_->abandon();
             mirror_.reset();
         }
-        timer_.start_after(more ? Duration{} : poll_interval_);
+        if (!target().closed) timer_.start_after(more ? Duration{} : poll_interval_);
     }
 
     transport::Loop& loop_;

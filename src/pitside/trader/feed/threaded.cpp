@@ -142,6 +142,7 @@ public:
     }
 
     Status close() override {
+        target().closed = true;
         timer_.cancel();
         Status status = quotes_ ? quotes_->close() : Status{};
         for (Group& group : groups_) {
@@ -155,6 +156,7 @@ private:
         bool more = false;
         for (Mirror& mirror : mirrors_) {
             more = mirror.poll(loop_.now()) || more;
+            if (target().closed) return;
             if (mirror.ending()) return on_end(*mirror.ending());
         }
         timer_.start_after(more ? Duration{} : poll_interval_);

@@ -57,6 +57,15 @@ public:
         return static_cast<std::uint32_t>(::crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
     }
 
+    [[nodiscard]] Places places(SymbolId symbol) const noexcept override {
+        return {pairs_[symbol].price_decimals, pairs_[symbol].qty_decimals};
+    }
+
+    void set_places(SymbolId symbol, Places counts) noexcept override {
+        pairs_[symbol].price_decimals = std::min<std::size_t>(counts[0], decimals);
+        pairs_[symbol].qty_decimals = std::min<std::size_t>(counts[1], decimals);
+    }
+
 private:
     struct Pair {
         /// Kraken writes every price of a pair with as many decimals, and likewise every quantity.
