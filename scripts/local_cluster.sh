@@ -87,8 +87,7 @@ The cluster is ready; Ctrl-C stops it. Logs and data are in $folder/. In another
   $pitside cluster status --config $folder/cluster.toml
 END
 
-# The braces hide the shell's own notice of a child that was killed.
-while { sleep 0.2; } 2>/dev/null; do
+while sleep 0.2; do
     running etcd || fail "etcd has ended: see $folder/etcd.log"
     for name in "${names[@]}"; do
         if running "$name"; then
