@@ -56,8 +56,8 @@ def units_of_build() -> dict[Path, Unit]:
         words = shlex.split(entry["command"].replace(str(ROOT), "."))
         file = Path(entry["file"])
         unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-m"))))
-        for member in UNIT_MEMBER.findall(text_of(file)) if file.parent.name == "Unity" else [file]:
-            units[Path(member).relative_to(ROOT)] = unit
+        for member in UNIT_MEMBER.findall(text_of(file)) if file.is_relative_to(ROOT / "build/units") else [file]:
+            units[(ROOT / member).relative_to(ROOT)] = unit
     return units
 
 
