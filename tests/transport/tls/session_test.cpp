@@ -12,7 +12,7 @@ using test::TlsEnd;
 
 struct Exchange {
     Exchange(const TlsClientContext& from, const TlsServerContext& to, std::string_view host = "localhost",
-         std::uint16_t port = 443)
+             std::uint16_t port = 443)
         : client{TlsSession::client(from, host, port)}, server{TlsSession::server(to)} {
         converse(client, server);
     }
