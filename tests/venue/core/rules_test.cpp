@@ -162,7 +162,7 @@ TEST_F(Validity, WhatWouldOverflowIsTooLarge) {
 }
 
 TEST_F(Validity, AMarketNeedsWholeUnitsOfTwoAssets) {
-    const auto add = [&](Decimal tick, Decimal lot) { return run(AddMarket{Symbol{"M"}, x, usd, tick, lot}); };
+    const auto add = [&](Decimal tick, Decimal step) { return run(AddMarket{Symbol{"M"}, x, usd, tick, step}); };
     EXPECT_EQ(run(AddMarket{Symbol{"M"}, x, x, {1}, {1}}), "bad_market");
     EXPECT_EQ(add({10}, {5, 1}), "bad_market");
     EXPECT_EQ(add({25, 2}, {2}), "bad_market");
