@@ -86,7 +86,8 @@ std::set<unsigned> cpus_in(std::string_view list) {
         if (read.ptr != end && *read.ptr == '-') read = std::from_chars(read.ptr + 1, end, last);
         if (read.ec != std::errc{}) break;
         for (unsigned cpu = first; cpu <= std::min(last, most); ++cpu) cpus.insert(cpu);
-        if ((next = read.ptr) == end) break;
+        next = read.ptr;
+        if (next == end) break;
     }
     return cpus;
 }

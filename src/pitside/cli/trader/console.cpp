@@ -73,8 +73,8 @@ void Console::watch_for_trouble() {
         if (!trader.book(id).live()) {
             tell(true, name + "'s book is not live, so nothing is sent there");
         } else if (!trader.book(id).mid()) {
-            tell(true,
-                 name + " lacks a bid or an ask to quote around; `pitside load --market " + name + "` gives both");
+            tell(true, fmt::format("{0} lacks a bid or an ask to quote around; `pitside load --market {0}` gives both",
+                                   name));
         }
     }
 }

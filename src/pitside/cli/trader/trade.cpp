@@ -87,6 +87,7 @@ private:
         connector_ = options_.account.connect(loop_, venue);
         instruments_.assign(connector_->instruments().begin(), connector_->instruments().end());
         std::vector<std::string> traded;
+        traded.reserve(instruments_.size());
         for (const trader::Instrument& instrument : instruments_) traded.push_back(instrument.name);
         for (feed::Options& source : wanted_) {
             if (!is_venues_own(source)) continue;

@@ -50,6 +50,8 @@ public:
         for (InstrumentId id = 0; id < flow.instruments.size(); ++id) add_market(id, account);
         terms_.account = our_account;
     }
+    CoreVenue(const CoreVenue&) = delete;
+    CoreVenue& operator=(const CoreVenue&) = delete;
 
     void play() override {
         flow_.play([&](Timestamp time, InstrumentId id, const Action& action) {

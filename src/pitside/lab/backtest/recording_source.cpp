@@ -104,6 +104,7 @@ public:
         }
         survey.grow_to(replay->symbol_count());
         std::vector<std::string_view> names;
+        names.reserve(replay->symbol_count());
         for (feed::SymbolId symbol = 0; symbol < replay->symbol_count(); ++symbol)
             names.push_back(replay->name(symbol));
         const auto busiest =

@@ -56,6 +56,7 @@ std::string titled(std::string_view title, std::string_view caption, const Plot&
 
 std::vector<Plot::Point> points_of(const Track& track, FunctionRef<double(const Track::Sample&)> value) {
     std::vector<Plot::Point> points;
+    points.reserve(track.samples.size());
     for (const Track::Sample& sample : track.samples) points.push_back({sample.time, value(sample)});
     return points;
 }

@@ -72,7 +72,7 @@ public:
     MarketReports(JsonWriter& json, const Listing& listing, Timestamp now = {}) noexcept
         : json_{json}, listing_{listing}, now_{now} {}
 
-    void depth(std::uint64_t last_update, const Depth& levels);
+    void depth(std::uint64_t last_update, const Depth& book);
     void trade(const PastTrade& trade);
     void aggregate(const Aggregate& aggregate);
     void kline(const Candle& candle, const Interval& interval);

@@ -31,6 +31,7 @@ public:
         await(loop, options_.url, [&] { return !markets_.empty(); });
 
         std::vector<std::string_view> names;
+        names.reserve(markets_.size());
         for (const AddMarket& market : markets_) names.push_back(market.market.view());
         for (const std::size_t place : choose_markets(options_.markets, names)) {
             instruments_.push_back(reader_.add(markets_[place]));

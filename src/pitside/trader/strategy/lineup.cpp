@@ -23,6 +23,7 @@ Error not_among(std::string_view kind, std::string_view word, std::span<const st
 template <class Range, class Member>
 std::vector<std::string_view> names_in(const Range& range, Member member) {
     std::vector<std::string_view> names;
+    names.reserve(std::ranges::size(range));
     for (const auto& entry : range) names.emplace_back(std::invoke(member, entry));
     return names;
 }
