@@ -22,7 +22,7 @@ public:
     void ask(Subject subject, const history::Question& question, std::function<void(const Result<Answer>&)> answered) {
         const auto place = waiting_.insert(waiting_.end(), std::make_shared<history::Inquiry>());
         **place = {subject, question, [this, place, answered = std::move(answered)] {
-                       const auto inquiry = *place;
+                       const auto inquiry = std::move(*place);
                        waiting_.erase(place);
                        answered(*inquiry->answer);
                    }};

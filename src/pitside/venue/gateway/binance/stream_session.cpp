@@ -109,6 +109,7 @@ private:
     Result<std::string, Failure> change(const Json& params, bool subscribing) {
         if (params.kind != Json::Kind::array) return invalid_request("params must be an array of stream names");
         std::vector<std::string> names;
+        names.reserve(params.items.size());
         for (const Json& item : params.items) names.push_back(item.text);
         if (!subscribing) {
             for (const std::string& name : names) unsubscribe(name);
