@@ -44,6 +44,17 @@ TEST(MetricsPage, GroupsSamplesByNameAndEscapesLabels) {
               "# HELP b B.\n# TYPE b gauge\nb 0.5\n");
 }
 
+TEST(MetricsPage, FineBucketsAreThoseThatHoldASample) {
+    Histogram samples;
+    samples.record(Duration{100}, 3);
+    samples.record(Duration{1000});
+    MetricsPage page{MetricsPage::Buckets::fine};
+    page.histogram("t", "Help.", samples);
+    EXPECT_EQ(page.text(),
+              "# HELP t Help.\n# TYPE t histogram\nt_bucket{le=\"1e-07\"} 3\nt_bucket{le=\"1.007e-06\"} 4\n"
+              "t_bucket{le=\"+Inf\"} 4\nt_sum 1.3e-06\nt_count 4\n");
+}
+
 TEST(MetricsPage, HistogramBucketsAreCumulative) {
     Histogram samples;
     samples.record(100ns);

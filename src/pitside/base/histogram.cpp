@@ -33,6 +33,14 @@ std::uint64_t Histogram::count_up_to(Duration limit) const noexcept {
     return seen;
 }
 
+std::vector<Histogram::Bucket> Histogram::buckets() const {
+    std::vector<Bucket> used;
+    for (std::size_t bucket = 0; bucket < counts_.size(); ++bucket) {
+        if (counts_[bucket] != 0) used.push_back({end_of(bucket), counts_[bucket]});
+    }
+    return used;
+}
+
 Duration Histogram::end_of(std::size_t bucket) noexcept {
     const std::size_t shift = std::max<std::size_t>(bucket >> precision_bits, 1) - 1;
     return Duration{((bucket - (shift << precision_bits) + 1) << shift) - 1};

@@ -15,11 +15,11 @@ public:
     Histogram() : counts_(bucket_of(longest) + 1) {}
 
     /// A duration out of range counts as the nearest one in range.
-    void record(Duration duration) noexcept {
+    void record(Duration duration, std::uint64_t times = 1) noexcept {
         const std::int64_t nanoseconds = std::clamp<std::int64_t>(duration.count(), 0, longest);
-        ++counts_[bucket_of(nanoseconds)];
-        ++count_;
-        sum_ += Duration{nanoseconds};
+        counts_[bucket_of(nanoseconds)] += times;
+        count_ += times;
+        sum_ += Duration{nanoseconds * static_cast<std::int64_t>(times)};
         max_ = std::max(max_, Duration{nanoseconds});
     }
 
@@ -35,6 +35,13 @@ public:
 
     /// How many samples are in buckets that end at or below `limit`.
     [[nodiscard]] std::uint64_t count_up_to(Duration limit) const noexcept;
+
+    struct Bucket {
+        Duration end;
+        std::uint64_t count;
+    };
+    /// Those that hold a sample, in order.
+    [[nodiscard]] std::vector<Bucket> buckets() const;
 
 private:
     static constexpr int precision_bits = 6;

@@ -38,9 +38,15 @@ void MetricsPage::gauge(std::string_view name, std::string_view help, double val
 
 void MetricsPage::histogram(std::string_view name, std::string_view help, const Histogram& samples, Labels labels) {
     std::string& lines = lines_of(name, help, "histogram");
-    for (Duration limit = first_bucket; limit <= last_bucket; limit *= 2) {
-        const std::string bound = fmt::format("{}", seconds(limit));
-        lines += fmt::format("{}_bucket{} {}\n", name, braced(labels, bound), samples.count_up_to(limit));
+    const auto add_bucket = [&](Duration limit, std::uint64_t count) {
+        lines += fmt::format("{}_bucket{} {}\n", name, braced(labels, fmt::format("{}", seconds(limit))), count);
+    };
+    if (buckets_ == Buckets::fine) {
+        for (std::uint64_t seen = 0; const auto& [end, count] : samples.buckets()) add_bucket(end, seen += count);
+    } else {
+        for (Duration limit = first_bucket; limit <= last_bucket; limit *= 2) {
+            add_bucket(limit, samples.count_up_to(limit));
+        }
     }
     lines += fmt::format("{}_bucket{} {}\n", name, braced(labels, "+Inf"), samples.count());
     lines += fmt::format("{}_sum{} {}\n", name, braced(labels), seconds(samples.sum()));

@@ -19,10 +19,17 @@ public:
     };
     using Labels = std::initializer_list<Label>;
 
+    enum class Buckets : std::uint8_t {
+        shared,  ///< Powers of two, the same for every histogram, so that any of them can be summed.
+        fine,    ///< Each histogram's own, of which only those that hold a sample are listed.
+    };
+
+    explicit MetricsPage(Buckets buckets = Buckets::shared) noexcept : buckets_{buckets} {}
+
     void counter(std::string_view name, std::string_view help, std::uint64_t value, Labels labels = {});
     void gauge(std::string_view name, std::string_view help, double value, Labels labels = {});
 
-    /// In seconds. Every histogram has the same buckets, so that any of them can be summed.
+    /// In seconds.
     void histogram(std::string_view name, std::string_view help, const Histogram& samples, Labels labels = {});
 
     /// The samples of each name stand together, in whatever order they were reported.
@@ -36,6 +43,7 @@ private:
 
     std::string& lines_of(std::string_view name, std::string_view help, std::string_view type);
 
+    Buckets buckets_;
     std::vector<Family> families_;
 };
 
