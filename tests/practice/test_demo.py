@@ -59,7 +59,7 @@ def test_the_printed_snippet_trades(demo):
 
 
 def test_the_readmes_first_commands_work(tmp_path):
-    commands = re.search(r"second terminal.*?```sh\n(.*?)\./run test", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    commands = re.search(r"second terminal.*?```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     brief = commands.replace("watch BTCUSDT", "watch BTCUSDT --once").replace("50000 --seconds 5", "500 --seconds 0.1")
     (tmp_path / "build").symlink_to(BUILD)
     (tmp_path / "pitside-data").symlink_to("data")
