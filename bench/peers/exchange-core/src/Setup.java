@@ -1,0 +1,70 @@
+import exchange.core2.core.common.CoreSymbolSpecification;
+import exchange.core2.core.common.CoreWaitStrategy;
+import exchange.core2.core.common.SymbolType;
+import exchange.core2.core.common.config.ExchangeConfiguration;
+import exchange.core2.core.common.config.OrdersProcessingConfiguration;
+import exchange.core2.core.common.config.OrdersProcessingConfiguration.MarginTradingMode;
+import exchange.core2.core.common.config.OrdersProcessingConfiguration.RiskProcessingMode;
+import exchange.core2.core.common.config.PerformanceConfiguration;
+import exchange.core2.core.orderbook.OrderBookDirectImpl;
+import exchange.core2.core.processors.MatchingEngineRouter;
+import exchange.core2.core.processors.SharedPool;
+import exchange.core2.core.processors.journaling.DummySerializationProcessor;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Spot markets with fees, and accounts with funds enough to be refused nothing, as Pitside's core is given. */
+record Setup(int markets, int accounts) {
+    static final int BASE = 1, QUOTE = 2;
+    static final long PLENTY = 1L << 50;
+
+    static long uid(int account) {
+        return account + 1;
+    }
+
+    /** With no journal, which is the default, and no margin trading, which Pitside lacks. */
+    static ExchangeConfiguration configuration() {
+        var processing = OrdersProcessingConfiguration.builder()
+                             .riskProcessingMode(RiskProcessingMode.FULL_PER_CURRENCY)
+                             .marginTradingMode(MarginTradingMode.MARGIN_TRADING_DISABLED);
+        var performance = PerformanceConfiguration.baseBuilder()
+                              .orderBookFactory(OrderBookDirectImpl::new)
+                              .waitStrategy(CoreWaitStrategy.valueOf(System.getProperty("wait", "YIELDING")))
+                              .ringBufferSize(Integer.getInteger("ring", 64 * 1024))
+                              .msgsInGroupLimit(Integer.getInteger("group", 4096))
+                              .maxGroupDurationNs(4_000_000);
+        return ExchangeConfiguration.defaultBuilder()
+            .ordersProcessingCfg(processing.build())
+            .performanceCfg(performance.build())
+            .build();
+    }
+
+    List<CoreSymbolSpecification> symbols() {
+        return IntStream.range(0, markets).mapToObj(Setup::symbol).toList();
+    }
+
+    /** The pipeline's matching stage, with its own pools of objects, and a book for each market. */
+    MatchingEngineRouter matchingEngine() {
+        var engine = new MatchingEngineRouter(0, 1, DummySerializationProcessor.INSTANCE, OrderBookDirectImpl::new,
+                                              SharedPool.createTestSharedPool(), configuration());
+        for (CoreSymbolSpecification symbol : symbols()) {
+            var book =
+                new OrderBookDirectImpl(symbol, engine.getObjectsPool(), engine.getEventsHelper(), engine.getLoggingCfg());
+            engine.getOrderBooks().put(symbol.symbolId, book);
+        }
+        return engine;
+    }
+
+    private static CoreSymbolSpecification symbol(int market) {
+        return CoreSymbolSpecification.builder()
+            .symbolId(market)
+            .type(SymbolType.CURRENCY_EXCHANGE_PAIR)
+            .baseCurrency(BASE)
+            .quoteCurrency(QUOTE)
+            .baseScaleK(1)
+            .quoteScaleK(1)
+            .makerFee(20)
+            .takerFee(70)
+            .build();
+    }
+}
