@@ -19,6 +19,9 @@ set_source_files_properties(transport/peer_client.cpp PROPERTIES COMPILE_DEFINIT
 benchmark(storage pitside::cluster pitside::lab)
 benchmark(core pitside::core pitside::lobster)
 target_compile_options(bench_core PRIVATE $<TARGET_PROPERTY:pitside_core,COMPILE_OPTIONS>) # the same for every contestant
+target_compile_definitions(bench_core PRIVATE
+  PITSIDE_EXCHANGE_CORE_POM="${CMAKE_CURRENT_SOURCE_DIR}/peers/exchange-core/pom.xml"
+  PITSIDE_EXCHANGE_CORE_BUILD="${PROJECT_BINARY_DIR}/peers/exchange-core")
 benchmark(binance pitside::binance pitside::lab pitside::node OpenSSL::Crypto Threads::Threads)
 target_sources(bench_binance PRIVATE venue/served_venue.cpp)
 add_dependencies(bench_binance pitside)
@@ -34,6 +37,12 @@ endif()
 benchmark(practice pitside::lab pitside::node)
 target_sources(bench_practice PRIVATE venue/served_venue.cpp)
 add_dependencies(bench_practice pitside)
+benchmark(page)
+target_sources(bench_page PRIVATE ../tests/support/environment.cpp)
+target_compile_definitions(bench_page PRIVATE PITSIDE_WEB_FOLDER="${PROJECT_SOURCE_DIR}/web")
+add_dependencies(bench_page pitside)
+benchmark(backtest)
+add_dependencies(bench_backtest pitside)
 benchmark(failover pitside::lab pitside::node)
 add_dependencies(bench_failover pitside)
 benchmark(trader pitside::strategy OpenSSL::Crypto)

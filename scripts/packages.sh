@@ -37,8 +37,9 @@ install_packages() {
         --no-install-recommends "${missing[@]}" >&2
 }
 
-# Node.js is often installed by other means than apt, and a browser under another name.
+# Node.js and Java are often installed by other means than apt, and a browser under another name.
 install_node() { command -v npm >/dev/null || install_packages nodejs npm; }
+install_maven() { { command -v mvn && command -v javac; } >/dev/null || install_packages maven default-jdk-headless; }
 install_chromium() {
     [[ -n ${PITSIDE_CHROMIUM:-} ]] || command -v chromium chromium-browser google-chrome >/dev/null ||
         install_packages chromium

@@ -13,7 +13,7 @@ function findChromium(): string {
 }
 
 export default defineConfig({
-  testDir: "tests",
+  projects: ["tests", "bench"].map((name) => ({ name, testDir: name })),
   workers: 1,
   reporter: "list",
   timeout: 300_000,

@@ -1,6 +1,5 @@
 #include "bench/core/flow.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -10,6 +9,7 @@
 #include "pitside/protocol/lobster/flow.hpp"
 
 #include "bench/core/baseline.hpp"
+#include "bench/support/paths.hpp"
 
 namespace pitside::bench {
 namespace {
@@ -106,9 +106,7 @@ private:
 Flow synthetic_flow(FlowShape shape) { return FlowWriter{shape}.write(); }
 
 std::optional<Flow> lobster_flow() {
-    const char* const shared = std::getenv("PITSIDE_SHARED");
-    const auto path =
-        std::filesystem::path{shared != nullptr ? shared : "../shared"} / "data/lobster/AAPL_clean_message.csv";
+    const std::filesystem::path path = lobster_hour();
     const std::ifstream file{path};
     if (!file) return std::nullopt;
     LineReader lines{path, (std::ostringstream{} << file.rdbuf()).str()};

@@ -1,132 +1,137 @@
+// The core beside a textbook order book and exchange-core, and on its hard cases. docs/performance.md has the method.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <array>
 #include <string_view>
 
-#include "bench/core/bare_book.hpp"
-#include "bench/core/baseline.hpp"
+#include "bench/core/exchange_core.hpp"
+#include "bench/core/race.hpp"
 #include "bench/core/scaling.hpp"
-#include "bench/core/whole_core.hpp"
+#include "bench/support/paths.hpp"
 
 namespace pitside::bench {
 namespace {
 
-/// Hands a book its batch as the core is handed its own: freshly written, and so in the cache.
-template <class Book>
-class Timed {
-public:
-    explicit Timed(std::size_t markets) : book_{markets} {}
-
-    Duration run(std::span<const Step> batch, std::vector<Execution>& executions) {
-        std::ranges::copy(batch, steps_.begin());
-        fresh_.clear();
-        const Duration time = time_of([&] { book_.run({steps_.data(), batch.size()}, fresh_); });
-        executions.insert(executions.end(), fresh_.begin(), fresh_.end());
-        return time;
-    }
-
-private:
-    Book book_;
-    std::array<Step, batch_size> steps_;
-    std::vector<Execution> fresh_;
+struct NamedShape {
+    std::string_view name;
+    FlowShape shape;
 };
 
-/// Nanoseconds an operation, in each round.
-struct Times {
-    std::vector<double> baseline;
-    std::vector<double> book;
-    std::vector<double> core;
-};
+std::array<NamedShape, 4> shapes_of(std::size_t steps) {
+    return {{{"10k", {.resting = 10'000, .steps = steps}},
+             {"1m", {.resting = 1'000'000, .steps = steps}},
+             {"drift", {.resting = 10'000, .steps = steps, .drift = 0.5}},
+             {"1000_markets", {.resting = 100'000, .steps = steps, .markets = 1000}}}};
+}
 
-class Race {
-public:
-    explicit Race(const Flow& flow) : baseline_{flow.markets}, book_{flow.markets}, core_{flow.markets} {
-        Times ignored;
-        run(flow.opening, ignored);
+Race race_with_baseline(const Flow& flow) {
+    return Race{{{"baseline", baseline_contestant(flow.markets)},
+                 {"book", book_contestant(flow.markets)},
+                 {"core", core_contestant(flow.markets)}}};
+}
+
+void add_ratio(Report& report, const Race::Times& times, const char* ours, const char* theirs, std::string_view flow) {
+    report.ratio(fmt::format("{}_vs_{}_{}", ours, theirs, flow), median_ratio(times.at(theirs), times.at(ours)));
+}
+
+void report_baseline(Report& report, const Race::Times& times, std::string_view flow) {
+    for (const auto& [name, each] : times) report.figure(fmt::format("{}_{}_ns", name, flow), median(each));
+    add_ratio(report, times, "book", "baseline", flow);
+    add_ratio(report, times, "core", "baseline", flow);
+}
+
+void compare_with_baseline(Report& report, std::size_t steps) {
+    for (const auto& [name, shape] : shapes_of(steps)) {
+        fmt::print(stderr, "flow {}\n", name);
+        const Flow flow = synthetic_flow(shape);
+        Race race = race_with_baseline(flow);
+        race.run_untimed(flow.opening);
+        report_baseline(report, race.run_rounds(flow.steps), name);
     }
 
-    /// Each contestant in turn takes all the steps.
-    void run(std::span<const Step> steps, Times& times) {
-        const std::vector<Execution> expected = run(baseline_, steps, times.baseline);
-        if (run(book_, steps, times.book) != expected || run(core_, steps, times.core) != expected) {
-            throw std::runtime_error{"the contestants' trades differ"};
+    const std::optional<Flow> hour = lobster_flow();
+    if (!hour) return report.note(no_lobster_hour);
+    Race::Times times;
+    for (int round = 0; round < rounds; ++round) race_with_baseline(*hour).run_round(hour->steps, times);
+    report_baseline(report, times, "lobster");
+}
+
+/// Steps that are not timed, in several turns, so that the JIT has compiled all that a turn runs.
+constexpr std::size_t warm_up_steps = 2'500'000;
+
+void compare_with_exchange_core(Report& report, std::size_t steps) {
+    if (const Status built = build_exchange_core(); !built) {
+        return report.note("exchange-core is left out, as it could not be built: " + built.error().message);
+    }
+    for (const auto& [name, shape] : shapes_of(warm_up_steps + steps)) {
+        fmt::print(stderr, "flow {}, with exchange-core\n", name);
+        const Flow flow = synthetic_flow(shape);
+        Race race{{{"book", book_contestant(flow.markets)},
+                   {"exchange_book", exchange_core_contestant("book", flow.markets)},
+                   {"exchange_inline", exchange_core_contestant("inline", flow.markets)},
+                   {"core", core_contestant(flow.markets)},
+                   {"exchange_pipeline", exchange_core_contestant("pipeline", flow.markets)}}};
+        race.run_untimed(flow.opening);
+        static_cast<void>(race.run_rounds(std::span{flow.steps}.first(warm_up_steps)));
+
+        const Race::Times times = race.run_rounds(std::span{flow.steps}.last(steps));
+        for (const auto& [ours, theirs] :
+             {std::pair{"book", "exchange_book"}, {"core", "exchange_inline"}, {"core", "exchange_pipeline"}}) {
+            report.figure(fmt::format("{}_{}_ns", theirs, name), median(times.at(theirs)));
+            add_ratio(report, times, ours, theirs, name);
         }
     }
+}
 
-private:
-    static std::vector<Execution> run(auto& contestant, std::span<const Step> steps, std::vector<double>& times) {
-        std::vector<Execution> executions;
-        Duration total{};
-        for (std::size_t first = 0; first < steps.size(); first += batch_size) {
-            total += contestant.run(steps.subspan(first, std::min(batch_size, steps.size() - first)), executions);
-        }
-        times.push_back(static_cast<double>(total.count()) /
-                        static_cast<double>(std::max<std::size_t>(steps.size(), 1)));
-        return executions;
-    }
+struct CoreOptions {
+    bool quick = false;
+    bool json = false;
+    std::string_view only;
 
-    Timed<Baseline> baseline_;
-    Timed<BareBook> book_;
-    WholeCore core_;
+    [[nodiscard]] bool wants(std::string_view part) const { return only.empty() || only == part; }
 };
 
-void add_results(Report& report, std::string_view flow, const Times& times) {
-    report.figure(fmt::format("baseline_{}_ns", flow), median(times.baseline));
-    report.figure(fmt::format("book_{}_ns", flow), median(times.book));
-    report.figure(fmt::format("core_{}_ns", flow), median(times.core));
-    report.ratio(fmt::format("book_vs_baseline_{}", flow), median_ratio(times.baseline, times.book));
-    report.ratio(fmt::format("core_vs_baseline_{}", flow), median_ratio(times.baseline, times.core));
+constexpr const char* core_usage =
+    "usage: ./run bench core [--quick] [--json] [--only memory|baseline|exchange-core|scaling]\n";
+
+std::optional<CoreOptions> parse_options(std::span<char*> words) {
+    constexpr std::array<std::string_view, 4> parts{"memory", "baseline", "exchange-core", "scaling"};
+    CoreOptions options;
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        const std::string_view word = words[index];
+        if (word == "--quick" || word == "--json") {
+            (word == "--quick" ? options.quick : options.json) = true;
+        } else if (word == "--only" && index + 1 < words.size() && std::ranges::count(parts, words[index + 1]) != 0) {
+            options.only = words[++index];
+        } else {
+            return std::nullopt;
+        }
+    }
+    return options;
 }
 
-/// Each round takes the next part of one long flow.
-void race_synthetic(Report& report, std::string_view name, FlowShape shape) {
-    fmt::print(stderr, "flow {}\n", name);
-    const Flow flow = synthetic_flow(shape);
-    Race race{flow};
-    Times times;
-    const std::size_t part = flow.steps.size() / rounds;
-    for (int round = 0; round < rounds; ++round) race.run(std::span{flow.steps}.subspan(round * part, part), times);
-    add_results(report, name, times);
-}
-
-/// Each round takes the whole hour, from an empty book.
-void race_lobster(Report& report) {
-    const std::optional<Flow> flow = lobster_flow();
-    if (!flow)
-        return report.note("the LOBSTER hour was skipped: set PITSIDE_SHARED to the folder that holds data/lobster");
-    Times times;
-    for (int round = 0; round < rounds; ++round) Race{*flow}.run(flow->steps, times);
-    add_results(report, "lobster", times);
-}
-
-void run_all(bool quick, bool json) {
-    const std::size_t steps = rounds * (quick ? 500'000 : 3'000'000);
+void run_all(const CoreOptions& options) {
+    const std::size_t steps = rounds * (options.quick ? 500'000 : 3'000'000);
     Report report{"core"};
-    measure_memory(report);
-    race_synthetic(report, "10k", {.resting = 10'000, .steps = steps});
-    race_synthetic(report, "1m", {.resting = 1'000'000, .steps = steps});
-    race_synthetic(report, "drift", {.resting = 10'000, .steps = steps, .drift = 0.5});
-    race_synthetic(report, "1000_markets", {.resting = 100'000, .steps = steps, .markets = 1000});
-    race_lobster(report);
-    measure_scaling(report);
-    report.print(json);
+    if (options.wants("memory")) measure_memory(report);
+    if (options.wants("baseline")) compare_with_baseline(report, steps);
+    if (options.wants("exchange-core")) compare_with_exchange_core(report, steps);
+    if (options.wants("scaling")) measure_scaling(report);
+    report.print(options.json);
 }
 
 }  // namespace
 }  // namespace pitside::bench
 
 int main(int count, char** arguments) try {
-    bool quick = false;
-    bool json = false;
-    for (const std::string_view flag : std::span{arguments + 1, arguments + count}) {
-        if (flag != "--quick" && flag != "--json") {
-            std::fputs("usage: ./run bench core [--quick] [--json]\n", flag == "--help" ? stdout : stderr);
-            return flag == "--help" ? 0 : 2;
-        }
-        (flag == "--quick" ? quick : json) = true;
+    const auto options = pitside::bench::parse_options({arguments + 1, arguments + count});
+    if (!options) {
+        const bool asked = std::string_view{arguments[1]} == "--help";
+        std::fputs(pitside::bench::core_usage, asked ? stdout : stderr);
+        return asked ? 0 : 2;
     }
-    pitside::bench::run_all(quick, json);
+    pitside::bench::run_all(*options);
     return 0;
 } catch (const std::exception& failure) {
     std::fprintf(stderr, "bench core: %s\n", failure.what());

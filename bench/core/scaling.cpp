@@ -111,6 +111,24 @@ Duration failing_foks(WholeCore& venue, std::size_t count) {
     return venue.run(count, [&](std::size_t) -> Action { return fok; });
 }
 
+/// What a new core grows by for each order. A quarter of a million fill its tables as far as a million do.
+double bytes_for_each(auto order_at) {
+    constexpr std::size_t count = 250'000;
+    WholeCore venue{1};
+    const double empty = resident_bytes();
+    venue.run(count, [&](std::size_t index) -> Action { return order_at(index); });
+    PITSIDE_INVARIANT(venue.core().open_order_count() == count);
+    return (resident_bytes() - empty) / count;
+}
+
+PlaceOrder lone_order(std::size_t index) { return order(Side::sell, index, first_price + 100 * index); }
+
+PlaceOrder waiting_stop(std::size_t index) {
+    PlaceOrder stop = order(Side::buy, index, first_price);
+    stop.stop_price = {static_cast<std::int64_t>(first_price + index)};
+    return stop;
+}
+
 }  // namespace
 
 void measure_memory(Report& report) {
@@ -125,6 +143,8 @@ void measure_memory(Report& report) {
     const double with_markets = resident_bytes();
     report.figure("bytes_per_resting_order", (full - empty) / static_cast<double>(venue.core().open_order_count()));
     report.figure("bytes_per_empty_market", (with_markets - full) / markets);
+    report.figure("bytes_per_lone_order", bytes_for_each(lone_order));
+    report.figure("bytes_per_stop", bytes_for_each(waiting_stop));
 }
 
 void measure_scaling(Report& report) {

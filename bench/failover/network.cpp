@@ -12,7 +12,7 @@
 #include "pitside/transport/http/message.hpp"
 #include "pitside/transport/io/io_error.hpp"
 
-#include "bench/failover/process.hpp"
+#include "bench/support/process.hpp"
 
 namespace pitside::bench {
 namespace {

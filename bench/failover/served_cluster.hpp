@@ -9,7 +9,7 @@
 #include "pitside/venue/cluster/etcd/store.hpp"
 
 #include "bench/failover/network.hpp"
-#include "bench/failover/process.hpp"
+#include "bench/support/process.hpp"
 
 namespace pitside::bench {
 

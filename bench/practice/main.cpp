@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <span>
 #include <thread>
 
 #include "pitside/transport/http/client.hpp"
 
-#include "bench/support/report.hpp"
+#include "bench/support/paths.hpp"
+#include "bench/support/program.hpp"
 #include "bench/venue/served_venue.hpp"
 
 namespace pitside::bench {
@@ -21,7 +21,7 @@ constexpr int resets_a_round = 20;
 constexpr int trades_before_a_reset = 100;
 
 ServedVenue serve(const char* mode) {
-    return {fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "pitside",
+    return {pitside_binary(),
             fs::temp_directory_path() / fmt::format("pitside-bench-{}", ::getpid()), std::vector<std::string>{mode}};
 }
 
@@ -83,27 +83,14 @@ void measure_demo(Report& report, std::chrono::seconds length) {
     report.figure("demo_percent_of_a_core", 100 * std::chrono::duration<double>{demo.cpu_time() - cpu_before} / length);
 }
 
-int run(std::span<char*> arguments) {
-    const auto has = [&](std::string_view flag) { return std::ranges::count(arguments, flag); };
-    if (has("--quick") + has("--json") != std::ssize(arguments)) {
-        std::fputs("usage: ./run bench practice [--quick] [--json]\n", stderr);
-        return 2;
-    }
-    Report report{"practice"};
+void measure(Report& report, bool quick) {
     measure_sandbox(report);
-    measure_demo(report, has("--quick") != 0 ? 20s : 10min);
-    report.print(has("--json") != 0);
-    return 0;
+    measure_demo(report, quick ? 20s : 10min);
 }
 
 }  // namespace
 }  // namespace pitside::bench
 
-int main(int argc, char** argv) {
-    try {
-        return pitside::bench::run({argv + 1, static_cast<std::size_t>(argc - 1)});
-    } catch (const std::exception& failure) {
-        std::fprintf(stderr, "%s\n", failure.what());
-        return 1;
-    }
+int main(int count, char** arguments) {
+    return pitside::bench::run_program("practice", {arguments, arguments + count}, pitside::bench::measure);
 }

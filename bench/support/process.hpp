@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "pitside/base/result.hpp"
+
 namespace pitside::bench {
 
 /// A child, which is killed when this goes, or when the benchmark is.
@@ -16,6 +18,9 @@ public:
         std::filesystem::path log;
         /// A descriptor of the network namespace to run in, or -1.
         int network = -1;
+        /// Descriptors to be its standard input and, in place of the log, its standard output; or -1.
+        int input = -1;
+        int output = -1;
     };
 
     Process(std::vector<std::string> command, const Options& options);
@@ -38,5 +43,8 @@ private:
     pid_t id_ = 0;
     int status_ = 0;
 };
+
+/// Runs a command to its end, with no shell, and returns its standard output.
+Result<std::string> output_of(const std::vector<std::string>& command);
 
 }  // namespace pitside::bench

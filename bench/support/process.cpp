@@ -1,4 +1,4 @@
-#include "bench/failover/process.hpp"
+#include "bench/support/process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -8,8 +8,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <system_error>
+
+#include "pitside/base/descriptor.hpp"
 
 namespace pitside::bench {
 
@@ -24,7 +27,8 @@ Process::Process(std::vector<std::string> command, const Options& options) {
     if (!options.log.empty()) {
         ::dup2(::open(options.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), STDERR_FILENO);
     }
-    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (options.input >= 0) ::dup2(options.input, STDIN_FILENO);
+    ::dup2(options.output >= 0 ? options.output : STDERR_FILENO, STDOUT_FILENO);
     if (options.network < 0 || ::setns(options.network, CLONE_NEWNET) == 0) ::execvp(arguments[0], arguments.data());
     ::perror(arguments[0]);
     ::_exit(127);
@@ -56,6 +60,21 @@ bool Process::wait() noexcept {
 
 void Process::reap(int flags) noexcept {
     if (id_ != 0 && ::waitpid(id_, &status_, flags) == id_) id_ = 0;
+}
+
+Result<std::string> output_of(const std::vector<std::string>& command) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return Error{"no pipe can be made"};
+    const Descriptor from_child{ends[0]};
+    Process child{command, {.output = Descriptor{ends[1]}.get()}};
+
+    std::string output;
+    std::array<char, 65536> buffer;
+    for (ssize_t size = 0; (size = ::read(from_child.get(), buffer.data(), buffer.size())) > 0;) {
+        output.append(buffer.data(), size);
+    }
+    if (!child.wait()) return Error{command[0] + " failed"};
+    return output;
 }
 
 }  // namespace pitside::bench
