@@ -76,7 +76,8 @@ private:
     }
 
     void send(Bytes bytes) const {
-        while (!bytes.empty()) bytes = bytes.subspan(moved(::send(channel_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)));
+        while (!bytes.empty())
+            bytes = bytes.subspan(moved(::send(channel_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)));
     }
 
     void receive(MutableBytes room) const {

@@ -16,10 +16,10 @@ using Samples = std::map<std::string, std::vector<double>>;
 Samples sample_page(int seconds) {
     const test::TemporaryDirectory scratch;
     const std::filesystem::path path = scratch.path() / "samples";
-    Process::run({"env", "PITSIDE_BUILD=" + pitside_binary().parent_path().string(), "PITSIDE_SAMPLES=" + path.string(),
-                  fmt::format("PITSIDE_SECONDS={}", seconds), "npm", "--prefix", PITSIDE_WEB_FOLDER, "run", "--silent",
-                  "bench"},
-                 {});
+    Process::run(
+        {"env", "PITSIDE_BUILD=" + pitside_binary().parent_path().string(), "PITSIDE_SAMPLES=" + path.string(),
+         fmt::format("PITSIDE_SECONDS={}", seconds), "npm", "--prefix", PITSIDE_WEB_FOLDER, "run", "--silent", "bench"},
+        {});
     Samples samples;
     std::ifstream file{path};
     std::string name;

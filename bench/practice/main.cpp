@@ -21,8 +21,8 @@ constexpr int resets_a_round = 20;
 constexpr int trades_before_a_reset = 100;
 
 ServedVenue serve(const char* mode) {
-    return {pitside_binary(),
-            fs::temp_directory_path() / fmt::format("pitside-bench-{}", ::getpid()), std::vector<std::string>{mode}};
+    return {pitside_binary(), fs::temp_directory_path() / fmt::format("pitside-bench-{}", ::getpid()),
+            std::vector<std::string>{mode}};
 }
 
 double milliseconds_since(Instant start) {

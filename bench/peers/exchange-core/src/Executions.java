@@ -11,24 +11,20 @@ final class Executions {
     private ByteBuffer bytes = Main.buffer(0);
 
     /** Makes room for a trade a step, which no synthetic flow comes near. */
-    void clear(int steps) {
-        bytes = bytes.capacity() < steps * BYTES ? Main.buffer(steps * BYTES) : bytes.clear();
-    }
+    void clear(int steps) { bytes = bytes.capacity() < steps * BYTES ? Main.buffer(steps * BYTES) : bytes.clear(); }
 
     /** Takes the trades of a finished command, and throws if it was refused. */
     void collect(OrderCommand command) {
-        if (command.resultCode != CommandResultCode.SUCCESS) throw new IllegalStateException("refused: " + command);
+        if (command.resultCode != CommandResultCode.SUCCESS)
+            throw new IllegalStateException("refused: " + command);
         for (MatcherTradeEvent event = command.matcherEvent; event != null; event = event.nextEvent) {
-            if (event.eventType != MatcherEventType.TRADE) continue;
+            if (event.eventType != MatcherEventType.TRADE)
+                continue;
             bytes.putLong(event.matchedOrderId).putLong(command.orderId).putLong(event.price).putLong(event.size);
         }
     }
 
-    int count() {
-        return bytes.position() / BYTES;
-    }
+    int count() { return bytes.position() / BYTES; }
 
-    ByteBuffer bytes() {
-        return bytes.slice(0, bytes.position());
-    }
+    ByteBuffer bytes() { return bytes.slice(0, bytes.position()); }
 }

@@ -7,8 +7,8 @@ import exchange.core2.core.processors.journaling.DummySerializationProcessor;
 
 /** The pipeline's risk and matching stages, called in turn on one thread, so that few cores do not count against it. */
 final class InlineStages extends Batched {
-    private final RiskEngine risk = new RiskEngine(0, 1, DummySerializationProcessor.INSTANCE,
-                                                   SharedPool.createTestSharedPool(), Setup.configuration());
+    private final RiskEngine risk = new RiskEngine(
+        0, 1, DummySerializationProcessor.INSTANCE, SharedPool.createTestSharedPool(), Setup.configuration());
     private final MatchingEngineRouter matching;
 
     InlineStages(Setup setup, int batchSize) {

@@ -27,15 +27,18 @@ final class Main {
     }
 
     private static Contestant contestant(String name, Setup setup, int batchSize) {
-        if (name.equals("book")) return new BookAlone(setup, batchSize);
-        if (name.equals("inline")) return new InlineStages(setup, batchSize);
-        if (name.equals("pipeline")) return new Pipeline(setup);
+        if (name.equals("book"))
+            return new BookAlone(setup, batchSize);
+        if (name.equals("inline"))
+            return new InlineStages(setup, batchSize);
+        if (name.equals("pipeline"))
+            return new Pipeline(setup);
         throw new IllegalArgumentException(name + " is not book, inline or pipeline");
     }
 
     private static void serve(Contestant contestant) throws IOException {
         try (FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
-             FileChannel out = new FileOutputStream(FileDescriptor.out).getChannel()) {
+            FileChannel out = new FileOutputStream(FileDescriptor.out).getChannel()) {
             var executions = new Executions();
             for (ByteBuffer header; (header = read(in, Long.BYTES)) != null;) {
                 var steps = new Steps(read(in, Math.toIntExact(header.getLong(0) * Steps.BYTES)));
@@ -48,15 +51,14 @@ final class Main {
     }
 
     /** Outside the heap, so that the benchmark's own data costs the collector nothing. */
-    static ByteBuffer buffer(int size) {
-        return ByteBuffer.allocateDirect(size).order(ByteOrder.LITTLE_ENDIAN);
-    }
+    static ByteBuffer buffer(int size) { return ByteBuffer.allocateDirect(size).order(ByteOrder.LITTLE_ENDIAN); }
 
     /** Null at the end of the input. */
     private static ByteBuffer read(FileChannel in, int size) throws IOException {
         ByteBuffer bytes = buffer(size);
         while (bytes.hasRemaining()) {
-            if (in.read(bytes) < 0) return null;
+            if (in.read(bytes) < 0)
+                return null;
         }
         return bytes;
     }

@@ -49,15 +49,14 @@ final class Pipeline implements Contestant {
             api.moveOrder(0, 0, 0, command.price, command.orderId, command.symbol, command.uid);
         } else {
             api.placeNewOrder(0, 0, 0, command.orderId, 0, command.price, command.reserveBidPrice, command.size,
-                              command.action, command.orderType, command.symbol, command.uid);
+                command.action, command.orderType, command.symbol, command.uid);
         }
     }
 
-    private void drain() {
-        api.submitCommandAsync(ApiNop.builder().build()).join();
-    }
+    private void drain() { api.submitCommandAsync(ApiNop.builder().build()).join(); }
 
     private void onResult(OrderCommand command, long sequence) {
-        if (executions != null) executions.collect(command);
+        if (executions != null)
+            executions.collect(command);
     }
 }

@@ -18,9 +18,7 @@ record Setup(int markets, int accounts) {
     static final int BASE = 1, QUOTE = 2;
     static final long PLENTY = 1L << 50;
 
-    static long uid(int account) {
-        return account + 1;
-    }
+    static long uid(int account) { return account + 1; }
 
     /** With no journal, which is the default, and no margin trading, which Pitside lacks. */
     static ExchangeConfiguration configuration() {
@@ -39,17 +37,15 @@ record Setup(int markets, int accounts) {
             .build();
     }
 
-    List<CoreSymbolSpecification> symbols() {
-        return IntStream.range(0, markets).mapToObj(Setup::symbol).toList();
-    }
+    List<CoreSymbolSpecification> symbols() { return IntStream.range(0, markets).mapToObj(Setup::symbol).toList(); }
 
     /** The pipeline's matching stage, with its own pools of objects, and a book for each market. */
     MatchingEngineRouter matchingEngine() {
         var engine = new MatchingEngineRouter(0, 1, DummySerializationProcessor.INSTANCE, OrderBookDirectImpl::new,
-                                              SharedPool.createTestSharedPool(), configuration());
+            SharedPool.createTestSharedPool(), configuration());
         for (CoreSymbolSpecification symbol : symbols()) {
-            var book =
-                new OrderBookDirectImpl(symbol, engine.getObjectsPool(), engine.getEventsHelper(), engine.getLoggingCfg());
+            var book = new OrderBookDirectImpl(
+                symbol, engine.getObjectsPool(), engine.getEventsHelper(), engine.getLoggingCfg());
             engine.getOrderBooks().put(symbol.symbolId, book);
         }
         return engine;

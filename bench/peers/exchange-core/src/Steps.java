@@ -15,9 +15,7 @@ record Steps(ByteBuffer bytes) {
     /** A bid reserves funds at this price, and cannot be moved above it. */
     private static final long HIGHEST_BID = 1_000_000;
 
-    int count() {
-        return bytes.capacity() / BYTES;
-    }
+    int count() { return bytes.capacity() / BYTES; }
 
     void decode(int index, OrderCommand command) {
         int at = index * BYTES;
@@ -34,7 +32,8 @@ record Steps(ByteBuffer bytes) {
     }
 
     private static OrderCommandType commandType(byte op) {
-        if (op == CANCEL) return OrderCommandType.CANCEL_ORDER;
+        if (op == CANCEL)
+            return OrderCommandType.CANCEL_ORDER;
         return op == AMEND ? OrderCommandType.MOVE_ORDER : OrderCommandType.PLACE_ORDER;
     }
 }
