@@ -1,7 +1,9 @@
 // How long `pitside backtest` takes for an hour of a market, from the program's start to its end.
+#include <fmt/core.h>
+
 #include <chrono>
 
-#include "bench/support/paths.hpp"
+#include "bench/support/lobster_hour.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/program.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 void time_backtests(Report& report, std::string_view name, const std::vector<std::string>& data_flags) {
     for (const auto& [maker, strategy] :
          {std::pair{"avellaneda_stoikov", "avellaneda-stoikov"}, {"join_best", "join-best"}}) {
-        std::vector<std::string> command{pitside_binary(), "backtest", "--json", "--strategy", strategy};
+        std::vector<std::string> command{pitside_program(), "backtest", "--json", "--strategy", strategy};
         command.insert(command.end(), data_flags.begin(), data_flags.end());
         std::vector<double> times(rounds);
         for (double& milliseconds : times) {

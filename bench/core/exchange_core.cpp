@@ -25,6 +25,8 @@ std::vector<std::string> java_command(const std::string& part, std::size_t marke
     return {"java",
             // The collector for throughput, on a heap that is touched beforehand, in huge pages as the core's are.
             "-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseTransparentHugePages",
+            // The pipeline's threads would starve a compiler that worked in the background.
+            part == "pipeline" ? "-XX:-BackgroundCompilation" : "-XX:+BackgroundCompilation",
             // Standard output carries the answers.
             "-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             // Its libraries were written for Java 8.

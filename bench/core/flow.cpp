@@ -9,7 +9,7 @@
 #include "pitside/protocol/lobster/flow.hpp"
 
 #include "bench/core/baseline.hpp"
-#include "bench/support/paths.hpp"
+#include "bench/support/lobster_hour.hpp"
 
 namespace pitside::bench {
 namespace {

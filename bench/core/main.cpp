@@ -1,14 +1,14 @@
 // The core beside a textbook order book and exchange-core, and on its hard cases. docs/performance.md has the method.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 
 #include "bench/core/exchange_core.hpp"
 #include "bench/core/race.hpp"
 #include "bench/core/scaling.hpp"
-#include "bench/support/paths.hpp"
+#include "bench/support/lobster_hour.hpp"
+#include "bench/support/program.hpp"
 
 namespace pitside::bench {
 namespace {
@@ -43,7 +43,7 @@ void report_baseline(Report& report, const Race::Times& times, std::string_view 
 
 void compare_with_baseline(Report& report, std::size_t steps) {
     for (const auto& [name, shape] : shapes_of(steps)) {
-        fmt::print(stderr, "flow {}\n", name);
+        show_progress(fmt::format("flow {}", name));
         const Flow flow = synthetic_flow(shape);
         Race race = race_with_baseline(flow);
         race.run_untimed(flow.opening);
@@ -65,7 +65,7 @@ void compare_with_exchange_core(Report& report, std::size_t steps) {
         return report.note("exchange-core is left out, as it could not be built: " + built.error().message);
     }
     for (const auto& [name, shape] : shapes_of(warm_up_steps + steps)) {
-        fmt::print(stderr, "flow {}, with exchange-core\n", name);
+        show_progress(fmt::format("flow {}, with exchange-core", name));
         const Flow flow = synthetic_flow(shape);
         Race race{{{"book", book_contestant(flow.markets)},
                    {"exchange_book", exchange_core_contestant("book", flow.markets)},
@@ -84,56 +84,26 @@ void compare_with_exchange_core(Report& report, std::size_t steps) {
     }
 }
 
-struct CoreOptions {
-    bool quick = false;
-    bool json = false;
-    std::string_view only;
-
-    [[nodiscard]] bool wants(std::string_view part) const { return only.empty() || only == part; }
-};
-
-constexpr const char* core_usage =
-    "usage: ./run bench core [--quick] [--json] [--only memory|baseline|exchange-core|scaling]\n";
-
-std::optional<CoreOptions> parse_options(std::span<char*> words) {
-    constexpr std::array<std::string_view, 4> parts{"memory", "baseline", "exchange-core", "scaling"};
-    CoreOptions options;
-    for (std::size_t index = 0; index < words.size(); ++index) {
-        const std::string_view word = words[index];
-        if (word == "--quick" || word == "--json") {
-            (word == "--quick" ? options.quick : options.json) = true;
-        } else if (word == "--only" && index + 1 < words.size() && std::ranges::count(parts, words[index + 1]) != 0) {
-            options.only = words[++index];
-        } else {
-            return std::nullopt;
-        }
-    }
-    return options;
-}
-
-void run_all(const CoreOptions& options) {
-    const std::size_t steps = rounds * (options.quick ? 500'000 : 3'000'000);
-    Report report{"core"};
-    if (options.wants("memory")) measure_memory(report);
-    if (options.wants("baseline")) compare_with_baseline(report, steps);
-    if (options.wants("exchange-core")) compare_with_exchange_core(report, steps);
-    if (options.wants("scaling")) measure_scaling(report);
-    report.print(options.json);
+void measure(Report& report, const Given& given) {
+    const std::size_t steps = rounds * (given.quick ? 500'000 : 3'000'000);
+    const std::optional<std::string_view> only = given.value("--only");
+    bool found = false;
+    const auto part = [&](std::string_view name, auto run) {
+        if (only.value_or(name) != name) return;
+        found = true;
+        run();
+    };
+    part("memory", [&] { measure_memory(report); });
+    part("baseline", [&] { compare_with_baseline(report, steps); });
+    part("exchange-core", [&] { compare_with_exchange_core(report, steps); });
+    part("scaling", [&] { measure_scaling(report); });
+    if (!found) throw BadInput{"--only takes memory, baseline, exchange-core or scaling"};
 }
 
 }  // namespace
 }  // namespace pitside::bench
 
-int main(int count, char** arguments) try {
-    const auto options = pitside::bench::parse_options({arguments + 1, arguments + count});
-    if (!options) {
-        const bool asked = std::string_view{arguments[1]} == "--help";
-        std::fputs(pitside::bench::core_usage, asked ? stdout : stderr);
-        return asked ? 0 : 2;
-    }
-    pitside::bench::run_all(*options);
-    return 0;
-} catch (const std::exception& failure) {
-    std::fprintf(stderr, "bench core: %s\n", failure.what());
-    return 1;
+int main(int count, char** arguments) {
+    return pitside::bench::run_program("core", {arguments, arguments + count}, {"--only PART"},
+                                       pitside::bench::measure);
 }

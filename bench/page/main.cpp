@@ -1,9 +1,10 @@
 // The page in a browser, on an idle venue and then on a saturated one. web/bench/load.spec.ts takes the samples.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 #include <map>
 
-#include "bench/support/paths.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/program.hpp"
 #include "tests/support/environment.hpp"
@@ -11,16 +12,16 @@
 namespace pitside::bench {
 namespace {
 
-using Samples = std::map<std::string, std::vector<double>>;
+using PageSamples = std::map<std::string, std::vector<double>>;
 
-Samples sample_page(int seconds) {
+PageSamples sample_page(int seconds) {
     const test::TemporaryDirectory scratch;
     const std::filesystem::path path = scratch.path() / "samples";
     Process::run(
-        {"env", "PITSIDE_BUILD=" + pitside_binary().parent_path().string(), "PITSIDE_SAMPLES=" + path.string(),
+        {"env", "PITSIDE_BUILD=" + pitside_program().parent_path().string(), "PITSIDE_SAMPLES=" + path.string(),
          fmt::format("PITSIDE_SECONDS={}", seconds), "npm", "--prefix", PITSIDE_WEB_FOLDER, "run", "--silent", "bench"},
         {});
-    Samples samples;
+    PageSamples samples;
     std::ifstream file{path};
     std::string name;
     for (double value = 0; file >> name >> value;) samples[name].push_back(value);
@@ -28,7 +29,7 @@ Samples sample_page(int seconds) {
 }
 
 void measure(Report& report, bool quick) {
-    const Samples samples = sample_page(quick ? 10 : 120);
+    const PageSamples samples = sample_page(quick ? 10 : 120);
     for (const char* const name : {"commands_per_second", "trades_per_second", "idle_click_ms", "click_ms"}) {
         report.figure(name, median(samples.at(name)));
     }

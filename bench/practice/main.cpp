@@ -7,7 +7,6 @@
 
 #include "pitside/transport/http/client.hpp"
 
-#include "bench/support/paths.hpp"
 #include "bench/support/program.hpp"
 #include "bench/venue/served_venue.hpp"
 
@@ -21,7 +20,7 @@ constexpr int resets_a_round = 20;
 constexpr int trades_before_a_reset = 100;
 
 ServedVenue serve(const char* mode) {
-    return {pitside_binary(), fs::temp_directory_path() / fmt::format("pitside-bench-{}", ::getpid()),
+    return {pitside_program(), fs::temp_directory_path() / fmt::format("pitside-bench-{}", ::getpid()),
             std::vector<std::string>{mode}};
 }
 

@@ -1,35 +1,39 @@
 #pragma once
 
-#include <fmt/core.h>
-
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
 #include <span>
-
-#include "pitside/base/text.hpp"
+#include <string_view>
 
 #include "bench/support/report.hpp"
 
 namespace pitside::bench {
 
-/// The whole of `main`, for a benchmark whose only flags are --quick and --json.
-inline int run_program(const std::string& name, std::span<char*> arguments, void (*measure)(Report&, bool quick)) {
+/// What a benchmark was asked for.
+struct Given {
     bool quick = false;
-    bool json = false;
-    for (const std::string_view word : arguments.subspan(1)) {
-        if (word != "--quick" && word != "--json") {
-            fmt::print(stderr, "bench {}: {} is not --quick or --json\n", name, quote(word));
-            return 2;
-        }
-        (word == "--quick" ? quick : json) = true;
-    }
-    try {
-        Report report{name};
-        measure(report, quick);
-        report.print(json);
-        return 0;
-    } catch (const std::exception& error) {
-        fmt::print(stderr, "bench {}: {}\n", name, error.what());
-        return 1;
-    }
-}
+    std::map<std::string_view, std::string_view> values;
+
+    [[nodiscard]] std::optional<std::string_view> value(std::string_view flag) const;
+};
+
+/// The whole of `main`. Beside --quick and --json it takes the `options`, each written as "--dir FOLDER". The exit
+/// status is 2 for any other flag or a `BadInput`, and 1 for any other exception.
+int run_program(const std::string& name, std::span<char*> arguments, std::initializer_list<std::string_view> options,
+                const std::function<void(Report&, const Given&)>& measure);
+
+/// For a benchmark that has no options.
+int run_program(const std::string& name, std::span<char*> arguments, void (*measure)(Report&, bool quick));
+
+/// The build's `bench` folder, which is where scratch files go by default.
+[[nodiscard]] std::filesystem::path program_folder();
+
+/// The `pitside` of the same build.
+[[nodiscard]] std::filesystem::path pitside_program();
+
+/// A line on standard error, if that is a terminal.
+void show_progress(std::string_view text);
 
 }  // namespace pitside::bench

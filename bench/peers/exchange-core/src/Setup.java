@@ -25,11 +25,12 @@ record Setup(int markets, int accounts) {
         var processing = OrdersProcessingConfiguration.builder()
                              .riskProcessingMode(RiskProcessingMode.FULL_PER_CURRENCY)
                              .marginTradingMode(MarginTradingMode.MARGIN_TRADING_DISABLED);
+        // Its presets pin a spinning thread to each of many cores. On two, yielding and large groups did best.
         var performance = PerformanceConfiguration.baseBuilder()
                               .orderBookFactory(OrderBookDirectImpl::new)
-                              .waitStrategy(CoreWaitStrategy.valueOf(System.getProperty("wait", "YIELDING")))
-                              .ringBufferSize(Integer.getInteger("ring", 64 * 1024))
-                              .msgsInGroupLimit(Integer.getInteger("group", 4096))
+                              .waitStrategy(CoreWaitStrategy.YIELDING)
+                              .ringBufferSize(256 * 1024)
+                              .msgsInGroupLimit(64 * 1024)
                               .maxGroupDurationNs(4_000_000);
         return ExchangeConfiguration.defaultBuilder()
             .ordersProcessingCfg(processing.build())
