@@ -1,6 +1,7 @@
 // The queues between two processes: against a bare cache line, iceoryx and Boost.Lockfree.
 
 #include <boost/lockfree/spsc_queue.hpp>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <map>
