@@ -18,6 +18,9 @@ test("under a saturating load of its own account, the page stays bounded, and th
 
   await expectConnection(page, "Live");
   await expect(rows(page, "Orders and fills")).toHaveCount(0);
-  const [last] = (await (await fetch(`${venue.url}/api/v3/trades?symbol=LOAD&limit=1`)).json()) as [{ time: number }];
+  // The route answers 503 while history is further behind than its tail in memory reaches.
+  const latest = () => fetch(`${venue.url}/api/v3/trades?symbol=LOAD&limit=1`);
+  await expect.poll(async () => (await latest()).status, { timeout: 150_000 }).toBe(200);
+  const [last] = (await (await latest()).json()) as [{ time: number }];
   await expect(rows(page, "Recent trades").first()).toContainText(new Date(last.time).toISOString().slice(11, 19));
 });
