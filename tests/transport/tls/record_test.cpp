@@ -249,6 +249,31 @@ TEST_P(Records, AreOpenedInPlaceWithoutAllocating) {
     EXPECT_EQ(as_text(second), "carried");
 }
 
+TEST_P(Records, OpenSslOpensWhatIsSealedAtEverySizeAcrossKeyUpdatesFromBothEnds) {
+    auto [client, server] = connect();
+    std::mt19937 random{1};
+    std::string sent;
+    int updates = 0;
+    for (const std::size_t around : {std::size_t{20}, tls_record::max_content, 3 * tls_record::max_content}) {
+        for (std::size_t size = around - 19; size < around + 20; ++size) {
+            if (size % 5 == 0) updates += client.session.update_keys(size % 2 == 0, client) ? 1 : 0;
+            if (size % 5 == 2) {
+                client.feed(server.forge_key_update(true));
+                client.feed(server.forge_key_update(true));
+                ++updates;
+            }
+            const std::string text(size, static_cast<char>(random()));
+            client.send(text);
+            sent += text;
+        }
+    }
+    client.session.close(client);
+    server.feed(client.take_output());
+    EXPECT_TRUE(server.delivered == sent);
+    EXPECT_EQ(server.key_updates_received, updates);
+    EXPECT_EQ(server.alert_received, SSL_AD_CLOSE_NOTIFY);
+}
+
 TEST_P(Records, TheHostIsNamedToTheServerUnlessItIsAnAddress) {
     EXPECT_STREQ(SSL_get_servername(connect().server.ssl(), TLSEXT_NAMETYPE_host_name), "localhost");
     test::TlsEnd client{TlsSession::client(*client_context, "127.0.0.1", 443)};

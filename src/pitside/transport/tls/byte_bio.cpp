@@ -21,7 +21,7 @@ int read_input(BIO* bio, char* to, std::size_t wanted, std::size_t* taken) {
 }
 
 int write_wire(BIO* bio, const char* from, std::size_t size, std::size_t* written) {
-    (*ends_of(bio).wire)(as_bytes({from, size}));
+    if (const auto* wire = ends_of(bio).wire) (*wire)(as_bytes({from, size}));
     *written = size;
     return 1;
 }

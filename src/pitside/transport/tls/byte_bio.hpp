@@ -8,6 +8,7 @@ namespace pitside::transport {
 /// Where OpenSSL reads and writes during one call. It takes only what it needs from `input`, a record at a time.
 struct BioEnds {
     MutableBytes* input = nullptr;
+    /// With none, what OpenSSL writes is dropped.
     const TlsSession::Wire* wire = nullptr;
 };
 

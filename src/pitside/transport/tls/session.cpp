@@ -12,6 +12,7 @@
 #include "pitside/transport/tls/byte_bio.hpp"
 #include "pitside/transport/tls/context_state.hpp"
 #include "pitside/transport/tls/record_reader.hpp"
+#include "pitside/transport/tls/record_writer.hpp"
 
 namespace pitside::transport {
 namespace {
@@ -19,18 +20,62 @@ namespace {
 using Outcome = RecordReader::Outcome;
 using tls_record::Type;
 
-/// What a client needs to open records itself.
-///
-/// OpenSSL still gets every record that is not application data, so tickets, alerts and KeyUpdate follow its rules.
-/// As it has not counted the others, `for_openssl` seals each again under the number that it expects. Those records
-/// never leave the process, so the reuse of a nonce shows nothing to anyone.
-struct DirectPath {
-    DirectPath(TlsEngine engine, Bytes secret) : reader{engine, secret}, for_openssl{TlsEngine::evp, secret} {}
+/// One direction's first traffic secret, from when OpenSSL logs it until the handshake ends.
+class LoggedSecret {
+public:
+    LoggedSecret() = default;
+    LoggedSecret(const LoggedSecret&) = delete;
+    LoggedSecret& operator=(const LoggedSecret&) = delete;
+    ~LoggedSecret() { forget(); }
 
-    RecordReader reader;
-    RecordCipher for_openssl;
+    /// The line's last word, which ends in a null.
+    void read(std::string_view line) noexcept {
+        const char* hex = &line[line.rfind(' ') + 1];
+        if (OPENSSL_hexstr2buf_ex(openssl::raw(bytes_.data()), bytes_.size(), &size_, hex, '\0') != 1) size_ = 0;
+    }
+
+    [[nodiscard]] Bytes bytes() const noexcept { return {bytes_.data(), size_}; }
+    void forget() noexcept { OPENSSL_cleanse(bytes_.data(), bytes_.size()); }
+
+private:
+    std::array<std::byte, 48> bytes_{};
+    std::size_t size_ = 0;
+};
+
+/// What a client needs to open and seal records itself.
+///
+/// OpenSSL still gets and makes every message that is not application data, so tickets, alerts and KeyUpdate follow its
+/// rules. As it has not counted the other records, `for_openssl` seals each that it gets again, under the number that it
+/// expects, and `writer` each that it makes. The records under its numbers never leave the process, so the reuse of a
+/// nonce shows nothing to anyone.
+struct DirectPath {
+    DirectPath(TlsEngine engine, Bytes servers_secret, Bytes clients_secret)
+        : reader{engine, servers_secret}, writer{engine, clients_secret}, for_openssl{TlsEngine::evp, servers_secret} {}
+
+    /// OpenSSL has read or written a message of this record type, whole.
+    void follow(bool sent, int type, Bytes message) {
+        const bool is_handshake = type == SSL3_RT_HANDSHAKE;
+        const bool updates_key = is_handshake && load<std::uint8_t>(message.data()) == SSL3_MT_KEY_UPDATE;
+        if (sent && (is_handshake || type == SSL3_RT_ALERT)) {
+            writer.write(static_cast<Type>(type), message, *wire);
+            if (updates_key) writer.update_key();
+        } else if (is_handshake) {
+            unfinished_message -= message.size();
+            if (!updates_key) return;
+            reader.update_key();
+            for_openssl.update_key();
+        }
+    }
+
     /// Bytes of a handshake message that OpenSSL has only in part. Data may not come between them and the rest.
     std::size_t unfinished_message = 0;
+    /// OpenSSL has had a record since the last write, and so may have something to say before the next.
+    bool disturbed = false;
+    RecordReader reader;
+    RecordWriter writer;
+    RecordCipher for_openssl;
+    /// During a call of OpenSSL's.
+    const TlsSession::Wire* wire = nullptr;
 };
 
 bool is_ip_address(const std::string& host) noexcept {
@@ -66,7 +111,7 @@ public:
     Machine() = default;
     Machine(const Machine&) = delete;
     Machine& operator=(const Machine&) = delete;
-    ~Machine() { OPENSSL_cleanse(secret_.data(), secret_.size()); }
+    ~Machine() = default;
 
     bool become_client(std::shared_ptr<TlsClientContext::State> context, std::string_view host, std::uint16_t port) {
         client_ = std::move(context);
@@ -102,13 +147,7 @@ public:
     }
 
     bool update_keys(bool ask_peer, const Wire& wire) {
-        if (state_ != TlsState::open || closing_) return false;
-        SSL* ssl = enter(wire);
-        const bool sent =
-            SSL_key_update(ssl, ask_peer ? SSL_KEY_UPDATE_REQUESTED : SSL_KEY_UPDATE_NOT_REQUESTED) == 1 &&
-            SSL_do_handshake(ssl) == 1;
-        ERR_clear_error();
-        return sent;
+        return state_ == TlsState::open && !closing_ && announce_new_key(ask_peer, wire);
     }
 
     void close(const Wire& wire) {
@@ -135,16 +174,14 @@ private:
     void on_ticket(const SSL_SESSION& session) override { client_->tickets.put(ticket_key_, session); }
 
     void on_key_log(std::string_view line) override {
-        if (!line.starts_with("SERVER_TRAFFIC_SECRET_0 ")) return;
-        const char* hex = &line[line.rfind(' ') + 1];
-        if (OPENSSL_hexstr2buf_ex(openssl::raw(secret_.data()), secret_.size(), &secret_size_, hex, '\0') != 1) {
-            secret_size_ = 0;
-        }
+        if (line.starts_with("SERVER_TRAFFIC_SECRET_0 ")) servers_secret_.read(line);
+        if (line.starts_with("CLIENT_TRAFFIC_SECRET_0 ")) clients_secret_.read(line);
     }
 
     /// Readies OpenSSL for one call.
     SSL* enter(const Wire& wire, MutableBytes* input = nullptr) noexcept {
-        ends_ = {input, &wire};
+        ends_ = {input, direct_ ? nullptr : &wire};
+        if (direct_) direct_->wire = &wire;
         ERR_clear_error();
         return ssl_.get();
     }
@@ -175,10 +212,36 @@ private:
     /// False if OpenSSL waits for a handshake message, and so has written none of it.
     bool write(Bytes plaintext, const Wire& wire) {
         if (state_ == TlsState::handshaking) return false;
+        if (direct_) [[likely]]
+            return write_directly(plaintext, wire);
         std::size_t written = 0;
         if (SSL_write_ex(enter(wire), plaintext.data(), plaintext.size(), &written) == 1) return true;
         settle(0);
         return state_ == TlsState::failed;
+    }
+
+    bool write_directly(Bytes plaintext, const Wire& wire) {
+        if (direct_->disturbed) [[unlikely]] {
+            if (SSL_in_init(ssl_.get()) != 0) return false;
+            // As in `SSL_write`, any number of requests for a new key get one answer, before the next data.
+            const bool asked = SSL_get_key_update_type(ssl_.get()) != SSL_KEY_UPDATE_NONE;
+            if (asked && !announce_new_key(false, wire)) {
+                fail("TLS failed: the key could not be updated");
+                return true;
+            }
+            direct_->disturbed = false;
+        }
+        direct_->writer.write(Type::application_data, plaintext, wire);
+        return true;
+    }
+
+    bool announce_new_key(bool ask_peer, const Wire& wire) {
+        SSL* ssl = enter(wire);
+        const bool sent =
+            SSL_key_update(ssl, ask_peer ? SSL_KEY_UPDATE_REQUESTED : SSL_KEY_UPDATE_NOT_REQUESTED) == 1 &&
+            SSL_do_handshake(ssl) == 1;
+        ERR_clear_error();
+        return sent;
     }
 
     /// Sends what `send` and `close` could not.
@@ -217,25 +280,19 @@ private:
             return fail(fmt::format("the server chose the protocol {}, which was not offered", quote(alpn)));
         }
         const std::uint32_t suite = SSL_CIPHER_get_id(SSL_get_current_cipher(ssl_.get()));
-        if (secret_size_ != 0 && (suite == TLS1_3_CK_AES_128_GCM_SHA256 || suite == TLS1_3_CK_AES_256_GCM_SHA384)) {
-            take_direct_path();
-        }
-        OPENSSL_cleanse(secret_.data(), secret_.size());
+        const bool is_gcm = suite == TLS1_3_CK_AES_128_GCM_SHA256 || suite == TLS1_3_CK_AES_256_GCM_SHA384;
+        if (is_gcm && !servers_secret_.bytes().empty() && !clients_secret_.bytes().empty()) take_direct_path();
+        servers_secret_.forget();
+        clients_secret_.forget();
     }
 
-    // OpenSSL does not read ahead, so the next byte of input begins the server's record number 0.
+    // OpenSSL does not read ahead, and has written no data, so the next record each way is number 0.
     void take_direct_path() {
-        direct_ = std::make_unique<DirectPath>(client_->engine, Bytes{secret_.data(), secret_size_});
+        direct_ = std::make_unique<DirectPath>(client_->engine, servers_secret_.bytes(), clients_secret_.bytes());
         SSL_set_msg_callback_arg(ssl_.get(), direct_.get());
-        SSL_set_msg_callback(ssl_.get(),
-                             [](int sent, int, int type, const void* message, std::size_t size, SSL*, void* argument) {
-                                 if (sent != 0 || type != SSL3_RT_HANDSHAKE) return;
-                                 auto& direct = *static_cast<DirectPath*>(argument);
-                                 direct.unfinished_message -= size;
-                                 if (load<std::uint8_t>(message) != SSL3_MT_KEY_UPDATE) return;
-                                 direct.reader.update_key();
-                                 direct.for_openssl.update_key();
-                             });
+        SSL_set_msg_callback(ssl_.get(), [](int sent, int, int type, const void* at, std::size_t size, SSL*, void* path) {
+            static_cast<DirectPath*>(path)->follow(sent != 0, type, {static_cast<const std::byte*>(at), size});
+        });
     }
 
     MutableBytes open_directly(MutableBytes& received, const Wire& wire) {
@@ -255,6 +312,7 @@ private:
         if (record.outcome != Outcome::opened) return refuse(record.outcome, wire);
         if (record.type == Type::application_data) return refuse(Outcome::unexpected, wire);
         if (record.type == Type::handshake) direct_->unfinished_message += record.content.size();
+        direct_->disturbed = true;
         direct_->for_openssl.seal(record.whole);
         show_openssl(record.whole, wire);
         catch_up(wire);
@@ -289,9 +347,8 @@ private:
     std::string host_;
     std::string ticket_key_;
     std::string error_;
-    /// The server's first traffic secret, from when OpenSSL logs it until the handshake ends.
-    std::array<std::byte, 48> secret_{};
-    std::size_t secret_size_ = 0;
+    LoggedSecret servers_secret_;
+    LoggedSecret clients_secret_;
 };
 
 Result<TlsSession> TlsSession::client(const TlsClientContext& context, std::string_view host, std::uint16_t port) {
