@@ -10,7 +10,9 @@ function(benchmark name)
   target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
 endfunction()
 
-benchmark(venue pitside::lab pitside::node)
+benchmark(venue pitside::lab pitside::node OpenSSL::Crypto)
+target_sources(bench_venue PRIVATE core/baseline.cpp core/flow.cpp core/whole_core.cpp storage/venue.cpp
+               ../tests/support/certificates.cpp)
 add_dependencies(bench_venue pitside)
 benchmark(transport pitside::transport Boost::headers OpenSSL::SSL Threads::Threads)
 target_sources(bench_transport PRIVATE ../tests/support/certificates.cpp ../tests/support/environment.cpp)

@@ -28,12 +28,13 @@ public:
             middle_ = first_middle + static_cast<std::int64_t>(first_middle * shape_.drift * progress);
             flow.steps.push_back(applied(next()));
         }
+        while (book_.size() > 0) flow.closing.push_back(applied(any_resting(Op::cancel)));
         return flow;
     }
 
 private:
     static constexpr std::int64_t first_middle = 100'000;
-    static constexpr std::uint32_t accounts_in_one_of_many_markets = 20;
+    static constexpr std::uint32_t fewest_accounts_in_a_market = 20;
 
     std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
 
@@ -50,8 +51,8 @@ private:
 
     Step new_order(Op op, std::uint64_t largest_qty) {
         const auto market = static_cast<std::uint16_t>(below(shape_.markets));
-        const std::uint64_t choices = shape_.markets == 1 ? account_count : accounts_in_one_of_many_markets;
-        const auto account = static_cast<std::uint32_t>((market + below(choices)) % account_count);
+        const std::uint64_t choices = std::max(shape_.accounts / shape_.markets, fewest_accounts_in_a_market);
+        const auto account = static_cast<std::uint32_t>((market + below(choices)) % shape_.accounts);
         return {.id = ++last_id_,
                 .qty = static_cast<std::int64_t>(1 + below(largest_qty)),
                 .account = account,

@@ -43,12 +43,15 @@ struct Flow {
     /// Fills the books, and is not timed.
     std::vector<Step> opening;
     std::vector<Step> steps;
+    /// Empties the books of a synthetic flow, so that it can begin again.
+    std::vector<Step> closing;
 };
 
 struct FlowShape {
     std::size_t resting = 0;
     std::size_t steps = 0;
     std::uint16_t markets = 1;
+    std::uint32_t accounts = account_count;
     /// How far the price rises over the steps, as a fraction.
     double drift = 0;
 };

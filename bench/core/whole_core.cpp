@@ -18,20 +18,38 @@ std::uint64_t number_in(const ClientId& id) noexcept {
     return number;
 }
 
+AddMarket numbered_market(std::size_t number) {
+    const MarketSettings settings{.maker_fee = Decimal{2, 4},
+                                  .taker_fee = Decimal{7, 4},
+                                  .min_qty = Decimal{1},
+                                  .max_qty = Decimal{1'000'000'000},
+                                  .min_notional = Decimal{1, 2},
+                                  .max_notional = plenty,
+                                  .price_band = Decimal{9, 1},
+                                  .max_open_orders = 5'000'000};
+    return {Symbol{std::to_string(number)}, base, quote, {1, 2}, {1}, settings};
+}
+
 }  // namespace
 
 WholeCore::WholeCore(std::size_t markets) {
     apply(OpenSession{.rights = Rights::admin});
     origin_.session = static_cast<SessionId>(core_.seq());
-    apply(AddAsset{base, 4});
-    apply(AddAsset{quote, 4});
-    add_markets(markets);
-    for (std::uint32_t number = 0; number < account_count; ++number) {
+    for (const Action& action : setup(markets, account_count)) apply(action);
+}
+
+std::vector<Action> WholeCore::setup(std::size_t markets, std::uint32_t accounts) {
+    std::vector<Action> actions{AddAsset{base, 4}, AddAsset{quote, 4}};
+    actions.reserve(actions.size() + markets + std::size_t{3} * accounts);
+    for (std::size_t number = 0; number < markets; ++number) actions.emplace_back(numbered_market(number));
+    for (std::uint32_t number = 0; number < accounts; ++number) {
         const Name name{std::to_string(number)};
-        apply(Deposit{name, base, plenty});
-        apply(Deposit{name, quote, plenty});
-        apply(SetAccount{.account = name, .max_open_orders = 5'000'000, .asset = quote, .max_open_notional = plenty});
+        actions.emplace_back(Deposit{name, base, plenty});
+        actions.emplace_back(Deposit{name, quote, plenty});
+        actions.emplace_back(
+            SetAccount{.account = name, .max_open_orders = 5'000'000, .asset = quote, .max_open_notional = plenty});
     }
+    return actions;
 }
 
 ClientId WholeCore::client_id(std::uint64_t id) noexcept {
@@ -50,18 +68,14 @@ PlaceOrder WholeCore::order_of(const Step& step) noexcept {
             .qty = {step.qty}};
 }
 
+Action WholeCore::action_of(const Step& step) noexcept {
+    if (step.op == Op::cancel) return CancelOrder{account(step.account), client_id(step.id)};
+    if (step.op == Op::amend) return AmendOrder{account(step.account), client_id(step.id), {step.qty}, {step.price}};
+    return order_of(step);
+}
+
 void WholeCore::add_markets(std::size_t count) {
-    const MarketSettings settings{.maker_fee = Decimal{2, 4},
-                                  .taker_fee = Decimal{7, 4},
-                                  .min_qty = Decimal{1},
-                                  .max_qty = Decimal{1'000'000'000},
-                                  .min_notional = Decimal{1, 2},
-                                  .max_notional = plenty,
-                                  .price_band = Decimal{9, 1},
-                                  .max_open_orders = 5'000'000};
-    while (count-- > 0) {
-        apply(AddMarket{Symbol{std::to_string(core_.catalog().markets().size())}, base, quote, {1, 2}, {1}, settings});
-    }
+    while (count-- > 0) apply(numbered_market(core_.catalog().markets().size()));
 }
 
 void WholeCore::apply(const Action& action) {
@@ -69,13 +83,7 @@ void WholeCore::apply(const Action& action) {
 }
 
 Duration WholeCore::run(std::span<const Step> batch, std::vector<Execution>& executions) {
-    const Duration time = run(batch.size(), [&](std::size_t index) -> Action {
-        const Step& step = batch[index];
-        if (step.op == Op::cancel) return CancelOrder{account(step.account), client_id(step.id)};
-        if (step.op == Op::amend)
-            return AmendOrder{account(step.account), client_id(step.id), {step.qty}, {step.price}};
-        return order_of(step);
-    });
+    const Duration time = run(batch.size(), [&](std::size_t index) { return action_of(batch[index]); });
     for (const Seen& trade : trades_) {
         executions.push_back({number_in(trade.maker), number_in(trade.taker), trade.price.count, trade.qty.count});
     }

@@ -21,9 +21,13 @@ class WholeCore {
 public:
     explicit WholeCore(std::size_t markets);
 
+    /// For an empty venue, which then has the ids that the functions below give.
+    [[nodiscard]] static std::vector<Action> setup(std::size_t markets, std::uint32_t accounts);
+
     [[nodiscard]] static AccountId account(std::uint32_t number) noexcept { return AccountId{number + 2}; }
     [[nodiscard]] static ClientId client_id(std::uint64_t id) noexcept;
     [[nodiscard]] static PlaceOrder order_of(const Step& step) noexcept;
+    [[nodiscard]] static Action action_of(const Step& step) noexcept;
 
     void add_markets(std::size_t count);
 

@@ -24,13 +24,14 @@ lab::SyntheticFeed make_feed(std::uint32_t resting) {
     return {{.market = MarketId{1}, .middle = {1'000'000}, .reach = {1000}, .resting = resting}, AccountId{2}, 1, 1};
 }
 
+Venue::Venue(venue::Sequencer::Options options)
+    : loop_{transport::make_loop().or_throw()}, sequencer_{*loop_, std::move(options)} {}
+
 Venue::Venue(const std::filesystem::path& data, venue::Durability durability)
-    : loop_{transport::make_loop().or_throw()},
-      sequencer_{*loop_,
-                 {.data = data,
-                  .journal = {.durability = durability},
-                  .retention = {.snapshot_bytes = 0},
-                  .setup = market_setup}} {}
+    : Venue{{.data = data,
+             .journal = {.durability = durability},
+             .retention = {.snapshot_bytes = 0},
+             .setup = market_setup}} {}
 
 void Venue::stop() {
     bool stopped = false;
@@ -48,14 +49,14 @@ void Venue::saturate(lab::Feed& feed, std::uint64_t commands) {
     }
 }
 
-Histogram Venue::pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on) {
+Histogram Venue::pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on, bool spin) {
     Instant due = loop_->now();
     schedule_ = {.next_answer_due = due, .interval = interval};
     while (go_on()) {
-        for (; due <= loop_->now() && sequencer_.refusal() == venue::Refusal::none; due += interval) {
+        for (const Instant now = loop_->now(); due <= now && sequencer_.refusal() == venue::Refusal::none; due += interval) {
             std::ignore = sequencer_.submit(trader, *feed.next());
         }
-        turn(Wait::block, std::max(due - loop_->now(), Duration{}));
+        spin ? turn(Wait::none, {}) : turn(Wait::block, std::max(due - loop_->now(), Duration{}));
     }
     wait_until([&] { return sequencer_.last_applied() == sequencer_.last_submitted(); });
     return std::exchange(schedule_, {})->latencies;

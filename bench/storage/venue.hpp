@@ -16,9 +16,11 @@ namespace pitside::bench {
 /// The flow of `pitside load` in that market. It begins by placing `resting` orders.
 [[nodiscard]] lab::SyntheticFeed make_feed(std::uint32_t resting);
 
-/// A sequencer on a real loop and disk, with no doors. It takes no snapshot of its own accord.
+/// A sequencer on a real loop and disk, with no doors.
 class Venue final : venue::Sequencer::Listener {
 public:
+    explicit Venue(venue::Sequencer::Options options);
+    /// With `market_setup`. It takes no snapshot of its own accord.
     Venue(const std::filesystem::path& data, venue::Durability durability);
 
     void open() { sequencer_.open(*this); }
@@ -29,7 +31,8 @@ public:
 
     /// Submits at even intervals for as long as `go_on`, and times each command from when it was due until it has been
     /// committed and applied.
-    [[nodiscard]] Histogram pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on);
+    [[nodiscard]] Histogram pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on,
+ bool spin = false);
 
     void wait_until(FunctionRef<bool()> done);
 

@@ -105,4 +105,15 @@ Histogram measure_floor(const std::filesystem::path& file, double rate, Duration
     return latency;
 }
 
+Histogram measure_jitter(Duration interval, Duration length) {
+    Histogram lateness;
+    const Instant start = std::chrono::steady_clock::now();
+    for (Instant due = start; due < start + length;) {
+        for (const Instant now = std::chrono::steady_clock::now(); due <= now; due += interval) {
+            lateness.record(now - due);
+        }
+    }
+    return lateness;
+}
+
 }  // namespace pitside::bench

@@ -19,14 +19,14 @@
 namespace pitside::bench {
 namespace {
 
-/// The child is told to stop if this process dies, so that no venue outlives a benchmark that was killed.
+/// The child is killed if this process dies, so that no venue outlives a benchmark that was killed.
 pid_t spawn(std::vector<std::string> words, int output, const std::filesystem::path& log) {
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     const pid_t child = ::fork();
     if (child < 0) throw std::system_error{errno, std::generic_category(), "fork"};
     if (child > 0) return child;
-    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::dup2(output, STDOUT_FILENO);
     ::dup2(::open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDERR_FILENO);
     ::execv(arguments[0], arguments.data());
@@ -67,6 +67,7 @@ ServedVenue::~ServedVenue() { stop(); }
 
 void ServedVenue::stop() noexcept {
     ::kill(process_, SIGTERM);
+    ::kill(process_, SIGCONT);
     ::waitpid(process_, nullptr, 0);
     std::error_code ignored;
     std::filesystem::remove_all(data_, ignored);
@@ -78,6 +79,12 @@ lab::Connection::Options ServedVenue::as_admin() const {
                 return auth::make_token(KeyId::root, secret,
                                         std::chrono::system_clock::now() + std::chrono::minutes{1});
             }};
+}
+
+void ServedVenue::while_stopped(FunctionRef<void()> work) const {
+    ::kill(process_, SIGSTOP);
+    work();
+    ::kill(process_, SIGCONT);
 }
 
 std::size_t ServedVenue::resident_bytes() const {

@@ -23,6 +23,9 @@ public:
 
     [[nodiscard]] lab::Connection::Options as_admin() const;
 
+    /// Gives `work` the machine: every thread of the venue is stopped meanwhile.
+    void while_stopped(FunctionRef<void()> work) const;
+
     /// Of all its threads, so far.
     [[nodiscard]] Duration cpu_time() const;
     [[nodiscard]] std::size_t resident_bytes() const;

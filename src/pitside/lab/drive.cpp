@@ -72,6 +72,10 @@ private:
 
     void on_event(Sequence seq, const Event& event) override {
         if (std::holds_alternative<Trade>(event)) ++total_.trades;
+        if (const auto* accepted = std::get_if<Accepted>(&event)) {
+            const Instant due = due_[answered_ % native::max_unanswered];
+            total_.until_received.record(accepted->order.created - wall_start_ - (due - start_));
+        }
         lane_.feed->on_event(seq, event);
     }
 
@@ -89,6 +93,8 @@ private:
     std::size_t window_;
     Measurement& total_;
     std::vector<Instant> due_ = std::vector<Instant>(native::max_unanswered);
+    Instant start_ = loop_.now();
+    Timestamp wall_start_ = loop_.wall_time();
     std::uint64_t command_;
     std::uint64_t sent_ = 0;
     std::uint64_t answered_ = 0;

@@ -51,6 +51,8 @@ struct Measurement {
     Histogram latency;
     /// The part of that which passed before it was sent.
     Histogram send_delay;
+    /// For new orders, the part that passed before the venue stamped them. It takes a clock that both ends share.
+    Histogram until_received;
 
     [[nodiscard]] std::uint64_t rejected() const noexcept;
     [[nodiscard]] double answered_per_second() const noexcept;

@@ -44,6 +44,30 @@ TEST(Sequencer, WritesOneTurnsCommandsAsOneBatchInBlocksOfItsOwn) {
     EXPECT_THAT(venue.metrics(), HasSubstr("pitside_journal_write_seconds_count 2\n"));
 }
 
+TEST(Sequencer, TimesEachStageOfEveryCommandThoughATurnFillsSeveralBatches) {
+    TestVenue venue;
+    venue.open();
+    venue.commit(std::vector<Action>(500, bid("x")));
+    venue.commit({bid("y")});
+
+    ASSERT_GT(venue.batches().size(), 4);
+    for (const std::string stage : {"sequenced", "committed", "matched", "sent"}) {
+        EXPECT_THAT(venue.metrics(), HasSubstr("pitside_stage_seconds_count{stage=\"" + stage + "\"} 501\n"));
+    }
+}
+
+TEST(Sequencer, WithoutDurabilityWritesAndAppliesWithinOneTurn) {
+    TestVenue venue;
+    venue.options.journal.durability = Durability::none;
+    venue.open();
+    venue.commit({bid("a")});
+    ASSERT_TRUE(venue->submit({}, bid("b")));
+    venue.loop().poll(transport::Wait::none);
+
+    EXPECT_EQ(venue->last_applied(), setup_size + 2);
+    EXPECT_EQ(venue.batches().back().header.last_seq(), setup_size + 2);
+}
+
 TEST(Sequencer, ReplaysEachCommandWithItsOriginAndTime) {
     TestVenue venue;
     venue.open();

@@ -10,9 +10,11 @@ const scrapesKept = 60;
 const latencyScrapes = 10;
 
 const stages = [
-  { title: "Commit: queue, write and replicate", family: "pitside_stage_seconds", label: "commit" },
+  { title: "Sequence: read and number", family: "pitside_stage_seconds", label: "sequenced" },
+  { title: "Commit: queue, write and replicate", family: "pitside_stage_seconds", label: "committed" },
   { title: "Of that, the journal’s write", family: "pitside_journal_write_seconds", label: undefined },
-  { title: "Apply: match and answer", family: "pitside_stage_seconds", label: "apply" },
+  { title: "Match", family: "pitside_stage_seconds", label: "matched" },
+  { title: "Send the answers", family: "pitside_stage_seconds", label: "sent" },
 ];
 type Stage = (typeof stages)[number];
 

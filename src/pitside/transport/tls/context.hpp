@@ -10,12 +10,12 @@
 
 namespace pitside::transport {
 
-/// What opens the TLS 1.3 AES-GCM records that a client receives. Any other record is opened by `openssl`.
+/// What opens and seals a client's TLS 1.3 AES-GCM records. Any other record is left to `openssl`.
 enum class TlsEngine {
     automatic,  ///< `ipsec_mb` where it is available, and else `evp`.
     ipsec_mb,   ///< The direct path: in the receive buffer, with intel-ipsec-mb.
     evp,        ///< The direct path, with OpenSSL's cipher.
-    openssl,    ///< No direct path: `SSL_read`.
+    openssl,    ///< No direct path: `SSL_read` and `SSL_write`.
 };
 
 [[nodiscard]] std::string_view name_of(TlsEngine engine) noexcept;

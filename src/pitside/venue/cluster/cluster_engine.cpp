@@ -266,10 +266,7 @@ private:
         replica.listener->on_applied(command, outcome, events);
     }
 
-    void on_applied_all() override {
-        replica.listener->on_batch_end();
-        replica.stages.on_applied(forwarder.last_settled());
-    }
+    void on_applied_all() override { replica.end_batch(forwarder.last_settled()); }
 
     void on_journal_changed() override { wake(); }
     void on_failure(const Error& error) override { halt(error); }

@@ -43,8 +43,8 @@ public:
 
     Result<Ticket, Refusal> submit(const Origin& origin, const Action& action) noexcept override {
         if (const Refusal refused = refusal(); refused != Refusal::none) return refused;
-        writer_->append(clerk_->stamp(++last_submitted_), origin, action);
-        replica_.stages.on_submitted(last_submitted_);
+        replica_.stages.on_submitted(++last_submitted_);
+        writer_->append(clerk_->stamp(last_submitted_), origin, action);
         if (refusal() != Refusal::none) told_ = Refusal::backlog_full;
         return last_submitted_;
     }
@@ -103,8 +103,7 @@ private:
         replica_.stages.on_committed();
         player_.load(batch);
         if (auto played = player_.play(replica_.core, {}, tell_); !played) return halt(played.error());
-        replica_.listener->on_batch_end();
-        replica_.stages.on_applied(replica_.core.seq());
+        replica_.end_batch(replica_.core.seq());
     }
 
     void on_progress() override {

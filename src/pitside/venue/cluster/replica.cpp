@@ -26,19 +26,6 @@ SegmentHeader first_segment(const Sequencer::Options& options, std::uint64_t jou
 
 }  // namespace
 
-void StageTimes::on_applied(Ticket settled) noexcept {
-    apply_times_.record(loop_.now() - committed_at_);
-    if (timed_ == 0 || timed_ > settled) return;
-    commit_times_.record(std::max(committed_at_ - submitted_at_, Duration{}));
-    timed_ = 0;
-}
-
-void StageTimes::report(MetricsPage& page) const {
-    constexpr std::string_view help = "From submit to commit, and then through the core and doors; a sample a batch.";
-    page.histogram("pitside_stage_seconds", help, commit_times_, {{"stage", "commit"}});
-    page.histogram("pitside_stage_seconds", help, apply_times_, {{"stage", "apply"}});
-}
-
 Replica::Replica(transport::Loop& own_loop, Sequencer::Options given)
     : loop{own_loop},
       options{checked(std::move(given))},
@@ -79,6 +66,13 @@ void Replica::start_readers(Sequence published) {
     }
     readers.publish(published);
     if (options.reader_threads) readers.start_threads();
+}
+
+void Replica::end_batch(Ticket settled) {
+    stages.on_matched();
+    listener->on_batch_end();
+    loop.flush();
+    stages.on_sent(settled);
 }
 
 void Replica::report(MetricsPage& page) const {

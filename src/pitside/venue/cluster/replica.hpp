@@ -2,36 +2,13 @@
 
 #include "pitside/transport/io/loop.hpp"
 #include "pitside/venue/cluster/sequencer.hpp"
+#include "pitside/venue/cluster/stage_times.hpp"
 #include "pitside/venue/journal/readers.hpp"
 #include "pitside/venue/journal/scanner.hpp"
 
 namespace pitside::venue {
 
 class Snapshotter;
-
-/// Times one command at a time from submit to commit, so that a batch costs a few looks at the clock.
-class StageTimes {
-public:
-    explicit StageTimes(transport::Loop& loop) noexcept : loop_{loop} {}
-
-    void on_submitted(Ticket ticket) noexcept {
-        if (timed_ != 0) return;
-        timed_ = ticket;
-        submitted_at_ = loop_.now();
-    }
-    void on_committed() noexcept { committed_at_ = loop_.now(); }
-    void on_applied(Ticket settled) noexcept;
-
-    void report(MetricsPage& page) const;
-
-private:
-    transport::Loop& loop_;
-    Ticket timed_ = 0;
-    Instant submitted_at_;
-    Instant committed_at_;
-    Histogram commit_times_;
-    Histogram apply_times_;
-};
 
 /// What every node has, in a cluster or not: a locked data directory, a core, and the readers of its journal.
 struct Replica {
@@ -47,6 +24,10 @@ struct Replica {
     bool write_setup(std::uint64_t journal_id);
 
     void start_readers(Sequence published);
+
+    /// A run of commands has been applied, and with it this node's up to `settled`. Their answers leave at once.
+    void end_batch(Ticket settled);
+
     void report(MetricsPage& page) const;
 
     transport::Loop& loop;

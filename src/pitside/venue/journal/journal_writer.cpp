@@ -14,6 +14,16 @@ std::size_t capacity_for(const JournalOptions& options, const Tail& tail) noexce
     return std::max<std::size_t>(round_down(capacity, block_size), block_size);
 }
 
+void for_each_batch(Bytes stored, Position at, FunctionRef<void(const Batch&)> visit) {
+    while (!stored.empty()) {
+        const auto header = load<BatchHeader>(stored.data());
+        const Batch batch{header, at, stored.subspan(sizeof header, header.records_size)};
+        visit(batch);
+        stored = stored.subspan(header.length);
+        at = batch.end();
+    }
+}
+
 }  // namespace
 
 JournalWriter::JournalWriter(transport::Loop& loop, const DataDirectory& directory, const JournalOptions& options,
@@ -23,6 +33,7 @@ JournalWriter::JournalWriter(transport::Loop& loop, const DataDirectory& directo
       options_{options},
       unit_{options.durability == Durability::sync ? block_size : BatchHeader::alignment},
       batch_capacity_{capacity_for(options, tail)},
+      last_written_{batch_capacity_},
       supply_{loop, directory, options, tail, [this] { on_supply_changed(); }},
       segment_{supply_.take()},
       offset_{tail.end.offset},
@@ -68,7 +79,7 @@ void JournalWriter::close(std::function<void()> done) {
 void JournalWriter::advance() {
     if (writing_ || abandoned_) return;
     if (queued_ > 0) write_oldest_batch();
-    if (!closed_ || writing_ || (queued_ > 0 && !supply_.exhausted())) return;
+    if (!closed_ || writing_ || abandoned_ || (queued_ > 0 && !supply_.exhausted())) return;
 
     queued_ = 0;
     supply_.stop_making();
@@ -89,6 +100,8 @@ void JournalWriter::write_oldest_batch() {
         builder.holds_copies() ? builder.finish_copies(placement) : builder.stored(builder.finish(link_, placement));
     writing_ = true;
     write_started_ = loop_.now();
+    // Handing a copy into the page cache to one of the kernel's threads would cost several times the copy.
+    if (options_.durability == Durability::none) return on_write_done(segment_.file->write_at(offset_, in_flight_));
     // A durable segment is open with O_DSYNC, so that one request both writes and syncs.
     loop_.write(*segment_.file, offset_, in_flight_, transport::Sync::no,
                 [this](const IoResult<>& result) { on_write_done(result); });
@@ -100,23 +113,30 @@ void JournalWriter::on_write_done(const IoResult<>& result) {
 
     write_times_.record(loop_.now() - write_started_);
     bytes_written_ += in_flight_.size();
-    while (!in_flight_.empty()) {
-        const auto header = load<BatchHeader>(in_flight_.data());
-        const Bytes records = in_flight_.subspan(sizeof header, header.records_size);
-        in_flight_ = in_flight_.subspan(header.length);
-        on_batch_written({header, {segment_.header.number, offset_}, records});
-    }
+    const Bytes written = std::exchange(in_flight_, {});
+    const Position start{segment_.header.number, offset_};
+    for_each_batch(written, start, [this](const Batch& batch) { note_written(batch); });
 
-    // The freed buffer is the next to be used, while it is still in the cache.
+    // The listener may append, so what it is told of leaves the queue.
+    std::swap(batches_.front(), last_written_);
     std::rotate(batches_.begin(), batches_.begin() + 1, batches_.begin() + static_cast<std::ptrdiff_t>(queued_));
     --queued_;
     writing_ = false;
+    // While a large batch is applied, the disk works on the next.
+    if (options_.durability == Durability::sync && queued_ > 0 && written.size() > block_size) {
+        write_oldest_batch();
+        loop_.flush();
+    }
+    for_each_batch(written, start, [this](const Batch& batch) {
+        if (batch.header.count != 0) listener_.on_written(batch);
+    });
+
     if (queued_ > 0 || closed_) turn_end_.request();
     if (!settle_timer_.running()) settle_timer_.start_after(options_.settle_interval);
     listener_.on_progress();
 }
 
-void JournalWriter::on_batch_written(const Batch& batch) {
+void JournalWriter::note_written(const Batch& batch) noexcept {
     link_ = batch.header.link_after();
     written_ = batch.end();
     offset_ = written_.offset;
@@ -128,7 +148,6 @@ void JournalWriter::on_batch_written(const Batch& batch) {
     if (batch.header.count == 0) return;
     commands_end_ = written_;
     appended_lately_ = true;
-    listener_.on_written(batch);
 }
 
 bool JournalWriter::fits(std::size_t size) const noexcept {

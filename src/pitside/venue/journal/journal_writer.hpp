@@ -11,6 +11,7 @@ namespace pitside::venue {
 
 /// Group commit. One write is in flight at a time; what is appended meanwhile forms the next batch, which is written at
 /// the end of a turn. With `Durability::sync` each write has blocks of its own, so none can tear an earlier one.
+/// With `Durability::none` a write is over within that turn.
 class JournalWriter {
 public:
     class Listener {
@@ -73,7 +74,7 @@ private:
     void advance();
     void write_oldest_batch();
     void on_write_done(const IoResult<>& result);
-    void on_batch_written(const Batch& batch);
+    void note_written(const Batch& batch) noexcept;
     [[nodiscard]] bool fits(std::size_t size) const noexcept;
     void roll_segment();
     void on_supply_changed();
@@ -92,6 +93,7 @@ private:
 
     /// The first `queued_` are in use, oldest first. While `writing_`, the oldest is `in_flight_`.
     std::vector<BatchBuilder> batches_;
+    BatchBuilder last_written_;
     std::size_t queued_ = 0;
     bool writing_ = false;
     Bytes in_flight_;

@@ -209,13 +209,16 @@ void Node::add_routes(transport::Server& server) {
     native_.serve_on(server, for_admin ? AdminAccess::allowed : AdminAccess::refused);
     binance_.serve_on(server);
     if (!for_admin) return;
-    get("/metrics", [this] {
-        return HttpResponse{200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics()};
+    server.route("GET", "/metrics", [this, &server](const ServerRequest& request) {
+        const bool fine = request.query() == "buckets=fine";
+        server.respond(request.id, {200,
+                                    {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
+                                    metrics(fine ? MetricsPage::Buckets::fine : MetricsPage::Buckets::shared)});
     });
 }
 
-std::string Node::metrics() const {
-    MetricsPage page;
+std::string Node::metrics(MetricsPage::Buckets buckets) const {
+    MetricsPage page{buckets};
     trading_metrics_.report(page, sequencer_.core());
     sequencer_.report(page);
     if (history_) history_->report(page);

@@ -71,7 +71,7 @@ private:
     [[nodiscard]] transport::Server& admin_server() noexcept { return admin_port_ ? *admin_port_ : *trading_port_; }
     [[nodiscard]] std::string url_of(const transport::Address& address) const;
     void add_routes(transport::Server& server);
-    [[nodiscard]] std::string metrics() const;
+    [[nodiscard]] std::string metrics(MetricsPage::Buckets buckets) const;
     void end_once_clients_left();
 
     transport::Loop& loop_;

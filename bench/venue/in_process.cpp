@@ -1,0 +1,56 @@
+// A million commands a second through the sequencer, the journal and the core, with no socket.
+#include <fmt/core.h>
+
+#include "bench/storage/venue.hpp"
+#include "bench/venue/floor.hpp"
+#include "bench/venue/loaded_venue.hpp"
+#include "bench/venue/parts.hpp"
+
+namespace pitside::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration command_interval = 1us;
+
+/// Enough for the journal's segments to reach their full size.
+constexpr std::uint64_t commands_to_warm_up = 2'000'000;
+
+Histogram time_in_process(const std::filesystem::path& data, venue::Durability durability, Duration length) {
+    std::filesystem::remove_all(data);
+    Venue venue{{.data = data,
+                 .journal = {.durability = durability},
+                 .setup = [] { return WholeCore::setup(1, account_count); }}};
+    venue.open();
+    FlowFeed feed{usual_flow(), 0};
+    const auto pace = [&](std::uint64_t count) {
+        const auto& sequencer = venue.sequencer();
+        const venue::Ticket end = sequencer.last_submitted() + count;
+        return venue.pace(feed, command_interval, [&] { return sequencer.last_submitted() < end; }, true);
+    };
+    std::ignore = pace(commands_to_warm_up);
+    Histogram times = pace(length / command_interval);
+    venue.stop();
+    if (venue.rejected() > 0) throw std::runtime_error{"the flow was not all accepted"};
+    return times;
+}
+
+}  // namespace
+
+void measure_in_process(Bench& bench) {
+    const Duration length = bench.quick ? 2s : 10s;
+    Samples samples;
+    for (int round = 0; round < rounds; ++round) {
+        samples.add("jitter", measure_jitter(command_interval, length));
+        samples.add("process_volatile", time_in_process(bench.scratch / "data", venue::Durability::none, length));
+        samples.add("process_durable", time_in_process(bench.scratch / "data", venue::Durability::sync, length));
+    }
+    samples.report_medians(bench.report);
+    for (const double percent : {99.0, 99.9}) {
+        bench.report.ratio(
+            fmt::format("process_p{}_over_floor", percent),
+            samples.ratio(fmt::format("process_volatile_p{}_us", percent), fmt::format("jitter_p{}_us", percent)));
+    }
+}
+
+}  // namespace pitside::bench

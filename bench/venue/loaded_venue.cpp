@@ -1,0 +1,65 @@
+#include "bench/venue/loaded_venue.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "pitside/transport/http/client.hpp"
+
+#include "tests/support/certificates.hpp"
+
+namespace pitside::bench {
+
+const Flow& usual_flow() {
+    static const Flow flow = synthetic_flow(usual_shape);
+    return flow;
+}
+
+LoadedVenue::LoadedVenue(const std::filesystem::path& scratch, const Variant& variant, const Flow& flow,
+                         const Crowd& crowd)
+    : data_{scratch / variant.name} {
+    const std::filesystem::path no_samples = scratch / "empty.jsonl";
+    std::ofstream{no_samples} << '\n';
+    std::vector<std::string> flags{"--setup", no_samples, "--durability", std::string{variant.durability}};
+    if (!variant.history) flags.insert(flags.end(), {"--history", "off"});
+    if (variant.spin) flags.emplace_back("--spin");
+    std::string ca_file;
+    if (variant.tls) {
+        test::CertificateAuthority authority{scratch / "certificates"};
+        const test::CertificateFiles files = authority.issue();
+        flags.insert(flags.end(), {"--tls-cert", files.certificate, "--tls-key", files.key});
+        ca_file = authority.ca_file();
+    }
+    const auto binary = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "pitside";
+    admin_ = venue_.emplace(binary, data_, std::move(flags)).as_admin();
+    admin_.tls.ca_file = ca_file;
+    admin_.scope = native::EventScope::caused;
+
+    lanes_.reserve(crowd.connections);
+    for (std::uint16_t lane = 0; lane < crowd.connections; ++lane) {
+        lanes_.push_back({&connections_.emplace_back(*loop_, admin_), &feeds_.emplace_back(flow, lane)});
+    }
+    connection().carry_out(WholeCore::setup(lanes_.size() * flow.markets, crowd.accounts), "set the markets up");
+    for (const auto& [client, feed] : lanes_) {
+        for (std::size_t count = 0; count < flow.opening.size(); ++count) client->send(*feed->next());
+        client->drain();
+    }
+}
+
+LoadedVenue::Run LoadedVenue::run(const lab::Pace& pace) {
+    const Duration cpu_before = venue_->cpu_time();
+    Run result{lab::drive(*loop_, lanes_, pace)};
+    if (result.rejected() > 0) throw std::runtime_error{fmt::format("{} commands were rejected", result.rejected())};
+    result.cpu_ns_per_command =
+        static_cast<double>((venue_->cpu_time() - cpu_before).count()) / static_cast<double>(result.answered);
+    return result;
+}
+
+Scrape LoadedVenue::scrape() {
+    transport::HttpClientOptions options;
+    if (!admin_.tls.ca_file.empty()) options.dial.tls = transport::TlsClientContext::create(admin_.tls).or_throw();
+    transport::HttpClient client{*loop_, transport::Url::parse(admin_.url).or_throw(), options};
+    return Scrape{client.fetch({.target = "/metrics?buckets=fine"}).or_throw().body};
+}
+
+}  // namespace pitside::bench
