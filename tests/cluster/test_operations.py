@@ -19,9 +19,10 @@ def test_the_primary_moves_and_nodes_come_and_go_under_load(cluster):
     with Flow(cluster["f1"]) as flow:
         for command, primary in [(["handover"], "n2"), (["handover", "n1"], "n1"), (["promote", "n3"], "n3")]:
             assert json.loads(cluster.run(*command, "--json").stdout)["primary"] == primary
+            # `promote` only changes the view, which the node reads a moment later.
+            eventually(lambda name=primary: cluster[name].json("status")["role"] == "primary")
             flow.advance()
             cluster.settle()
-            assert cluster[primary].json("status")["role"] == "primary"
 
         cluster.run("add", "n4")
         cluster.add_node("n4")
