@@ -259,7 +259,6 @@ TEST_P(Records, OpenSslOpensWhatIsSealedAtEverySizeAcrossKeyUpdatesFromBothEnds)
             if (size % 5 == 0) updates += client.session.update_keys(size % 2 == 0, client) ? 1 : 0;
             if (size % 5 == 2) {
                 client.feed(server.forge_key_update(true));
-                client.feed(server.forge_key_update(true));
                 ++updates;
             }
             const std::string text(size, static_cast<char>(random()));
