@@ -18,7 +18,7 @@ public:
         Step step = left_.front();
         left_ = left_.subspan(1);
         step.id += lane_ * ids_in_a_lane;
-        step.market += lane_ * markets_;
+        step.market = static_cast<std::uint16_t>(step.market + lane_ * markets_);
         action_ = WholeCore::action_of(step);
         return &action_;
     }
