@@ -44,7 +44,7 @@ double page_microseconds(LoadedVenue& venue) {
 
 }  // namespace
 
-void measure_history(Bench& bench) {
+void measure_history(const Bench& bench) {
     const Duration part = bench.quick ? 800ms : 2s;
     LoadedVenue venue{bench.scratch, default_variant};
     const Stored usual = fill(venue, part);

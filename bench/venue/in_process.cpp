@@ -37,15 +37,20 @@ Histogram time_in_process(const std::filesystem::path& data, venue::Durability d
 
 }  // namespace
 
-void measure_in_process(Bench& bench) {
+void measure_in_process(const Bench& bench) {
     const Duration length = bench.quick ? 2s : 10s;
     Samples samples;
+    const auto add = [&](std::string_view name, const Histogram& times) {
+        for (const double percent : percents) {
+            samples.add(fmt::format("{}_p{}_us", name, percent), in_microseconds(times.percentile(percent)));
+        }
+    };
     for (int round = 0; round < rounds; ++round) {
-        samples.add("jitter", measure_jitter(command_interval, length));
-        samples.add("process_volatile", time_in_process(bench.scratch / "data", venue::Durability::none, length));
-        samples.add("process_durable", time_in_process(bench.scratch / "data", venue::Durability::sync, length));
+        add("jitter", measure_jitter(command_interval, length));
+        add("process_volatile", time_in_process(bench.scratch / "data", venue::Durability::none, length));
+        add("process_durable", time_in_process(bench.scratch / "data", venue::Durability::sync, length));
     }
-    samples.report_medians(bench.report);
+    samples.report(bench.report);
     for (const double percent : {99.0, 99.9}) {
         bench.report.ratio(
             fmt::format("process_p{}_over_floor", percent),

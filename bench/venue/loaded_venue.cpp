@@ -6,6 +6,7 @@
 
 #include "pitside/transport/http/client.hpp"
 
+#include "bench/support/program.hpp"
 #include "tests/support/certificates.hpp"
 
 namespace pitside::bench {
@@ -30,8 +31,7 @@ LoadedVenue::LoadedVenue(const std::filesystem::path& scratch, const Variant& va
         flags.insert(flags.end(), {"--tls-cert", files.certificate, "--tls-key", files.key});
         ca_file = authority.ca_file();
     }
-    const auto binary = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "pitside";
-    admin_ = venue_.emplace(binary, data_, std::move(flags)).as_admin();
+    admin_ = venue_.emplace(pitside_program(), data_, std::move(flags)).as_admin();
     admin_.tls.ca_file = ca_file;
     admin_.scope = native::EventScope::caused;
 

@@ -21,8 +21,7 @@ constexpr Duration settling_time = 500ms;
 
 }  // namespace
 
-void measure_lone_orders(Bench& bench) {
-    constexpr std::array wanted{50.0, 99.0};
+void measure_lone_orders(const Bench& bench) {
     for (const Variant& variant : durable_variants) {
         const std::string prefix = variant.name == durable_variant.name ? "" : fmt::format("{}_", variant.name);
         LoadedVenue venue{bench.scratch, variant, usual_flow(), {.connections = 1}};
@@ -36,11 +35,11 @@ void measure_lone_orders(Bench& bench) {
                 venue.process().while_stopped([&] { floor.add(measure_floor(bench.scratch / "floor", lone_rate, slice)); });
                 ack.add(venue.run({.rate = lone_rate, .length = slice, .spin = true}).latency);
             }
-            samples.add(prefix + "floor", floor, wanted);
-            samples.add(prefix + "ack", ack, wanted);
+            samples.add_percentiles(prefix + "floor", floor);
+            samples.add_percentiles(prefix + "ack", ack);
         }
-        samples.report_medians(bench.report);
-        for (const double percent : wanted) {
+        samples.report(bench.report);
+        for (const int percent : {50, 99}) {
             const std::string ack = fmt::format("{}ack_p{}", prefix, percent);
             bench.report.ratio(ack + "_over_floor",
                                samples.ratio(ack + "_us", fmt::format("{}floor_p{}_us", prefix, percent)));

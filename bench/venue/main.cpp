@@ -2,8 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "pitside/base/result.hpp"
+#include "pitside/base/text.hpp"
 
+#include "bench/support/program.hpp"
 #include "bench/venue/parts.hpp"
 
 namespace pitside::bench {
@@ -13,17 +14,14 @@ namespace fs = std::filesystem;
 
 struct Part {
     std::string_view name;
-    void (*measure)(Bench&);
+    void (*measure)(const Bench&);
 };
 
 constexpr std::array parts{
     Part{"lone", measure_lone_orders}, Part{"throughput", measure_throughput}, Part{"load", measure_rising_load},
     Part{"process", measure_in_process}, Part{"scaling", measure_scaling},     Part{"history", measure_history},
 };
-
-constexpr const char* usage =
-    "usage: ./run bench venue [--quick] [--json] [--dir FOLDER_ON_THE_DISK_TO_MEASURE] [--plot FILE.svg]\n"
-    "                         [--only lone|throughput|load|process|scaling|history]";
+constexpr std::string_view only_option = "--only lone|throughput|load|process|scaling|history";
 
 /// Removes a folder when it goes.
 class Scratch {
@@ -40,50 +38,27 @@ private:
     fs::path path_;
 };
 
-void run(std::span<char*> arguments) {
-    // The build folder is on a real disk more often than /tmp is.
-    fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-    Bench bench{.plot = folder / "venue.svg"};
-    std::span<const Part> wanted = parts;
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const std::string_view flag = arguments[index];
-        const bool has_value = index + 1 < arguments.size();
-        if (flag == "--quick" || flag == "--json") {
-            (flag == "--quick" ? bench.quick : bench.json) = true;
-        } else if (has_value && (flag == "--dir" || flag == "--plot")) {
-            (flag == "--dir" ? folder : bench.plot) = arguments[++index];
-        } else if (has_value && flag == "--only") {
-            const auto* const part = std::ranges::find(parts, std::string_view{arguments[++index]}, &Part::name);
-            if (part == parts.end()) throw BadInput{usage};
-            wanted = {part, 1};
-        } else {
-            throw BadInput{usage};
-        }
+void measure_venue(Report& report, const Given& given) {
+    const auto only = given.value("--only");
+    if (only && std::ranges::count(parts, *only, &Part::name) == 0) {
+        throw BadInput{fmt::format("there is no part {}: {}", quote(*only), only_option)};
     }
-
-    bench.scratch = folder / fmt::format("venue-{}", ::getpid());
-    for (const Part& part : wanted) {
-        if (::isatty(STDERR_FILENO) != 0) fmt::print(stderr, "{}\n", part.name);
+    // The build folder is on a real disk more often than /tmp is.
+    const fs::path own_folder = program_folder();
+    const fs::path folder = given.value("--dir").value_or(own_folder.native());
+    const Bench bench{report, given.quick, folder / fmt::format("venue-{}", ::getpid()), own_folder / "venue.svg"};
+    for (const Part& part : parts) {
+        if (only.value_or(part.name) != part.name) continue;
+        show_progress(part.name);
         const Scratch scratch{bench.scratch};
         part.measure(bench);
     }
-    bench.report.print(bench.json);
 }
 
 }  // namespace
-
-void Samples::add(std::string_view name, const Histogram& times, std::span<const double> wanted) {
-    for (const double percent : wanted) {
-        add(fmt::format("{}_p{}_us", name, percent), in_microseconds(times.percentile(percent)));
-    }
-}
-
 }  // namespace pitside::bench
 
-int main(int argc, char** argv) try {
-    pitside::bench::run({argv + 1, argv + argc});
-    return 0;
-} catch (const std::exception& failure) {
-    fmt::print(stderr, "{}\n", failure.what());
-    return dynamic_cast<const pitside::BadInput*>(&failure) != nullptr ? 2 : 1;
+int main(int argc, char** argv) {
+    using namespace pitside::bench;
+    return run_program("venue", {argv, argv + argc}, {only_option, "--dir FOLDER"}, measure_venue);
 }

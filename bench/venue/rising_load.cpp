@@ -15,7 +15,7 @@ constexpr std::array venues_stages{"sequenced", "committed", "matched", "sent"};
 
 class Curves {
 public:
-    explicit Curves(Bench& bench) noexcept : bench_{bench} {}
+    explicit Curves(const Bench& bench) noexcept : bench_{bench} {}
 
     void measure(const Variant& variant) {
         LoadedVenue venue{bench_.scratch, variant};
@@ -29,11 +29,11 @@ public:
                 return bench_.report.note(fmt::format("{} fell behind at {},000 a second", variant.name, thousands));
             }
             add(point, "ack", run.latency, fmt::format("end to end: {}", variant.name));
-            if (!is_first && !bench_.json) continue;
-            add(point, "received", run.until_received, is_first ? "due to received" : "");
+            if (!is_first) continue;
+            add(point, "received", run.until_received, "due to received");
             for (std::string_view from = "received"; const std::string_view stage : venues_stages) {
                 const std::string title = fmt::format("{} to {}", std::exchange(from, stage), stage);
-                add(point, stage, after.stage_since(before, stage), is_first ? title : "");
+                add(point, stage, after.stage_since(before, stage), title);
             }
         }
     }
@@ -49,7 +49,6 @@ private:
         int thousands;
     };
 
-    /// With no title, it is not drawn.
     void add(Point point, std::string_view stage, const Histogram& times, const std::string& title) {
         Panel::Column column{1000.0 * point.thousands};
         for (std::size_t index = 0; index < percents.size(); ++index) {
@@ -58,18 +57,17 @@ private:
                 fmt::format("{}_at_{}k_{}_p{}_us", point.variant, point.thousands, stage, percents[index]),
                 column.microseconds[index]);
         }
-        if (title.empty()) return;
         const auto panel = std::ranges::find(panels_, title, &Panel::title);
         (panel == panels_.end() ? panels_.emplace_back(Panel{title}) : *panel).columns.push_back(column);
     }
 
-    Bench& bench_;
+    const Bench& bench_;
     std::vector<Panel> panels_;
 };
 
 }  // namespace
 
-void measure_rising_load(Bench& bench) {
+void measure_rising_load(const Bench& bench) {
     Curves curves{bench};
     for (const Variant& variant : durable_variants) curves.measure(variant);
     curves.draw();

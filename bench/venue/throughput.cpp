@@ -17,7 +17,7 @@ void saturate(Samples& samples, std::string_view name, LoadedVenue&& venue, Dura
 
 }  // namespace
 
-void measure_throughput(Bench& bench) {
+void measure_throughput(const Bench& bench) {
     // A long run has its share of snapshots and archiving, and needs no rounds.
     const Duration length = bench.quick ? 1s : 60s;
     Samples samples;
@@ -28,12 +28,12 @@ void measure_throughput(Bench& bench) {
             saturate(samples, variant.name, {bench.scratch, variant}, is_ratios || bench.quick ? length : 10s);
         }
     }
-    samples.report_medians(bench.report);
+    samples.report(bench.report);
     bench.report.ratio("durable_vs_volatile",
                        samples.ratio("durable_commands_per_second", "volatile_commands_per_second"));
 }
 
-void measure_scaling(Bench& bench) {
+void measure_scaling(const Bench& bench) {
     constexpr std::size_t steps = usual_shape.steps;
     constexpr std::size_t resting = usual_shape.resting;
     struct Case {
@@ -58,7 +58,7 @@ void measure_scaling(Bench& bench) {
             saturate(samples, "tenfold_" + name, {bench.scratch, durable_variant, flow, crowd}, length);
         }
     }
-    samples.report_medians(bench.report);
+    samples.report(bench.report);
     for (const Case& each : cases) {
         bench.report.ratio(
             fmt::format("tenfold_{}_vs_usual", each.name),

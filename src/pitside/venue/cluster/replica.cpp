@@ -24,6 +24,11 @@ SegmentHeader first_segment(const Sequencer::Options& options, std::uint64_t jou
     return {.journal_id = journal_id, .size = first_segment_size(options.journal), .shard = options.shard};
 }
 
+/// A direct read would lock out a writer that goes through the cache, for as long as the disk takes.
+DataDirectory for_readers(const DataDirectory& directory, const JournalOptions& options) {
+    return options.durability == Durability::none ? directory.through_cache() : directory;
+}
+
 }  // namespace
 
 Replica::Replica(transport::Loop& own_loop, Sequencer::Options given)
@@ -33,7 +38,7 @@ Replica::Replica(transport::Loop& own_loop, Sequencer::Options given)
       lock{directory.claim().or_throw()},
       table_seed{random_id(loop)},
       core{{.shard = options.shard, .table_seed = table_seed}},
-      readers{directory, table_seed} {}
+      readers{for_readers(directory, options.journal), table_seed} {}
 
 IoResult<> Replica::restore() {
     auto synced = make_or_sync_journal(directory, first_segment(options, random_id(loop)), options.journal.durability);
@@ -60,7 +65,7 @@ bool Replica::write_setup(std::uint64_t journal_id) {
 
 void Replica::start_readers(Sequence published) {
     if (options.retention.snapshot_bytes != 0) {
-        auto consumer = std::make_unique<Snapshotter>(directory, options.retention, readers);
+        auto consumer = std::make_unique<Snapshotter>(for_readers(directory, options.journal), options.retention, readers);
         snapshotter = consumer.get();
         readers.add("snapshots", std::move(consumer));
     }

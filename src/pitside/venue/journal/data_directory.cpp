@@ -80,7 +80,14 @@ IoResult<> DataDirectory::prepare(std::string_view folder) const {
     return disk_->sync_directory(path(folder));
 }
 
+DataDirectory DataDirectory::through_cache() const {
+    DataDirectory cached = *this;
+    cached.cached_ = true;
+    return cached;
+}
+
 IoResult<std::unique_ptr<File>> DataDirectory::open(const std::string& path, OpenOptions options) const {
+    options.direct = options.direct && !cached_;
     auto file = disk_->open(path, options);
     if (file || !options.direct || file.error().code != EINVAL) return file;
     options.direct = false;

@@ -45,6 +45,9 @@ public:
     /// removes what a crash left half-written.
     [[nodiscard]] IoResult<std::unique_ptr<transport::File>> claim() const;
 
+    /// The same directory, whose files are never opened for direct I/O.
+    [[nodiscard]] DataDirectory through_cache() const;
+
     /// As `Disk::open`, but does without direct I/O where the file system lacks it.
     [[nodiscard]] IoResult<std::unique_ptr<transport::File>> open(const std::string& path,
                                                                   transport::OpenOptions options) const;
@@ -54,6 +57,7 @@ private:
 
     transport::Disk* disk_;
     std::string root_;
+    bool cached_ = false;
 };
 
 }  // namespace pitside::venue
