@@ -17,6 +17,7 @@ venue::Config draw_config(Chance& chance) {
     config.journal.segment_bytes =
         config.journal.durability == Durability::none ? 16 << 10 : chance.pick({16 << 10, 64 << 10, 128 << 10});
     config.journal.max_uncommitted_bytes = chance.pick({8 << 10, 64 << 10});
+    config.journal.wait_for_lone_writes = chance.percent(30);
     config.journal.settle_interval = chance.spread(1ms, 1s);
     config.retention.snapshot_bytes = chance.percent(10) ? 0 : chance.spread(4 << 10, 256 << 10);
     config.retention.old_segments = chance.percent(30) ? venue::OldSegments::remove : venue::OldSegments::archive;

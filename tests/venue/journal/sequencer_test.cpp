@@ -68,6 +68,18 @@ TEST(Sequencer, WithoutDurabilityWritesAndAppliesWithinOneTurn) {
     EXPECT_EQ(venue.batches().back().header.last_seq(), setup_size + 2);
 }
 
+TEST(Sequencer, WritesALoneCommandWithinItsTurnUnlessToldNotTo) {
+    for (const bool waits : {true, false}) {
+        TestVenue venue;
+        venue.options.journal.wait_for_lone_writes = waits;
+        venue.open();
+        ASSERT_TRUE(venue->submit({}, bid("a")));
+        venue.loop().poll(transport::Wait::none);
+        EXPECT_EQ(venue->last_synced(), setup_size + (waits ? 1 : 0));
+        EXPECT_EQ(venue->last_applied(), venue->last_synced());
+    }
+}
+
 TEST(Sequencer, ReplaysEachCommandWithItsOriginAndTime) {
     TestVenue venue;
     venue.open();

@@ -6,6 +6,10 @@
 namespace pitside::venue {
 namespace {
 
+/// About eight orders.
+constexpr std::size_t largest_lone_batch = 512;
+constexpr Duration longest_wait = std::chrono::milliseconds{5};
+
 /// Any batch must fit an empty segment, also one that was made under other options.
 std::size_t capacity_for(const JournalOptions& options, const Tail& tail) noexcept {
     std::size_t smallest = first_segment_size(options);
@@ -78,7 +82,7 @@ void JournalWriter::close(std::function<void()> done) {
 
 void JournalWriter::advance() {
     if (writing_ || abandoned_) return;
-    if (queued_ > 0) write_oldest_batch();
+    if (queued_ > 0) write_oldest_batch(true);
     if (!closed_ || writing_ || abandoned_ || (queued_ > 0 && !supply_.exhausted())) return;
 
     queued_ = 0;
@@ -88,7 +92,7 @@ void JournalWriter::advance() {
     std::exchange(closed_, {})();
 }
 
-void JournalWriter::write_oldest_batch() {
+void JournalWriter::write_oldest_batch(bool may_wait) {
     BatchBuilder& builder = batches_.front();
     if (!fits(builder.size())) {
         if (!supply_.has_segment()) return;
@@ -100,18 +104,28 @@ void JournalWriter::write_oldest_batch() {
         builder.holds_copies() ? builder.finish_copies(placement) : builder.stored(builder.finish(link_, placement));
     writing_ = true;
     write_started_ = loop_.now();
-    // Handing a copy into the page cache to one of the kernel's threads would cost several times the copy.
-    if (options_.durability == Durability::none) return on_write_done(segment_.file->write_at(offset_, in_flight_));
     // A durable segment is open with O_DSYNC, so that one request both writes and syncs.
+    if (may_wait && is_worth_waiting_for(builder)) return on_write_done(segment_.file->write_at(offset_, in_flight_));
     loop_.write(*segment_.file, offset_, in_flight_, transport::Sync::no,
                 [this](const IoResult<>& result) { on_write_done(result); });
+}
+
+/// A write that is handed off passes through two of the kernel's threads, each of which must be woken and find a core.
+/// Waiting spares that. It takes about half of the loop's time at most, and stops once the disk is slow.
+bool JournalWriter::is_worth_waiting_for(const BatchBuilder& batch) const noexcept {
+    if (options_.durability == Durability::none) return true;
+    const bool is_lone = !batch.holds_copies() && !batch.empty() && batch.size() <= largest_lone_batch;
+    return options_.wait_for_lone_writes && is_lone && last_write_time_ <= longest_wait &&
+           write_started_ - write_ended_ >= last_write_time_;
 }
 
 void JournalWriter::on_write_done(const IoResult<>& result) {
     if (abandoned_) return;
     if (!result) return fail(result.error());
 
-    write_times_.record(loop_.now() - write_started_);
+    write_ended_ = loop_.now();
+    last_write_time_ = write_ended_ - write_started_;
+    write_times_.record(last_write_time_);
     bytes_written_ += in_flight_.size();
     const Bytes written = std::exchange(in_flight_, {});
     const Position start{segment_.header.number, offset_};
@@ -124,7 +138,7 @@ void JournalWriter::on_write_done(const IoResult<>& result) {
     writing_ = false;
     // While a large batch is applied, the disk works on the next.
     if (options_.durability == Durability::sync && queued_ > 0 && written.size() > block_size) {
-        write_oldest_batch();
+        write_oldest_batch(false);
         loop_.flush();
     }
     for_each_batch(written, start, [this](const Batch& batch) {

@@ -11,7 +11,7 @@ namespace pitside::venue {
 
 /// Group commit. One write is in flight at a time; what is appended meanwhile forms the next batch, which is written at
 /// the end of a turn. With `Durability::sync` each write has blocks of its own, so none can tear an earlier one.
-/// With `Durability::none` a write is over within that turn.
+/// A write to the page cache, or of a lone command, is over within that turn.
 class JournalWriter {
 public:
     class Listener {
@@ -72,7 +72,8 @@ public:
 private:
     void open_batch() noexcept;
     void advance();
-    void write_oldest_batch();
+    void write_oldest_batch(bool may_wait);
+    [[nodiscard]] bool is_worth_waiting_for(const BatchBuilder& batch) const noexcept;
     void on_write_done(const IoResult<>& result);
     void note_written(const Batch& batch) noexcept;
     [[nodiscard]] bool fits(std::size_t size) const noexcept;
@@ -98,6 +99,8 @@ private:
     bool writing_ = false;
     Bytes in_flight_;
     Instant write_started_;
+    Instant write_ended_;
+    Duration last_write_time_{};
 
     SegmentSupply supply_;
     OpenSegment segment_;

@@ -24,6 +24,8 @@ struct JournalOptions {
     std::uint64_t segment_bytes = 64 << 20;
     /// Past this much that is submitted and not yet committed, commands are refused.
     std::uint64_t max_uncommitted_bytes = 4 << 20;
+    /// On a quiet venue of its own, the loop's thread writes a lone command itself, and does nothing else meanwhile.
+    bool wait_for_lone_writes = true;
     /// How often the journal notes how far it is synced, and tries again on a full disk.
     Duration settle_interval = std::chrono::seconds{1};
 };

@@ -135,6 +135,7 @@ std::vector<Setting> make_settings() {
          {"--durability", "sync|none", "Whether an answer waits for the disk (default: sync)"}},
         {"journal.segment_bytes", journal(size("16KiB", "1GiB"), &JournalOptions::segment_bytes)},
         {"journal.max_uncommitted_bytes", journal(size("64KiB", "256MiB"), &JournalOptions::max_uncommitted_bytes)},
+        {"journal.wait_for_lone_writes", journal(truth(), &JournalOptions::wait_for_lone_writes)},
         {"journal.snapshot_bytes", retention(size("0", "1TiB"), &RetentionOptions::snapshot_bytes)},
         {"journal.old_segments",
          retention(one_of<OldSegments>({"archive", "delete"}), &RetentionOptions::old_segments)},
