@@ -53,7 +53,8 @@ Histogram Venue::pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go
     Instant due = loop_->now();
     schedule_ = {.next_answer_due = due, .interval = interval};
     while (go_on()) {
-        for (const Instant now = loop_->now(); due <= now && sequencer_.refusal() == venue::Refusal::none; due += interval) {
+        for (const Instant now = loop_->now(); due <= now && sequencer_.refusal() == venue::Refusal::none;
+             due += interval) {
             std::ignore = sequencer_.submit(trader, *feed.next());
         }
         spin ? turn(Wait::none, {}) : turn(Wait::block, std::max(due - loop_->now(), Duration{}));

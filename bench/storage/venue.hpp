@@ -31,8 +31,7 @@ public:
 
     /// Submits at even intervals for as long as `go_on`, and times each command from when it was due until it has been
     /// committed and applied.
-    [[nodiscard]] Histogram pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on,
- bool spin = false);
+    [[nodiscard]] Histogram pace(lab::Feed& feed, Duration interval, FunctionRef<bool()> go_on, bool spin = false);
 
     void wait_until(FunctionRef<bool()> done);
 

@@ -18,9 +18,9 @@ constexpr std::uint64_t commands_to_warm_up = 2'000'000;
 
 Histogram time_in_process(const std::filesystem::path& data, venue::Durability durability, Duration length) {
     std::filesystem::remove_all(data);
-    Venue venue{{.data = data,
-                 .journal = {.durability = durability},
-                 .setup = [] { return WholeCore::setup(1, account_count); }}};
+    Venue venue{{.data = data, .journal = {.durability = durability}, .setup = [] {
+                     return WholeCore::setup(1, account_count);
+                 }}};
     venue.open();
     FlowFeed feed{usual_flow(), 0};
     const auto pace = [&](std::uint64_t count) {

@@ -32,7 +32,8 @@ void measure_lone_orders(const Bench& bench) {
             Histogram ack;
             for (int turn = 0; turn < (bench.quick ? 5 : 30); ++turn) {
                 // Or else a spinning venue, or its history, would slow the floor.
-                venue.process().while_stopped([&] { floor.add(measure_floor(bench.scratch / "floor", lone_rate, slice)); });
+                venue.process().while_stopped(
+                    [&] { floor.add(measure_floor(bench.scratch / "floor", lone_rate, slice)); });
                 ack.add(venue.run({.rate = lone_rate, .length = slice, .spin = true}).latency);
             }
             samples.add_percentiles(prefix + "floor", floor);

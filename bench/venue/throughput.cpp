@@ -41,7 +41,8 @@ void measure_scaling(const Bench& bench) {
         Flow flow;
         Crowd crowd;
     };
-    // A connection needs a market of its own, so more connections bring more markets, among which the orders are shared.
+    // A connection needs a market of its own, so more connections bring more markets, among which the orders are
+    // shared.
     const std::array cases{
         Case{"orders", synthetic_flow({.resting = 10 * resting, .steps = steps})},
         Case{"markets", synthetic_flow({.resting = resting, .steps = steps, .markets = 10})},

@@ -45,9 +45,9 @@ private:
 /// What a client needs to open and seal records itself.
 ///
 /// OpenSSL still gets and makes every message that is not application data, so tickets, alerts and KeyUpdate follow its
-/// rules. As it has not counted the other records, `for_openssl` seals each that it gets again, under the number that it
-/// expects, and `writer` each that it makes. The records under its numbers never leave the process, so the reuse of a
-/// nonce shows nothing to anyone.
+/// rules. As it has not counted the other records, `for_openssl` seals each that it gets again, under the number that
+/// it expects, and `writer` each that it makes. The records under its numbers never leave the process, so the reuse of
+/// a nonce shows nothing to anyone.
 struct DirectPath {
     DirectPath(TlsEngine engine, Bytes servers_secret, Bytes clients_secret)
         : reader{engine, servers_secret}, writer{engine, clients_secret}, for_openssl{TlsEngine::evp, servers_secret} {}
@@ -290,9 +290,10 @@ private:
     void take_direct_path() {
         direct_ = std::make_unique<DirectPath>(client_->engine, servers_secret_.bytes(), clients_secret_.bytes());
         SSL_set_msg_callback_arg(ssl_.get(), direct_.get());
-        SSL_set_msg_callback(ssl_.get(), [](int sent, int, int type, const void* at, std::size_t size, SSL*, void* path) {
-            static_cast<DirectPath*>(path)->follow(sent != 0, type, {static_cast<const std::byte*>(at), size});
-        });
+        SSL_set_msg_callback(
+            ssl_.get(), [](int sent, int, int type, const void* at, std::size_t size, SSL*, void* path) {
+                static_cast<DirectPath*>(path)->follow(sent != 0, type, {static_cast<const std::byte*>(at), size});
+            });
     }
 
     MutableBytes open_directly(MutableBytes& received, const Wire& wire) {

@@ -65,7 +65,8 @@ bool Replica::write_setup(std::uint64_t journal_id) {
 
 void Replica::start_readers(Sequence published) {
     if (options.retention.snapshot_bytes != 0) {
-        auto consumer = std::make_unique<Snapshotter>(for_readers(directory, options.journal), options.retention, readers);
+        auto consumer =
+            std::make_unique<Snapshotter>(for_readers(directory, options.journal), options.retention, readers);
         snapshotter = consumer.get();
         readers.add("snapshots", std::move(consumer));
     }

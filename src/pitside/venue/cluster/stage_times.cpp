@@ -44,9 +44,10 @@ void StageTimes::on_sent(Ticket settled) noexcept {
 
 void StageTimes::report(MetricsPage& page) const {
     const auto stage = [&](std::string_view name, const Histogram& times) {
-        page.histogram("pitside_stage_seconds",
-                       "Each command's time to a stage from the one before: received, sequenced, committed, matched, sent.",
-                       times, {{"stage", name}});
+        page.histogram(
+            "pitside_stage_seconds",
+            "Each command's time to a stage from the one before: received, sequenced, committed, matched, sent.", times,
+            {{"stage", name}});
     };
     stage("sequenced", sequenced_);
     stage("committed", committed_);
