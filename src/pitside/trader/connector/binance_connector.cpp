@@ -55,6 +55,7 @@ public:
                 report_failure(request, Reason::at_capacity, pass_on_);
             }
         }
+        loop_.flush();
     }
 
     void close() override {

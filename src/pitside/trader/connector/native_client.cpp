@@ -76,6 +76,16 @@ public:
         turn_end_.request();
     }
 
+    void flush() {
+        if (stage_ != Stage::ready || hold_timer_.running()) return;
+        // Behind a command that is refused, it would end the session before the commands after that were sent again.
+        if (logout_due_ && requests_.size() == 0) requests_.push(++last_query_, native::Logout{});
+        for (Bytes frame = requests_.next_frame(); !frame.empty(); frame = requests_.next_frame()) {
+            if (pool_.send_binary(connection_, frame) != transport::SendResult::queued) return;
+            requests_.mark_sent(frame);
+        }
+    }
+
     [[nodiscard]] std::size_t unanswered() const noexcept { return requests_.size(); }
 
 private:
@@ -105,16 +115,6 @@ private:
     void enqueue(std::uint64_t number, const auto& request) {
         requests_.push(number, request);
         turn_end_.request();
-    }
-
-    void flush() {
-        if (stage_ != Stage::ready || hold_timer_.running()) return;
-        // Behind a command that is refused, it would end the session before the commands after that were sent again.
-        if (logout_due_ && requests_.size() == 0) requests_.push(++last_query_, native::Logout{});
-        for (Bytes frame = requests_.next_frame(); !frame.empty(); frame = requests_.next_frame()) {
-            if (pool_.send_binary(connection_, frame) != transport::SendResult::queued) return;
-            requests_.mark_sent(frame);
-        }
     }
 
     void on_open(transport::ConnectionId) override {
@@ -297,6 +297,8 @@ NativeClient::NativeClient(transport::Loop& loop, Options options, Listener& lis
 NativeClient::~NativeClient() = default;
 
 std::optional<std::uint64_t> NativeClient::send(const Action& action) { return state_->send(action); }
+
+void NativeClient::flush() { state_->flush(); }
 
 std::uint64_t NativeClient::ask(const native::Query& query) { return state_->ask(query); }
 

@@ -75,6 +75,9 @@ public:
     /// given in one turn of the loop, or before the login, leaves together.
     [[nodiscard]] std::optional<std::uint64_t> send(const Action& action);
 
+    /// Hands the socket what has been given, without waiting for the end of the turn.
+    void flush();
+
     /// The query's number, from 1. Its result shows every command sent before it.
     std::uint64_t ask(const native::Query& query);
 

@@ -50,6 +50,8 @@ public:
                 report_failure(request, Reason::at_capacity, pass_on_);
             }
         }
+        client_->flush();
+        loop_.flush();
     }
 
     void close() override {
