@@ -1,5 +1,6 @@
 #include "bench/binance/bot.hpp"
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/protocol/binance/request.hpp"
 
 namespace pitside::bench {
@@ -20,8 +21,7 @@ Bot::Bot(transport::Loop& loop, const BotKey& key, Way way, std::optional<double
 }
 
 Instant Bot::due(std::uint64_t order) const noexcept {
-    const std::chrono::duration<double> after{rate_ ? static_cast<double>(order) / *rate_ : 0};
-    return start_ + std::chrono::duration_cast<Duration>(after);
+    return start_ + from_seconds(rate_ ? static_cast<double>(order) / *rate_ : 0);
 }
 
 void Bot::run(FunctionRef<bool()> is_over) {

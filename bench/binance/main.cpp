@@ -4,13 +4,14 @@
 #include <atomic>
 #include <fstream>
 #include <future>
-#include <map>
 
 #include "pitside/cli/descriptor_limit.hpp"
 #include "pitside/lab/synthetic_load.hpp"
 
 #include "bench/binance/audience.hpp"
+#include "bench/support/program.hpp"
 #include "bench/support/report.hpp"
+#include "bench/support/samples.hpp"
 
 namespace pitside::bench {
 namespace {
@@ -37,39 +38,35 @@ public:
     }
 
     void run_round() {
-        const ServedVenue venue{folder_.parent_path() / "pitside",
-                                scratch_ / "data",
-                                {"--history", "off", "--config", scratch_ / "pitside.toml"}};
+        const ServedVenue venue{
+            pitside_program(), scratch_ / "data", {"--history", "off", "--config", scratch_ / "pitside.toml"}};
         const BotKey key = BotKey::hmac(*loop_, venue);
         static_cast<void>(probe(venue, 500ms));  // a new venue is still writing zeros to its next segment
-        record("native_alone", probe(venue, length_));
+        samples_.add_percentiles("native_alone", probe(venue, length_));
         beside_native(venue, "orders", key, signed_rate, 0);
         beside_native(venue, "fan_out_10", key, 2 * 10, subscribers);
         beside_native(venue, "fan_out_1000", key, 2 * 1000, subscribers);
 
-        samples_["native_commands_per_second"].push_back(
-            lab::run(*loop_, venue.as_admin(), {}, {.length = length_, .window = 256}).answered_per_second());
+        samples_.add("native_commands_per_second",
+                     lab::run(*loop_, venue.as_admin(), {}, {.length = length_, .window = 256}).answered_per_second());
         saturate(venue, "websocket", key, Bot::Way::websocket);
         saturate(venue, "rest", key, Bot::Way::rest);
         saturate(venue, "websocket_ed25519", BotKey::ed25519(*loop_, venue), Bot::Way::websocket);
     }
 
-    [[nodiscard]] Report report() const {
-        Report report{"binance"};
+    void report(Report& report) const {
         for (const char* const way : {"websocket", "rest", "websocket_ed25519"}) {
             report.ratio(fmt::format("{}_vs_native", way),
-                         median_ratio(samples_.at(fmt::format("{}_orders_per_second", way)),
-                                      samples_.at("native_commands_per_second")));
+                         samples_.ratio(fmt::format("{}_orders_per_second", way), "native_commands_per_second"));
         }
         for (const char* const load : {"orders", "fan_out_10", "fan_out_1000"}) {
             for (const int percent : {50, 99}) {
                 report.ratio(fmt::format("native_p{}_beside_{}_over_floor", percent, load),
-                             median_ratio(samples_.at(fmt::format("native_beside_{}_p{}_us", load, percent)),
-                                          samples_.at(fmt::format("native_alone_p{}_us", percent))));
+                             samples_.ratio(fmt::format("native_beside_{}_p{}_us", load, percent),
+                                            fmt::format("native_alone_p{}_us", percent)));
             }
         }
-        for (const auto& [name, values] : samples_) report.figure(name, median(values));
-        return report;
+        samples_.report(report);
     }
 
 private:
@@ -94,13 +91,13 @@ private:
         while (!has_begun && other.wait_for(1ms) != std::future_status::ready) {
         }
         try {
-            record("native_beside_" + name, probe(venue, length_));
+            samples_.add_percentiles("native_beside_" + name, probe(venue, length_));
         } catch (...) {
             is_over = true;
             throw;
         }
         is_over = true;
-        record(name, other.get());
+        samples_.add_percentiles(name, other.get());
     }
 
     void saturate(const ServedVenue& venue, const std::string& name, const BotKey& key, Bot::Way way) {
@@ -108,49 +105,32 @@ private:
         const Duration cpu_before = venue.cpu_time();
         const Instant start = loop_->now();
         bot.run([&] { return loop_->now() >= start + length_; });
-        const std::chrono::duration<double> elapsed = loop_->now() - start;
-        const std::chrono::duration<double, std::micro> cpu = venue.cpu_time() - cpu_before;
+        const Duration elapsed = loop_->now() - start;
+        const Duration cpu = venue.cpu_time() - cpu_before;
         const auto orders = static_cast<double>(bot.answered());
-        samples_[name + "_orders_per_second"].push_back(orders / elapsed.count());
-        samples_[name + "_venue_cpu_us_per_order"].push_back(cpu.count() / orders);
-    }
-
-    void record(std::string_view name, const Histogram& latency) {
-        for (const int percent : {50, 99}) {
-            samples_[fmt::format("{}_p{}_us", name, percent)].push_back(latency.percentile(percent) /
-                                                                        std::chrono::duration<double, std::micro>{1});
-        }
+        samples_.add(name + "_orders_per_second", orders / in_seconds(elapsed));
+        samples_.add(name + "_venue_cpu_us_per_order", in_microseconds(cpu) / orders);
     }
 
     std::unique_ptr<transport::Loop> loop_ = transport::make_loop().or_throw();
-    fs::path folder_ = fs::read_symlink("/proc/self/exe").parent_path();
-    fs::path scratch_ = folder_ / fmt::format("binance-{}", ::getpid());
+    fs::path scratch_ = program_folder() / fmt::format("binance-{}", ::getpid());
     Duration length_;
-    std::map<std::string, std::vector<double>> samples_;
+    Samples samples_;
 };
 
-void run_binance(const std::vector<std::string_view>& flags) {
-    const auto quick = std::ranges::count(flags, "--quick");
-    const auto json = std::ranges::count(flags, "--json");
-    if (quick + json != std::ssize(flags)) throw BadInput{"usage: ./run bench binance [--quick] [--json]"};
+void measure(Report& report, bool quick) {
     cli::allow_all_descriptors();
-    BinanceBenchmark benchmark{quick != 0 ? 1s : 4s};
+    BinanceBenchmark benchmark{quick ? 1s : 4s};
     for (int round = 1; round <= rounds; ++round) {
-        if (::isatty(STDERR_FILENO) != 0) fmt::print(stderr, "round {} of {}\n", round, rounds);
+        show_progress(fmt::format("round {} of {}", round, rounds));
         benchmark.run_round();
     }
-    benchmark.report().print(json != 0);
+    benchmark.report(report);
 }
 
 }  // namespace
 }  // namespace pitside::bench
 
 int main(int argc, char** argv) {
-    try {
-        pitside::bench::run_binance({argv + 1, argv + argc});
-        return 0;
-    } catch (const std::exception& failure) {
-        std::fprintf(stderr, "%s\n", failure.what());
-        return dynamic_cast<const pitside::BadInput*>(&failure) != nullptr ? 2 : 1;
-    }
+    return pitside::bench::run_program("binance", {argv, argv + argc}, pitside::bench::measure);
 }

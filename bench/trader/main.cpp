@@ -4,9 +4,10 @@
 #include <openssl/crypto.h>
 
 #include <cstdlib>
-#include <map>
 
+#include "bench/support/program.hpp"
 #include "bench/support/report.hpp"
+#include "bench/support/samples.hpp"
 #include "bench/trader/contestants.hpp"
 #include "bench/trader/timed_loop.hpp"
 #include "tests/support/allocations.hpp"
@@ -34,33 +35,33 @@ public:
 
     void run_round(const std::string& prefix, Dialect& dialect) {
         const std::string& ca_file = authority_.ca_file();
-        record(prefix + "floor", time(dialect, [&](QuotingVenue& venue) { reply_barely(venue, dialect, ca_file); }));
-        record(prefix + "tick_to_trade", time(dialect, [&](QuotingVenue& venue) {
-                   reply_by_trader(venue, dialect, ca_file, *transport::make_loop().or_throw(), [] {});
-               }));
+        samples_.add_percentiles(prefix + "floor",
+                                 time(dialect, [&](QuotingVenue& venue) { reply_barely(venue, dialect, ca_file); }));
+        samples_.add_percentiles(prefix + "tick_to_trade", time(dialect, [&](QuotingVenue& venue) {
+                                     reply_by_trader(venue, dialect, ca_file, *transport::make_loop().or_throw(),
+                                                     [] {});
+                                 }));
         // Apart, so that its clock readings are not in the figure above.
         TimedLoop loop{[] { return Allocations{test::allocations(), openssl_allocations}; }};
         (void)time(dialect, [&](QuotingVenue& venue) {
             reply_by_trader(venue, dialect, ca_file, loop, [&] { loop.expect_answer(); });
         });
-        record(prefix + "inside", loop.inside);
+        samples_.add_percentiles(prefix + "inside", loop.inside);
         allocations_ += loop.allocations.own;
-        samples_["openssl_allocations_per_write"].push_back(static_cast<double>(loop.allocations.openssls) /
-                                                            static_cast<double>(loop.inside.count()));
+        samples_.add("openssl_allocations_per_write",
+                     static_cast<double>(loop.allocations.openssls) / static_cast<double>(loop.inside.count()));
     }
 
-    [[nodiscard]] Report report() const {
-        Report report{"trader"};
+    void report(Report& report) const {
         for (const std::string prefix : {"", "binance_"}) {
-            report.ratio(prefix + "tick_to_trade_over_floor", median_ratio(samples_.at(prefix + "tick_to_trade_p50_us"),
-                                                                           samples_.at(prefix + "floor_p50_us")));
+            report.ratio(prefix + "tick_to_trade_over_floor",
+                         samples_.ratio(prefix + "tick_to_trade_p50_us", prefix + "floor_p50_us"));
         }
-        for (const auto& [name, values] : samples_) report.figure(name, median(values));
+        samples_.report(report);
         report.figure("allocations", static_cast<double>(allocations_));
-        if (median(samples_.at("floor_p50_us")) * 1000 > static_cast<double>(QuotingVenue::interval.count())) {
+        if (samples_.median("floor_p50_us") * 1000 > static_cast<double>(QuotingVenue::interval.count())) {
             report.note("even the floor fell behind the quotes: these figures mean nothing without two idle CPUs");
         }
-        return report;
     }
 
 private:
@@ -70,29 +71,15 @@ private:
         return venue.finish();
     }
 
-    void record(const std::string& name, const Histogram& latency) {
-        for (const int percent : {50, 99}) {
-            const std::chrono::duration<double, std::micro> value = latency.percentile(percent);
-            samples_[fmt::format("{}_p{}_us", name, percent)].push_back(value.count());
-        }
-    }
-
     std::uint64_t quotes_;
     test::TemporaryDirectory scratch_;
     test::CertificateAuthority authority_{scratch_.path()};
     test::CertificateFiles certificate_ = authority_.issue();
-    /// One value a round.
-    std::map<std::string, std::vector<double>> samples_;
+    Samples samples_;
     std::uint64_t allocations_ = 0;
 };
 
-void run(std::span<char*> arguments) {
-    bool quick = false;
-    bool json = false;
-    for (const std::string_view argument : arguments) {
-        if (argument != "--quick" && argument != "--json") throw BadInput{"usage: bench trader [--quick] [--json]"};
-        (argument == "--quick" ? quick : json) = true;
-    }
+void measure(Report& report, bool quick) {
     count_openssls_allocations();
     pin_thread(0);
     Benchmark benchmark{quick ? 1000U : 5000U};
@@ -100,18 +87,12 @@ void run(std::span<char*> arguments) {
         benchmark.run_round("", *native_dialect());
         benchmark.run_round("binance_", *binance_dialect());
     }
-    benchmark.report().print(json);
+    benchmark.report(report);
 }
 
 }  // namespace
 }  // namespace pitside::bench
 
 int main(int argc, char** argv) {
-    try {
-        pitside::bench::run({argv + 1, argv + argc});
-        return 0;
-    } catch (const std::exception& failure) {
-        std::fprintf(stderr, "%s\n", failure.what());
-        return dynamic_cast<const pitside::BadInput*>(&failure) != nullptr ? 2 : 1;
-    }
+    return pitside::bench::run_program("trader", {argv, argv + argc}, pitside::bench::measure);
 }

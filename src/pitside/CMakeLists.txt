@@ -33,7 +33,7 @@ pitside_library(auth FOLDERS protocol/auth PUBLIC pitside::model PRIVATE fmt::fm
 pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::native pitside::transport
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
 pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal
-                PRIVATE OpenSSL::Crypto CURL::libcurl fmt::fmt OpenSSL::Crypto simdjson::simdjson)
+                PRIVATE CURL::libcurl fmt::fmt OpenSSL::Crypto simdjson::simdjson)
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script

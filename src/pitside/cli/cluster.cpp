@@ -4,13 +4,14 @@
 
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/log.hpp"
-#include "pitside/base/measure.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/cli/config_flags.hpp"
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/json_view.hpp"
 #include "pitside/cli/stored_view.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/transport/http/message.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/venue/cluster/operations.hpp"
 #include "pitside/venue/cluster/standing.hpp"
 #include "pitside/venue/node/secret_files.hpp"
@@ -36,7 +37,10 @@ struct ClusterFlags {
 class ClusterOperator {
 public:
     explicit ClusterOperator(const ClusterFlags& flags)
-        : flags_{flags}, timeout_{read_timeout(flags.timeout)}, config_{flags.settings.read()}, stored_{config_} {}
+        : flags_{flags},
+          timeout_{read_duration("--timeout", flags.timeout)},
+          config_{flags.settings.read()},
+          stored_{config_} {}
 
     void init() {
         const std::string& secret_file = config_.cluster.secret_file;
@@ -154,17 +158,11 @@ public:
     }
 
 private:
-    static Duration read_timeout(const std::string& text) {
-        const auto timeout = parse_duration(text);
-        if (!timeout) throw BadInput{"--timeout: " + timeout.error().message};
-        return *timeout;
-    }
-
     [[nodiscard]] const std::string& node() const { return flags_.node.value(); }
 
     std::uint64_t random_id() {
         std::uint64_t id = 0;
-        while (id == 0) stored_.loop().random_bytes(std::as_writable_bytes(std::span{&id, 1}));
+        while (id == 0) id = transport::random_value(stored_.loop());
         return id;
     }
 

@@ -67,7 +67,7 @@ private:
     }
 
     void follow() {
-        if (server_) log::info(fmt::format("metrics are at http://{}/metrics", to_string(server_->address())));
+        if (server_) log::info(fmt::format("metrics at http://{}/metrics", to_string(server_->address())));
         std::optional<Screen> screen;
         if (!flags_.json && !flags_.csv && (options_.from.empty() || options_.speed > 0)) screen.emplace(true);
         const Duration period = screen ? screen->period() : json_period_.value_or(flush_period);

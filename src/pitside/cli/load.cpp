@@ -4,7 +4,9 @@
 #include <cmath>
 #include <csignal>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/base/json_writer.hpp"
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/cli/venue_address.hpp"
@@ -40,16 +42,6 @@ using Counts = std::vector<std::pair<std::string_view, std::uint64_t>>;
 constexpr auto percentiles = std::to_array<std::pair<std::string_view, double>>(
     {{"p50", 50}, {"p90", 90}, {"p99", 99}, {"p99.9", 99.9}, {"p99.99", 99.99}, {"max", 100}});
 
-double in_seconds(Duration duration) { return std::chrono::duration<double>{duration}.count(); }
-double in_microseconds(Duration duration) { return std::chrono::duration<double, std::micro>{duration}.count(); }
-
-template <class Number>
-Number within(std::string_view option, Number value, std::type_identity_t<Number> least,
-              std::type_identity_t<Number> most) {
-    if (value >= least && value <= most) return value;
-    throw BadInput{fmt::format("{} is {}, but must be from {} to {}", option, value, least, most)};
-}
-
 lab::Pace pace_of(const LoadFlags& options) {
     if (options.saturate && options.rate) throw BadInput{"give either --rate or --saturate"};
     lab::Pace pace{.window = within("--window", options.window, 1, native::max_unanswered), .spin = options.spin};
@@ -57,8 +49,7 @@ lab::Pace pace_of(const LoadFlags& options) {
         pace.rate = within("--rate", options.rate.value_or(usual_rate), 0.1, 1e8);
     }
     if (options.seconds || !options.lobster) {
-        const double seconds = within("--seconds", options.seconds.value_or(usual_seconds), 0.001, 1e7);
-        pace.length = std::chrono::round<Duration>(std::chrono::duration<double>{seconds});
+        pace.length = read_seconds("--seconds", options.seconds.value_or(usual_seconds));
     }
     return pace;
 }
@@ -69,10 +60,7 @@ lab::SyntheticLoad synthetic_load_of(const LoadFlags& options) {
     load.resting =
         static_cast<std::uint32_t>(within("--resting", options.resting.value_or(load.resting), 0, 10'000'000));
     load.seed = options.seed.value_or(load.seed);
-    if (options.price) {
-        load.price = Decimal::parse(*options.price);
-        if (!load.price) throw BadInput{fmt::format("--price {} is not a decimal", quote(*options.price))};
-    }
+    load.price = read_decimal("--price", options.price);
     return load;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/screen.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
@@ -110,9 +111,7 @@ std::unique_ptr<Display> display_for(const WatchFlags& options, const Catalog& c
 }
 
 Exit watch(const WatchFlags& options) {
-    if (options.depth && (*options.depth == 0 || *options.depth > greatest_depth)) {
-        throw BadInput{fmt::format("--depth is {}, but must be from 1 to {}", *options.depth, greatest_depth)};
-    }
+    if (options.depth) within("--depth", *options.depth, 1, greatest_depth);
     lab::Connection::Options venue = options.venue.client_options();
     venue.read_only = true;
     venue.scope = native::EventScope::none;

@@ -2,6 +2,7 @@
 
 #include "pitside/base/text.hpp"
 #include "pitside/cli/descriptor_limit.hpp"
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/subcommands.hpp"
 
 namespace pitside::cli {
@@ -30,11 +31,6 @@ struct Flags {
     std::optional<std::uint64_t> cpu;
 };
 
-Duration to_duration(const std::string& flag, double seconds) {
-    if (seconds <= 0 || seconds > 1e9) throw BadInput{flag + " must be above 0, and at most 1e9 seconds"};
-    return std::chrono::duration_cast<Duration>(std::chrono::duration<double>{seconds});
-}
-
 HttpHeader to_header(const std::string& text) {
     const std::size_t colon = text.find(':');
     if (colon == std::string::npos) throw BadInput{"--header " + quote(text) + " must be written \"Name: value\""};
@@ -52,13 +48,13 @@ std::unique_ptr<Loop> loop_for(const Flags& flags) {
 WsClientPlan plan_for(Flags flags) {
     WsClientPlan plan = std::move(flags.plan);
     plan.url = Url::parse(flags.url).or_throw<BadInput>();
-    if (flags.seconds) plan.time_limit = to_duration("--seconds", *flags.seconds);
+    if (flags.seconds) plan.time_limit = read_seconds("--seconds", *flags.seconds);
 
     ConnectOptions& options = plan.options;
     for (const std::string& header : flags.headers) options.headers.push_back(to_header(header));
     format_head(HttpRequest{.headers = options.headers}).or_throw<BadInput>();
     options.subprotocols = flags.subprotocols;
-    options.dial.connect_timeout = options.handshake_timeout = to_duration("--timeout", flags.timeout);
+    options.dial.connect_timeout = options.handshake_timeout = read_seconds("--timeout", flags.timeout);
     options.websocket = Echo::fit({.ping_interval = std::chrono::seconds{30}, .deflate = flags.deflate});
     if (flags.reconnect) options.reconnect.emplace();
     flags.client_tls.verify = !flags.insecure;
@@ -69,7 +65,7 @@ WsClientPlan plan_for(Flags flags) {
 
 ServerOptions server_options_for(const Flags& flags) {
     ServerOptions options{.address = Address::parse(flags.listen).or_throw<BadInput>(),
-                          .handshake_timeout = to_duration("--timeout", flags.timeout)};
+                          .handshake_timeout = read_seconds("--timeout", flags.timeout)};
     const TlsServerSettings& tls = flags.server_tls;
     if (tls.certificate_file.empty() != tls.key_file.empty()) throw BadInput{"--tls-cert and --tls-key go together"};
     if (!tls.key_file.empty()) options.tls = TlsServerContext::create(tls).or_throw<BadInput>();
@@ -100,8 +96,8 @@ void declare_ws(CommandLine root) {
         .option("--header", "'NAME: VALUE'", &flags->headers, "Add this to the request")
         .option("--subprotocol", "NAME", &flags->subprotocols, "Offer this, or as a server accept it")
         .option("--count", "N", &flags->plan.count, "Close after this many messages")
-        .option("--seconds", "S", &flags->seconds, "Close after this long")
-        .option("--timeout", "S", &flags->timeout, "Seconds to connect, and for the handshake")
+        .option("--seconds", "N", &flags->seconds, "Close after this long")
+        .option("--timeout", "N", &flags->timeout, "Seconds to connect, and for the handshake")
         .flag("--reconnect", &flags->reconnect, "Connect again whenever the connection fails or ends")
         .flag("--deflate", &flags->deflate, "Offer or accept permessage-deflate")
         .flag("--latency", &flags->plan.latency, "At the end, print how long each stage of receiving took")

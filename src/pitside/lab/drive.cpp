@@ -5,6 +5,8 @@
 #include <deque>
 #include <thread>
 
+#include "pitside/base/approximate.hpp"
+
 namespace pitside::lab {
 namespace {
 
@@ -17,8 +19,6 @@ constexpr Duration grace = 2s;
 
 /// A lane hands over no more in one turn, so that the venue works on one burst while the next is made.
 constexpr std::size_t longest_burst = 1024;
-
-double in_seconds(Duration duration) noexcept { return std::chrono::duration<double>{duration}.count(); }
 
 /// When each command of a run is due. Lanes take turns.
 struct Schedule {

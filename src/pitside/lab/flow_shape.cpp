@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/model/notation.hpp"
 
 // Sizes here need only be about right, and a product of them may pass 128 bits, so they are reckoned in floating point.
@@ -20,12 +21,8 @@ constexpr double most_funds = 0x1p89;
 /// Room for the orders near the middle, and for the straying of the rest.
 constexpr std::uint32_t open_orders_margin = 100;
 
-double in_units(Decimal amount, const Asset& asset) {
-    return static_cast<double>(amount.mantissa) * std::pow(10.0, asset.decimals - amount.scale);
-}
-
 double quote_units_of_a_lot(const Market& market, const Catalog& catalog, Ticks price) {
-    return in_units(market.tick, *catalog.asset(market.quote)) * in_units(market.lot, Asset{}) *
+    return approximately(market.tick, catalog.asset(market.quote)->decimals) * approximately(market.lot) *
            static_cast<double>(price.count);
 }
 
@@ -69,7 +66,7 @@ Funds funds_for(const SyntheticFeed::Shape& shape, const Catalog& catalog) {
     const auto units = [&](double of_a_lot) {
         return Units{static_cast<Int128>(std::min(lots * of_a_lot, most_funds))};
     };
-    return {units(in_units(market.lot, *catalog.asset(market.base))),
+    return {units(approximately(market.lot, catalog.asset(market.base)->decimals)),
             units(quote_units_of_a_lot(market, catalog, shape.middle + shape.reach))};
 }
 

@@ -2,22 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "pitside/base/measure.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/venue_address.hpp"
 #include "pitside/transport/http/message.hpp"
 
 namespace pitside::cli {
 namespace {
-
-/// Zero if it is not given, and for a bare "0".
-template <class Value>
-Value measure_of(std::string_view flag, std::string_view text, Result<Value> (*parse)(std::string_view)) {
-    if (text.empty() || text == "0") return {};
-    const Result<Value> value = parse(text);
-    if (!value) throw BadInput{fmt::format("{}: {}", flag, value.error().message)};
-    return *value;
-}
 
 feed::Channels channels_of(std::string_view list) {
     feed::Channels channels{false, false, false};
@@ -49,17 +40,18 @@ void FeedFlags::declare(CommandLine& command) {
         .option("--speed", "X", &plain.speed, "Play it at this multiple of real time (default: as fast as it can)")
         .option("--record", "FILE", &plain.record.path, "Record the messages, in zstd if the name ends in .zst")
         .option("--rotate-size", "SIZE", &rotate_size, "Begin a new file after this much text, such as 1GiB")
-        .option("--rotate-every", "TIME", &rotate_every, "Begin a new file after this long, such as 1h")
+        .option("--rotate-every", "DURATION", &rotate_every, "Begin a new file after this long, such as 1h")
         .option("--publish", "NAME", &plain.publish, "Share events and quotes in memory, for --venue shm:NAME")
         .flag("--json", &json, "End with the counts and the books as one JSON object")
-        .option("--every", "TIME", &every, "With --json, print such a line this often too")
+        .option("--every", "DURATION", &every, "With --json, print such a line this often too")
         .flag("--csv", &csv, "Print every event as CSV")
         .option("--levels", "N", &levels, "Show this many levels of each book")
         .option("--seconds", "N", &seconds, "Stop after this long (default: at Ctrl-C)")
-        .option("--metrics", "ADDRESS", &metrics, "Serve /metrics here, or `off` (default, if live: a free local port)")
-        .option("--max-delay", "TIME", &max_delay, "A book is stale while its updates are later than this; 0 is off")
-        .option("--max-silence", "TIME", &max_silence, "Replace a connection that brings no data for this long")
-        .option("--max-lag", "TIME", &max_lag, "Replace a connection that keeps losing by more than this")
+        .option("--metrics", "ADDR", &metrics, "Serve /metrics here, or `off` (default, if live: a free local port)")
+        .option("--max-delay", "DURATION", &max_delay,
+                "A book is stale while its updates are later than this; 0 is off")
+        .option("--max-silence", "DURATION", &max_silence, "Replace a connection that brings no data for this long")
+        .option("--max-lag", "DURATION", &max_lag, "Replace a connection that keeps losing by more than this")
         .flag("--spin", &spin, "Keep a core busy instead of sleeping")
         .option("--ca-file", "FILE", &plain.tls.ca_file, "Trust these PEM certificates in place of the system's")
         .option("--data", "DIR", &data, "For pitside: the venue that runs on this directory (default: pitside-data)")
@@ -73,8 +65,7 @@ feed::Options FeedFlags::options() const {
     if (plain.speed < 0 || (plain.speed > 0 && plain.from.empty()))
         throw BadInput{"--speed is above 0, and goes with --from"};
     if (url && url->empty()) throw BadInput{"--url is empty"};
-    if (plain.record.path.empty() && !(rotate_size + rotate_every).empty())
-        throw BadInput{"files rotate only with --record"};
+    if (plain.record.path.empty() && (rotate_size || rotate_every)) throw BadInput{"files rotate only with --record"};
 
     feed::Options options = plain;
     for (const std::string& list : symbols) {
@@ -82,11 +73,11 @@ feed::Options FeedFlags::options() const {
     }
     options.url = url.value_or("");
     options.channels = channels_of(channels);
-    options.record.rotate_size = measure_of("--rotate-size", rotate_size, parse_size);
-    options.record.rotate_every = measure_of("--rotate-every", rotate_every, parse_duration);
-    options.max_delay = measure_of("--max-delay", max_delay, parse_duration);
-    options.max_silence = measure_of("--max-silence", max_silence, parse_duration);
-    options.max_lag = measure_of("--max-lag", max_lag, parse_duration);
+    if (rotate_size) options.record.rotate_size = of_flag("--rotate-size", parse_size(*rotate_size));
+    if (rotate_every) options.record.rotate_every = read_duration("--rotate-every", *rotate_every);
+    options.max_delay = read_duration("--max-delay", max_delay);
+    options.max_silence = read_duration("--max-silence", max_silence);
+    options.max_lag = read_duration("--max-lag", max_lag);
     if (spin) options.poll_interval = {};
     if (equal_ignoring_case(options.venue, "pitside") && options.from.empty()) {
         const auto client = VenueAddress{data, url, token, plain.tls.ca_file}.client_options();
@@ -99,16 +90,12 @@ feed::Options FeedFlags::options() const {
 }
 
 std::optional<Duration> FeedFlags::period() const {
-    if (every.empty()) return std::nullopt;
-    const Duration period = measure_of("--every", every, parse_duration);
+    if (!every) return std::nullopt;
+    const Duration period = read_duration("--every", *every);
     if (!json || period < std::chrono::milliseconds{1}) throw BadInput{"--every is 1ms or more, and goes with --json"};
     return period;
 }
 
-Duration FeedFlags::lifetime() const {
-    constexpr double longest = 1e9;
-    if (seconds && (*seconds <= 0 || *seconds > longest)) throw BadInput{"--seconds is above 0, and at most 1e9"};
-    return std::chrono::duration_cast<Duration>(std::chrono::duration<double>{seconds.value_or(longest)});
-}
+Duration FeedFlags::lifetime() const { return read_seconds("--seconds", seconds.value_or(most_seconds)); }
 
 }  // namespace pitside::cli

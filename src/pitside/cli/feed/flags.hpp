@@ -22,12 +22,12 @@ struct FeedFlags {
     std::optional<std::string> url;
     std::optional<std::string> data;
     std::optional<std::string> token;
-    std::string rotate_size;
-    std::string rotate_every;
+    std::optional<std::string> rotate_size;
+    std::optional<std::string> rotate_every;
     std::string max_delay = "2s";
     std::string max_silence = "30s";
     std::string max_lag = "50ms";
-    std::string every;
+    std::optional<std::string> every;
     std::optional<std::string> metrics;
     std::optional<double> seconds;
     std::optional<std::uint64_t> levels;

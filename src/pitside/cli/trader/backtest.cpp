@@ -8,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
@@ -61,7 +62,7 @@ std::unique_ptr<backtest::Source> open_source(const BacktestFlags& options) {
     if (options.lobster) lines = open_lines(*options.lobster);
     auto source = lines ? backtest::lobster_source(*lines, steps)
                         : backtest::synthetic_source(options.seed.value_or(1),
-                                                     read_length(options.seconds.value_or(3600)), steps);
+                                                     read_seconds("--seconds", options.seconds.value_or(3600)), steps);
     (void)trader::choose_markets(markets, std::array<std::string_view, 1>{source->instruments.front().name});
     return source;
 }
@@ -214,8 +215,7 @@ private:
 
 Exit run_backtest(const BacktestFlags& options) {
     constexpr std::uint64_t most_jobs = 1024;
-    if (options.jobs == 0U || options.jobs > most_jobs)
-        throw BadInput{fmt::format("--jobs must be from 1 to {}", most_jobs)};
+    if (options.jobs) within("--jobs", *options.jobs, 1, most_jobs);
     const trader::Lineup lineup = options.strategies.lineup();
     if (!options.strategies.print_parameters) return Backtest{options}.run();
     fmt::print("{}", lineup.sample_file());

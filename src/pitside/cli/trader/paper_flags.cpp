@@ -2,16 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "pitside/base/measure.hpp"
+#include "pitside/cli/flag_values.hpp"
 
 namespace pitside::cli {
 namespace {
-
-std::optional<Decimal> read_decimal(std::string_view flag, const std::optional<std::string>& text) {
-    if (!text) return std::nullopt;
-    if (const auto number = Decimal::parse(*text)) return number;
-    throw BadInput{fmt::format("{} {} is not a decimal", flag, quote(*text))};
-}
 
 std::optional<Decimal> read_balance(std::string_view flag, const std::optional<std::string>& text) {
     const auto balance = read_decimal(flag, text);
@@ -21,9 +15,7 @@ std::optional<Decimal> read_balance(std::string_view flag, const std::optional<s
 
 std::optional<trader::Increment> read_step(std::string_view flag, const std::optional<std::string>& text) {
     if (!text) return std::nullopt;
-    const auto step = trader::Increment::of(*read_decimal(flag, text));
-    if (!step) throw BadInput{fmt::format("{}: {}", flag, step.error().message)};
-    return *step;
+    return of_flag(flag, trader::Increment::of(*read_decimal(flag, text)));
 }
 
 Int128 in_millionths(std::string_view flag, Decimal rate) {
@@ -65,16 +57,9 @@ trader::GivenSteps PaperFlags::steps() const { return {read_step("--tick", tick_
 Duration PaperFlags::order_latency() const { return read_latency("--order-latency", order_latency_); }
 
 Duration read_latency(std::string_view flag, const std::optional<std::string>& text) {
-    if (text == "0") return {};
-    const auto latency = parse_duration(text.value_or("500us"));
-    if (!latency) throw BadInput{fmt::format("{}: {}", flag, latency.error().message)};
-    if (*latency > std::chrono::hours{1}) throw BadInput{fmt::format("{} may be at most an hour", flag)};
-    return *latency;
-}
-
-Duration read_length(double seconds) {
-    if (seconds < 0.001 || seconds > 1e7) throw BadInput{"--seconds must be from 0.001 to 10000000"};
-    return std::chrono::round<Duration>(std::chrono::duration<double>{seconds});
+    const Duration latency = read_duration(flag, text.value_or("500us"));
+    if (latency > std::chrono::hours{1}) throw BadInput{fmt::format("{} may be at most an hour", flag)};
+    return latency;
 }
 
 }  // namespace pitside::cli

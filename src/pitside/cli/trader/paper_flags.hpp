@@ -29,7 +29,4 @@ private:
 /// From 0 to an hour; 500 microseconds if it is not given.
 [[nodiscard]] Duration read_latency(std::string_view flag, const std::optional<std::string>& text);
 
-/// Of `--seconds`.
-[[nodiscard]] Duration read_length(double seconds);
-
 }  // namespace pitside::cli

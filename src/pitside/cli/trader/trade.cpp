@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "pitside/base/log.hpp"
+#include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/cli/trader/account_flags.hpp"
@@ -14,6 +15,7 @@
 #include "pitside/cli/trader/paper_flags.hpp"
 #include "pitside/trader/live/status.hpp"
 #include "pitside/trader/orders/log.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/transport/server/server.hpp"
 
 namespace pitside::cli {
@@ -61,8 +63,7 @@ public:
                     options_.paper.account(),
                     2 * options_.paper.order_latency()};
         }
-        std::uint32_t tag = 0;
-        loop_.random_bytes(std::as_writable_bytes(std::span{&tag, 1}));
+        const auto tag = transport::random_value<std::uint32_t>(loop_);
         const std::string directory = options_.state.value_or("pitside-trader/" + api_key_.substr(0, 16));
         auto opened = trader::OrderLog::open(directory, lineup.labels(), instruments_, tag);
         if (!opened) throw std::runtime_error{opened.error().message + " (--state names the trader's directory)"};
@@ -177,7 +178,7 @@ Exit trade(const TradeFlags& options) {
     }
     const std::string file_text = options.strategies.read_file().or_throw<BadInput>();
     const auto settings = options.strategies.settings(file_text).or_throw<BadInput>();
-    const Duration length = options.seconds ? read_length(*options.seconds) : Duration::max();
+    const Duration length = options.seconds ? read_seconds("--seconds", *options.seconds) : Duration::max();
 
     transport::LoopSettings loop_settings;
     if (options.cpu) loop_settings.cpu = static_cast<unsigned>(std::min<std::uint64_t>(*options.cpu, UINT32_MAX));

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "pitside/base/hex.hpp"
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
@@ -19,14 +20,6 @@ namespace {
 using namespace transport;
 
 constexpr std::size_t input_queue_limit = 1 << 20;
-
-std::string to_hex(Bytes bytes) {
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    for (const std::byte byte : bytes)
-        text.append({digits[std::to_integer<int>(byte) / 16], digits[std::to_integer<int>(byte) % 16]});
-    return text;
-}
 
 std::string to_json(const Message& message) {
     std::string text;

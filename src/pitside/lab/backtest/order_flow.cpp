@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/trader/connector/native_terms.hpp"
 #include "pitside/trader/orders/steps.hpp"
 #include "pitside/venue/core/core.hpp"
@@ -32,9 +33,7 @@ std::int64_t subdivide(trader::Increment& step, const std::optional<trader::Incr
 
 /// `balance / step`, in the core's units.
 Decimal funds_of(const std::optional<Decimal>& balance, double step) {
-    double units = ample_funds;
-    if (balance)
-        units = static_cast<double>(balance->mantissa) * std::pow(10.0, asset_decimals - balance->scale) / step;
+    const double units = balance ? approximately(*balance, asset_decimals) / step : ample_funds;
     return {static_cast<Int128>(std::round(std::min(units, ample_funds))), asset_decimals};
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/base/calendar.hpp"
 #include "pitside/base/csv.hpp"
 #include "pitside/trader/orders/figures.hpp"
@@ -31,7 +32,7 @@ void write_totals(JsonWriter& json, const Totals& totals) {
 
 void write_details(JsonWriter& json, const Findings& findings, const Source& source) {
     write_counters(json, findings.counters, findings.halt_cause);
-    json.field("seconds", std::chrono::duration<double>{findings.ended - findings.began}.count());
+    json.field("seconds", in_seconds(findings.ended - findings.began));
     json.key("markets").begin_array();
     for (std::size_t index = 0; index < findings.tracks.size(); ++index) {
         const Track& track = findings.tracks[index];
@@ -42,7 +43,7 @@ void write_details(JsonWriter& json, const Findings& findings, const Source& sou
         json.key("tick").literal(instrument.to_string(Ticks{1})).key("lot").literal(instrument.to_string(Lots{1}));
         json.key("mark_outs").begin_array();
         for (std::size_t delay = 0; delay < track.mark_outs.size(); ++delay) {
-            json.begin_object().field("seconds", std::chrono::duration<double>{Track::mark_out_delays[delay]}.count());
+            json.begin_object().field("seconds", in_seconds(Track::mark_out_delays[delay]));
             json.field("basis_points", std::round(track.mark_outs[delay].basis_points() * 1e4) / 1e4).end_object();
         }
         json.end_array().end_object();
@@ -51,9 +52,8 @@ void write_details(JsonWriter& json, const Findings& findings, const Source& sou
 }
 
 Facts facts_of(const Findings& findings) {
-    Facts facts{
-        {"seconds", fmt::format("{:.0f}", std::chrono::duration<double>{findings.ended - findings.began}.count())},
-        {"orders", std::to_string(findings.counters.orders)}};
+    Facts facts{{"seconds", fmt::format("{:.0f}", in_seconds(findings.ended - findings.began))},
+                {"orders", std::to_string(findings.counters.orders)}};
     if (const std::string trouble = describe_trouble(findings.counters); !trouble.empty()) {
         facts.emplace_back("not placed", trouble);
     }

@@ -5,6 +5,7 @@
 #include <queue>
 #include <random>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/lab/backtest/order_flow.hpp"
 #include "pitside/lab/backtest/sources.hpp"
 
@@ -48,7 +49,7 @@ public:
         Timestamp now = opening;
         for (std::uint64_t id = 1; now < opening + length_; ++id) {
             const double gap = dice.exponential(1 / orders_a_second);
-            now += duration_of(gap);
+            now += from_seconds(gap);
             fair = std::max(fair + volatility * std::sqrt(gap) * dice.normal(), lowest_price);
             for (; !expiries.empty() && std::get<0>(expiries.top()) <= now; expiries.pop()) {
                 const auto [time, old, side] = expiries.top();
@@ -60,7 +61,7 @@ public:
             const Ticks price{std::llround(side == Side::buy ? fair - away : fair + away)};
             const Lots qty{1 + std::llround(dice.exponential(mean_qty))};
             sink(now, 0, order(id, side, price, qty, takes ? TimeInForce::ioc : TimeInForce::gtc));
-            if (!takes) expiries.emplace(now + duration_of(dice.exponential(mean_life)), id, side);
+            if (!takes) expiries.emplace(now + from_seconds(dice.exponential(mean_life)), id, side);
         }
     }
 
@@ -77,8 +78,6 @@ private:
     static constexpr double mean_qty = 15;
     static constexpr double mean_life = 3;
     static constexpr Timestamp opening{std::chrono::hours{9}};
-
-    static Duration duration_of(double seconds) { return Duration{std::llround(seconds * 1e9)}; }
 
     std::uint64_t seed_;
     Duration length_;

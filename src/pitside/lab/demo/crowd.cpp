@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pitside/base/approximate.hpp"
+
 namespace pitside::lab {
 namespace {
 
@@ -42,7 +44,7 @@ Crowd::Crowd(Desk& desk, const Market& market, const Worth& worth, std::uint64_t
 
 void Crowd::step(Timestamp now, const Phase& phase) {
     const Market& market = *desk_.catalog().market(market_);
-    const double seconds = std::clamp(std::chrono::duration<double>{now - stepped_at_}.count(), 0.0, 1.0);
+    const double seconds = std::clamp(in_seconds(now - stepped_at_), 0.0, 1.0);
     const double before = middle_for(market);
     for (Quote& quote : quotes_) note_fills(quote, {market, phase, before});
     move_price(now, seconds, phase);

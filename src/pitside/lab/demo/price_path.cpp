@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "pitside/base/approximate.hpp"
+
 namespace pitside::lab {
 namespace {
 
@@ -50,12 +52,12 @@ PricePath::PricePath(const Market& market, const Catalog& catalog, const Worth& 
 }
 
 double PricePath::at(Timestamp time) const noexcept {
-    const double seconds = std::max(std::chrono::duration<double>{time - origin_}.count(), -0x1p30);
+    const double seconds = std::max(in_seconds(time - origin_), -0x1p30);
     return offset_ + base_.at(seconds) - quote_.at(seconds);
 }
 
 double PricePath::deviation(Duration span) const noexcept {
-    return std::hypot(base_.deviation, quote_.deviation) * std::sqrt(std::chrono::duration<double>{span}.count());
+    return std::hypot(base_.deviation, quote_.deviation) * std::sqrt(in_seconds(span));
 }
 
 }  // namespace pitside::lab

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <cmath>
 #include <map>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/model/catalog.hpp"
 
 namespace pitside::lab {
-
-/// For made-up figures only: money that moves is never a double.
-[[nodiscard]] inline double approximately(Decimal value) noexcept {
-    return static_cast<double>(value.mantissa) / std::pow(10.0, value.scale);
-}
 
 /// What each asset of a catalog is made out to be worth, in dollars: a round figure for the well-known ones, and for
 /// the rest one that suits the tick of a market that has it.

@@ -3,6 +3,7 @@
 #include "pitside/lab/demo/past.hpp"
 #include "pitside/lab/practice/furnishing.hpp"
 #include "pitside/protocol/auth/token.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/venue/node/credentials.hpp"
 #include "pitside/venue/node/setup.hpp"
 
@@ -107,7 +108,7 @@ void PracticeVenue::furnish() {
     for (const auto& [key, rights] : {std::pair{&notes.trade_key, Rights::trade}, {&notes.admin_key, Rights::admin}}) {
         if (core().key(*key)) continue;
         if (!is_new) *key = KeyId::none;  // it was revoked, and stays so
-        while (*key <= KeyId::root) loop_.random_bytes(std::as_writable_bytes(std::span{key, 1}));
+        while (*key <= KeyId::root) *key = transport::random_value<KeyId>(loop_);
         carry_out({AddKey{*key, guest_of(options_.mode), rights}});
     }
     if (notes != directory_.notes()) directory_.save(notes);

@@ -7,17 +7,12 @@
 #include <charconv>
 
 #include "pitside/base/bytes.hpp"
+#include "pitside/base/hex.hpp"
 
 namespace pitside::auth {
 namespace {
 
 constexpr std::string_view file_prefix = "pitside-secret-1 ";
-
-std::string to_hex(Bytes bytes) {
-    std::string text;
-    for (const std::byte byte : bytes) text += fmt::format("{:02x}", std::to_integer<int>(byte));
-    return text;
-}
 
 template <class Number>
 std::optional<Number> parse_hex(std::string_view text) noexcept {

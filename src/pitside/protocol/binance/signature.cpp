@@ -13,6 +13,8 @@
 #include <cctype>
 #include <optional>
 
+#include "pitside/base/hex.hpp"
+
 namespace pitside::binance {
 namespace {
 
@@ -66,12 +68,8 @@ public:
     [[nodiscard]] Hex of(std::string_view payload) const noexcept {
         const Digest inner = finish(inner_, payload.data(), payload.size());
         const Digest digest = finish(outer_, inner.data(), inner.size());
-        constexpr std::string_view digits = "0123456789abcdef";
         Hex hex{};
-        for (std::size_t index = 0; index < digest.size(); ++index) {
-            hex[2 * index] = digits[digest[index] >> 4];
-            hex[2 * index + 1] = digits[digest[index] & 15];
-        }
+        write_hex(hex.data(), std::as_bytes(std::span{digest}));
         return hex;
     }
 

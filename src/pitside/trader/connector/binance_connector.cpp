@@ -7,6 +7,7 @@
 #include "pitside/protocol/binance/failure.hpp"
 #include "pitside/trader/connector/binance_reader.hpp"
 #include "pitside/trader/connector/binance_writer.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/transport/websocket/client_pool.hpp"
 
 namespace pitside::trader {
@@ -306,8 +307,7 @@ private:
         lose(closure.reason);
         if (closing_) return;
         if (!was_ready_ && attempts_ >= urls_.size()) return fail(closure.reason);
-        std::uint64_t random = 0;
-        loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
+        const std::uint64_t random = transport::random_value(loop_);
         redial_.start_at(std::max(loop_.now() + backoff_.next({}, {}, random), held_until_.value_or(Instant{})));
     }
 

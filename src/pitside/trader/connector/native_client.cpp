@@ -8,6 +8,7 @@
 #include "pitside/base/overloaded.hpp"
 #include "pitside/trader/connector/request_queue.hpp"
 #include "pitside/transport/io/loop.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/transport/websocket/client_pool.hpp"
 
 namespace pitside::trader {
@@ -238,8 +239,7 @@ private:
             listener_.on_interrupted(cause);
         }
         if (loop_.now() - broken_since_ >= options_.reconnect_for) return end(cause);
-        std::uint64_t random = 0;
-        loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
+        const std::uint64_t random = transport::random_value(loop_);
         reconnect_timer_.start_after(backoff_.next({}, {}, random));
     }
 

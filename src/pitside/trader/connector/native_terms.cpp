@@ -1,31 +1,25 @@
 #include "pitside/trader/connector/native_terms.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/base/overloaded.hpp"
 
 namespace pitside::trader {
-namespace {
-
-double value_of(Decimal amount, int more_digits = 0) noexcept {
-    return static_cast<double>(amount.mantissa) * std::pow(10.0, more_digits - amount.scale);
-}
-
-}  // namespace
 
 Instrument instrument_of(const Market& market, const Catalog& catalog) {
     return {.name = std::string{market.name.view()},
             .tick = Increment::of(market.tick).or_throw<BadInput>(),
             .lot = Increment::of(market.lot).or_throw<BadInput>(),
             .min_qty = market.min_qty,
-            .min_notional = value_of({market.min_notional.count, catalog.asset(market.quote)->decimals})};
+            .min_notional = approximately({market.min_notional.count, catalog.asset(market.quote)->decimals})};
 }
 
 void NativeTerms::add(const Instrument& instrument, const Market& market, const Catalog& catalog) {
     const double tick_times_lot = instrument.notional(Ticks{1}, Lots{1});
-    const double base_units = value_of(market.lot, catalog.asset(market.base)->decimals);
-    const double quote_units = value_of(market.lot, catalog.asset(market.quote)->decimals) * value_of(market.tick);
+    const double base_units = approximately(market.lot, catalog.asset(market.base)->decimals);
+    const double quote_units =
+        approximately(market.lot, catalog.asset(market.quote)->decimals) * approximately(market.tick);
     listings_.push_back({market.id, market.base, tick_times_lot / quote_units, tick_times_lot / base_units});
 }
 

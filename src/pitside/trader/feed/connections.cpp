@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "pitside/base/approximate.hpp"
+#include "pitside/transport/io/random.hpp"
+
 namespace pitside::feed {
 namespace {
 
@@ -84,8 +87,7 @@ void Connections::dial(Line& line) {
 void Connections::tend(Line& line, Instant now) {
     if (std::exchange(line.heard, false)) line.heard_at = now;
     if (const Duration most = handler_.options().max_silence; most != Duration{} && now - line.heard_at > most) {
-        return replace(
-            line, fmt::format("it brought no market data for {:g} s", std::chrono::duration<double>{most}.count()));
+        return replace(line, fmt::format("it brought no market data for {:g} s", in_seconds(most)));
     }
     if (const std::string_view ping = handler_.venue().ping;
         !ping.empty() && now - line.pinged_at >= venue_ping_interval) {
@@ -154,8 +156,7 @@ void Connections::replace(Line& line, std::string reason) {
 void Connections::end(Line& line, const transport::Closure& closure) {
     const bool was_open = std::exchange(counters(line).open, false);
     counters(line).reconnects += was_open ? 1 : 0;
-    std::uint64_t random = 0;
-    loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
+    const std::uint64_t random = transport::random_value(loop_);
     const Instant now = loop_.now();
     line.dial_at =
         now + line.backoff.next(line.carrying ? now - line.opened_at : Duration{}, closure.retry_after, random);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/base/log.hpp"
 
 namespace pitside::feed {
@@ -138,7 +139,7 @@ void Handler::note_delay(const Update& update, Origin origin) {
         log::warning(
             fmt::format("{}'s updates come {:.1f} s after the time that they bear, so its books are stale: check "
                         "this machine's clock, or raise max-delay",
-                        venue().name, std::chrono::duration<double>{delay}.count()));
+                        venue().name, in_seconds(delay)));
     }
 }
 

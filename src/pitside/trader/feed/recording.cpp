@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "pitside/base/hex.hpp"
 #include "pitside/base/json_writer.hpp"
 
 namespace pitside::feed::recording {
@@ -50,8 +51,7 @@ void append_line(std::string& out, const Line& line, bool binary) {
     out.append(fmt::format_int{line.received.time_since_epoch().count()}.c_str()).append(1, '\t');
     out.append(line.source).append(1, '\t');
     if (binary) {
-        constexpr std::string_view digits = "0123456789abcdef";
-        for (const unsigned char byte : line.message) out.append({digits[byte / 16], digits[byte % 16]});
+        append_hex(out, as_bytes(line.message));
     } else {
         const std::size_t start = out.size();
         out += line.message;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pitside/base/log.hpp"
+#include "pitside/transport/io/random.hpp"
 
 namespace pitside::feed {
 namespace {
@@ -56,8 +57,7 @@ void Resync::poll() {
 }
 
 void Resync::back_off(Need& need, Duration lasted) {
-    std::uint64_t random = 0;
-    loop_.random_bytes(std::as_writable_bytes(std::span{&random, 1}));
+    const std::uint64_t random = transport::random_value(loop_);
     need.due = loop_.now() + need.backoff.next(lasted, {}, random);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/trader/orders/steps.hpp"
 
 namespace pitside::trader {
@@ -14,9 +15,7 @@ constexpr Duration stream_skew = std::chrono::milliseconds{50};
 /// Whether `a` comes before `b` on that side of a book.
 constexpr bool better(Side side, auto a, auto b) noexcept { return side == Side::buy ? a > b : a < b; }
 
-double number_or(const std::optional<Decimal>& given, double usual) noexcept {
-    return given ? static_cast<double>(given->mantissa) / std::pow(10.0, given->scale) : usual;
-}
+double funds_of(const std::optional<Decimal>& balance) noexcept { return balance ? approximately(*balance) : HUGE_VAL; }
 
 }  // namespace
 
@@ -45,11 +44,11 @@ Lots& QueueModel::PaperMarket::taken_from(Side side, feed::Price price) {
 
 QueueModel::QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports)
     : instruments_{instruments},
-      maker_fee_{number_or(account.maker_fee.value_or(PaperAccount::usual_maker_fee), 0)},
-      taker_fee_{number_or(account.taker_fee.value_or(PaperAccount::usual_taker_fee), 0)},
+      maker_fee_{approximately(account.maker_fee.value_or(PaperAccount::usual_maker_fee))},
+      taker_fee_{approximately(account.taker_fee.value_or(PaperAccount::usual_taker_fee))},
       reports_{std::move(reports)},
-      markets_(instruments.size(), {.base = number_or(account.base_balance, HUGE_VAL),
-                                    .quote_funds = number_or(account.quote_balance, HUGE_VAL)}) {}
+      markets_(instruments.size(),
+               {.base = funds_of(account.base_balance), .quote_funds = funds_of(account.quote_balance)}) {}
 
 void QueueModel::on_book(InstrumentId instrument, const feed::Book& book, Timestamp now) {
     markets_[instrument].book = &book;

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/measure.hpp"
 #include "pitside/base/overloaded.hpp"
@@ -44,7 +45,7 @@ Result<Value> read_value(const ParameterTable::Entry& entry, std::string_view te
         [&](const Duration*) -> Result<Value> {
             const auto duration = parse_duration(text);
             if (!duration) return duration.error();
-            return within(*duration, std::chrono::duration<double>{*duration}.count(), entry.bounds, text, "s");
+            return within(*duration, in_seconds(*duration), entry.bounds, text, "s");
         },
     };
     return std::visit(read, entry.target);

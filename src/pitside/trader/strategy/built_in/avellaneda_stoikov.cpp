@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pitside/base/approximate.hpp"
+
 namespace pitside::trader {
-namespace {
-
-double in_seconds(Duration duration) noexcept { return std::chrono::duration<double>{duration}.count(); }
-
-}  // namespace
 
 AvellanedaStoikov::Prices AvellanedaStoikov::prices(const Model& model) noexcept {
     const double risk = model.gamma * model.sigma * model.sigma * model.tau;
