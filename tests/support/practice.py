@@ -2,11 +2,9 @@
 
 import json
 import re
-import subprocess
 import urllib.parse
 
 import ccxt
-from support.paths import PITSIDE
 from support.venue import Venue, to_script
 
 
@@ -16,16 +14,11 @@ class Practice(Venue):
     def __init__(self, folder, mode, *flags, **options):
         super().__init__(folder, f"--{mode}", *flags, **options)
 
-    def start(self):
-        command = [PITSIDE, "serve", "--data", self.data, "--listen", self.address, *self.flags]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        with self.process.stdout as output:
-            line = output.readline()
-            assert line, self.log.read_text()
-            self.keys = json.loads(line) if line.startswith("{") else self.read_greeting(line, output)
-        self.url = self.keys["url"]
-        self.address = self.url.partition("://")[2]
+    def read_url(self, output):
+        line = output.readline()
+        assert line, self.log.read_text()
+        self.keys = json.loads(line) if line.startswith("{") else self.read_greeting(line, output)
+        return self.keys["url"]
 
     def read_greeting(self, text, output):
         while "Ctrl-C" not in text:

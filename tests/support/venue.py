@@ -51,10 +51,13 @@ class Venue:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         with self.process.stdout as output:
-            line = output.readline()
-        assert line.startswith("ready "), self.log.read_text()
-        self.url = line.split()[1]
+            self.url = self.read_url(output)
         self.address = self.url.partition("://")[2]
+
+    def read_url(self, output):
+        line = output.readline()
+        assert line.startswith("ready "), self.log.read_text()
+        return line.split()[1]
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)
