@@ -105,14 +105,15 @@ class Rest:
 class Socket:
     """A connection to the streams or the WebSocket API. What is no answer is kept for `event`."""
 
-    def __init__(self, url, path, key=None):
+    def __init__(self, url, path, key=None, patience=60):
+        self.patience = patience
         self.connection = connect(url.replace("http", "ws", 1) + path, max_size=None, max_queue=None)
         self.key = key
         self.ids = itertools.count(1)
         self.events = []
 
     def receive(self):
-        return json.loads(self.connection.recv(timeout=60))
+        return json.loads(self.connection.recv(timeout=self.patience))
 
     def exchange(self, method, params):
         request_id = next(self.ids)

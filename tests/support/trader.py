@@ -107,7 +107,7 @@ def background(*arguments, env=None):
 
 
 def load(*where, rate=1000, env=None):
-    flags = ["--market", "XUSD", "--price", 100, "--resting", 50, "--rate", rate, "--seconds", 3600, "--no-events"]
+    flags = ["--market", "XUSD", "--price", 100, "--resting", 50, "--rate", rate, "--seconds", 86400, "--no-events"]
     return background("load", *flags, *where, env=env)
 
 
