@@ -1,3 +1,9 @@
+# Apart from the rest of base/, which must build without zstd.
+if(PITSIDE_TRANSPORT_ONLY)
+  set_property(GLOBAL APPEND PROPERTY PITSIDE_CLAIMED ${CMAKE_CURRENT_SOURCE_DIR}/base/text_file.cpp)
+else()
+  pitside_library(text_file FILES base/text_file.cpp PUBLIC pitside::base PRIVATE fmt::fmt PkgConfig::zstd ZLIB::ZLIB)
+endif()
 pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog Threads::Threads)
 # An object of its own, so that the simulator can put another log in its place.
 set_source_files_properties(base/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -40,9 +46,10 @@ pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::hist
                 pitside::transport PRIVATE fmt::fmt pitside::binance)
 pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::auth pitside::journal PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials pitside::gateway
-                PRIVATE fmt::fmt pitside::binance pitside::settings)
+                PRIVATE fmt::fmt pitside::binance pitside::settings pitside::text_file)
 pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::model pitside::transport
-                PRIVATE fmt::fmt pitside::native PkgConfig::zstd simdjson::simdjson Threads::Threads ZLIB::ZLIB)
+                PRIVATE fmt::fmt pitside::native pitside::text_file PkgConfig::zstd simdjson::simdjson Threads::Threads
+                        ZLIB::ZLIB)
 pitside_library(orders FOLDERS trader/orders PUBLIC pitside::ipc pitside::native PRIVATE fmt::fmt)
 pitside_library(connector FOLDERS trader/connector PUBLIC pitside::auth pitside::binance pitside::orders
                 pitside::transport PRIVATE fmt::fmt)
@@ -56,7 +63,7 @@ pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitsi
 # What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.
 pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/json_view.cpp cli/screen.cpp cli/stored_venue.cpp
                 cli/streams.cpp cli/venue_address.cpp PUBLIC pitside::backtest pitside::credentials
-                PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt simdjson::simdjson)
+                PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt pitside::text_file simdjson::simdjson)
 pitside_sources(cli_sources cli)
 claim_sources(cli_sources)
 add_executable(pitside ${cli_sources})

@@ -10,8 +10,6 @@
 namespace pitside {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
 LineReader::Source source_of(std::string text) {
     return [text = std::move(text), offset = std::size_t{0}](std::span<char> room) mutable {
         const std::size_t size = text.copy(room.data(), room.size(), offset);
@@ -31,13 +29,15 @@ LineReader::LineReader(std::string name, std::string text) : LineReader{std::mov
 
 Result<std::optional<std::string_view>> LineReader::next() {
     while (auto line = cut()) {
+        if (fault_) break;  // the line may be only a part
         if (++number_ == 1 && is_utf16(*line)) return error("the text is in UTF-16; save it as UTF-8");
         if (line->size() > longest_) return error(fmt::format("the line is longer than {} bytes", longest_));
         // Files joined with `cat` have one at the start of each part.
         if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
         if (line->find_first_not_of(" \t") != std::string_view::npos) return line;
     }
-    return {};
+    if (!fault_) return {};
+    return Error{fmt::format("{}:{}: {}", printable(name_), number_ + 1, fault_->message)};
 }
 
 Error LineReader::error(std::string_view cause) const {
@@ -64,9 +64,10 @@ bool LineReader::refill() {
     if (begin_ > 0) std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
     end_ -= std::exchange(begin_, 0);
     if (end_ == buffer_.size()) buffer_.resize(2 * end_);
-    const std::size_t added = source_(std::span{buffer_}.subspan(end_));
-    end_ += added;
-    exhausted_ = added == 0;
+    const Result<std::size_t> added = source_(std::span{buffer_}.subspan(end_));
+    if (added) end_ += *added;
+    if (!added) fault_ = added.error();
+    exhausted_ = !added || *added == 0;
     return !exhausted_;
 }
 

@@ -11,6 +11,8 @@
 
 namespace pitside {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 /// Cuts a stream of text into lines, whatever ends them (LF, CRLF or CR). It skips blank lines and byte-order marks,
 /// holds one buffer, and asks for more only when it has no whole line left.
 class LineReader {
@@ -18,7 +20,7 @@ public:
     static constexpr std::size_t longest_line = 65536;
 
     /// Fills the start of the buffer, and says how much. Zero is the end.
-    using Source = std::function<std::size_t(std::span<char>)>;
+    using Source = std::function<Result<std::size_t>(std::span<char>)>;
 
     /// `name` stands for the input in errors.
     LineReader(std::string name, Source source, std::size_t longest = longest_line);
@@ -45,6 +47,7 @@ private:
     std::uint64_t number_ = 0;
     bool after_carriage_return_ = false;
     bool exhausted_ = false;
+    std::optional<Error> fault_;
 };
 
 }  // namespace pitside

@@ -8,8 +8,7 @@
 
 namespace pitside::cli {
 
-/// The lines of a file, or for "-" of standard input. While a pipe has nothing to give, `while_idle` is called at once
-/// and then a few times a second. Opening and reading throw `BadInput`.
+/// As `read_lines`, but throws `BadInput`.
 [[nodiscard]] LineReader open_lines(const std::string& path, std::function<void()> while_idle = {});
 
 /// All of a file of settings, which may have up to 1 MiB.

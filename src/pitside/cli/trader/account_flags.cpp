@@ -44,9 +44,7 @@ void require_this_machine(const std::string& urls) {
 
 /// No error shows any of the file's text.
 trader::Credentials read_credentials(const std::string& path) {
-    std::string text = read_small_file(path).or_throw<BadInput>();
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-    const auto json = binance::Json::parse(text);
+    const auto json = binance::Json::parse(read_small_file(path).or_throw<BadInput>());
     if (!json || (*json)["api_key"].text.empty() || (*json)["secret"].text.empty()) {
         throw BadInput{fmt::format(R"({} must be a JSON object with "api_key" and "secret", in UTF-8, as )"
                                    "`pitside key ACCOUNT --json` prints",

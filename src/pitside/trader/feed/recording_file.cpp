@@ -7,15 +7,12 @@
 
 #include <cerrno>
 #include <cstring>
+#include <memory>
 
 #include "pitside/base/text.hpp"
-#include "pitside/trader/feed/options.hpp"
 
 namespace pitside::feed::recording {
 namespace {
-
-/// Room for the largest message in hex.
-constexpr std::size_t longest_line = 2 * max_message_size + 4096;
 
 Error cannot(std::string_view verb, std::string_view path) {
     const int cause = errno;
@@ -23,76 +20,6 @@ Error cannot(std::string_view verb, std::string_view path) {
 }
 
 }  // namespace
-
-struct FileReader::Input {
-    Descriptor file;
-    std::string buffer = std::string(1 << 16, '\0');
-    std::string_view unread;
-    bool begun = false;
-    std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> zstd{nullptr, ZSTD_freeDCtx};
-    bool in_frame = false;
-    /// It ends the input.
-    std::optional<std::string> fault;
-
-    std::size_t read(std::span<char> room) {
-        if (!std::exchange(begun, true)) look_at_start();
-        if (fault) return 0;
-        if (zstd) return decompress(room);
-        if (unread.empty()) fill();
-        const std::size_t size = unread.copy(room.data(), room.size());
-        unread.remove_prefix(size);
-        return size;
-    }
-
-    bool fill() {
-        const ssize_t size = ::read(file.get(), buffer.data(), buffer.size());
-        if (size < 0) fault = std::strerror(errno);
-        unread = {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-        return size > 0;
-    }
-
-    void look_at_start() {
-        fill();
-        if (unread.starts_with("\x28\xb5\x2f\xfd")) zstd.reset(ZSTD_createDCtx());
-        if (unread.starts_with("\x1f\x8b")) fault = "the file is in gzip: unpack it, or use zstd";
-    }
-
-    std::size_t decompress(std::span<char> room) {
-        ZSTD_outBuffer out{room.data(), room.size(), 0};
-        for (bool more = true; out.pos == 0 && more;) {
-            more = !unread.empty() || fill();
-            if (!more && !in_frame) break;
-            ZSTD_inBuffer in{unread.data(), unread.size(), 0};
-            const std::size_t result = ZSTD_decompressStream(zstd.get(), &out, &in);
-            if (ZSTD_isError(result) != 0) {
-                fault = fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(result));
-                return 0;
-            }
-            unread.remove_prefix(in.pos);
-            in_frame = result != 0;
-        }
-        if (out.pos == 0 && in_frame && !fault) fault = "the zstd data is cut short";
-        return out.pos;
-    }
-};
-
-Result<std::unique_ptr<FileReader>> FileReader::open(const std::string& path) {
-    Descriptor file{path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (!file) return cannot("read", path);
-    return std::unique_ptr<FileReader>{new FileReader{path == "-" ? "stdin" : path, std::move(file)}};
-}
-
-FileReader::FileReader(std::string name, Descriptor file)
-    : input_{new Input{std::move(file)}},
-      lines_{std::move(name), [this](std::span<char> room) { return input_->read(room); }, longest_line} {}
-
-FileReader::~FileReader() = default;
-
-Result<std::optional<std::string_view>> FileReader::next() {
-    auto line = lines_.next();
-    if (input_->fault) return error(*input_->fault);
-    return line;
-}
 
 Result<FileWriter> FileWriter::create(const std::string& path) {
     Descriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};

@@ -2,25 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "pitside/base/text_file.hpp"
 #include "pitside/trader/feed/handler.hpp"
 #include "pitside/trader/feed/recording.hpp"
-#include "pitside/trader/feed/recording_file.hpp"
 
 namespace pitside::feed {
 namespace {
 
+/// Room for the largest message in hex.
+constexpr std::size_t longest_line = 2 * max_message_size + 4096;
+
 class FileReplay final : public Handled<Replay> {
 public:
-    FileReplay(Plan plan, std::unique_ptr<recording::FileReader> file, Listener& listener)
+    FileReplay(Plan plan, LineReader file, Listener& listener)
         : Handled{std::move(plan), listener}, file_{std::move(file)} {}
 
     Result<std::optional<Timestamp>> next_time() override {
         if (!next_) {
-            const auto text = file_->next();
+            const auto text = file_.next();
             if (!text) return text.error();
             if (!*text) return {};
             const auto line = recording::parse_line(**text, unquoted_);
-            if (!line) return file_->error(line.error().message);
+            if (!line) return file_.error(line.error().message);
             next_ = *line;
         }
         return std::optional{next_->received};
@@ -41,7 +44,7 @@ public:
         }
         if (!*time || handler().closed()) return false;
         if (const Status taken = take(*std::exchange(next_, std::nullopt)); !taken)
-            return file_->error(taken.error().message);
+            return file_.error(taken.error().message);
         return true;
     }
 
@@ -92,7 +95,7 @@ private:
         return {};
     }
 
-    std::unique_ptr<recording::FileReader> file_;
+    LineReader file_;
     std::optional<recording::Line> next_;
     std::string unquoted_;
     std::string bytes_;
@@ -108,7 +111,7 @@ Result<std::unique_ptr<Replay>> Replay::open(const Options& options, Listener& l
     alone.connections = 1;
     auto plan = Plan::of(alone);
     if (!plan) return plan.error();
-    auto file = recording::FileReader::open(options.from);
+    auto file = read_lines(options.from, {.longest = longest_line});
     if (!file) return file.error();
     return std::unique_ptr<Replay>{std::make_unique<FileReplay>(*std::move(plan), *std::move(file), listener)};
 }

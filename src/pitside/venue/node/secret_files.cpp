@@ -4,12 +4,11 @@
 
 #include <array>
 #include <cerrno>
-#include <fstream>
 #include <vector>
 
-#include "pitside/base/line_reader.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/base/text_file.hpp"
 #include "pitside/venue/journal/atomic_file.hpp"
 
 namespace pitside::venue {
@@ -17,16 +16,9 @@ namespace {
 
 /// Those that are not blank. The file may be a pipe.
 Result<std::vector<std::string>> read_secret_lines(const std::string& path) {
-    std::ifstream file{path, std::ios::binary};
-    std::string text(max_secret_file_size + 1, '\0');
-    text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
-    if (text.size() > max_secret_file_size) {
-        return Error{
-            fmt::format("{} is too large for a secret: the limit is {} bytes", printable(path), max_secret_file_size)};
-    }
-    if (!file.eof()) return Error{transport::io_error(errno, "cannot read " + printable(path)).message};
-
-    LineReader reader{path, std::move(text)};
+    auto text = read_text(path, max_secret_file_size);
+    if (!text) return text.error();
+    LineReader reader{path, *std::move(text)};
     for (std::vector<std::string> lines;;) {
         const auto line = reader.next();
         if (!line) return line.error();

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "pitside/base/log.hpp"
+#include "pitside/base/text_file.hpp"
 #include "pitside/protocol/binance/exchange_info.hpp"
 #include "pitside/protocol/script/reader.hpp"
-#include "pitside/transport/io/io_error.hpp"
 #include "pitside/venue/core/scripting.hpp"
 
 namespace pitside::venue {
@@ -23,19 +21,9 @@ void add_deposit(std::string& script, std::string_view account, std::string_view
 }
 
 Result<binance::ExchangeInfo> read_exchange_info(const std::string& path) {
-    constexpr std::size_t longest = 64 << 20;
-    std::ifstream file{path, std::ios::binary};
-    std::string text;
-    for (std::array<char, 65536> piece{}; file && text.size() <= longest;) {
-        text.append(piece.data(), static_cast<std::size_t>(file.read(piece.data(), piece.size()).gcount()));
-    }
-    if (text.size() > longest) return Error{path + " is larger than 64 MiB"};
-    if (!file.eof()) return Error{transport::io_error(errno, "cannot read " + path).message};
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        return Error{path + " is UTF-16; save it as UTF-8"};
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-
-    const auto json = binance::Json::parse(text);
+    const auto text = read_text(path, 64 << 20);
+    if (!text) return text.error();
+    const auto json = binance::Json::parse(*text);
     auto info = json ? binance::ExchangeInfo::read(*json) : json.error();
     if (!info) return Error{path + ": " + info.error().message};
     return info;

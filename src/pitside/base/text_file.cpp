@@ -1,0 +1,174 @@
+#include "pitside/base/text_file.hpp"
+
+#define ZLIB_CONST
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include "pitside/base/descriptor.hpp"
+#include "pitside/base/text.hpp"
+
+namespace pitside {
+namespace {
+
+/// Turns a file's bytes into its text.
+class Unpacker {
+public:
+    Unpacker() = default;
+    Unpacker(const Unpacker&) = delete;
+    Unpacker& operator=(const Unpacker&) = delete;
+    virtual ~Unpacker() = default;
+
+    /// Takes from the front of `packed`, and says how much of `room` it filled.
+    virtual Result<std::size_t> unpack(std::string_view& packed, std::span<char> room) = 0;
+
+    /// The file may end here.
+    bool whole = true;
+};
+
+class Plain final : public Unpacker {
+    Result<std::size_t> unpack(std::string_view& packed, std::span<char> room) override {
+        const std::size_t size = packed.copy(room.data(), room.size());
+        packed.remove_prefix(size);
+        return size;
+    }
+};
+
+class Gzip final : public Unpacker {
+public:
+    Gzip() { PITSIDE_INVARIANT(inflateInit2(&stream_, MAX_WBITS + with_gzip_header) == Z_OK); }
+    ~Gzip() override { inflateEnd(&stream_); }
+
+private:
+    static constexpr int with_gzip_header = 16;
+
+    Result<std::size_t> unpack(std::string_view& packed, std::span<char> room) override {
+        if (whole) inflateReset(&stream_);  // files may have been joined
+        stream_.next_in = reinterpret_cast<const Bytef*>(packed.data());
+        stream_.avail_in = static_cast<uInt>(packed.size());
+        stream_.next_out = reinterpret_cast<Bytef*>(room.data());
+        stream_.avail_out = static_cast<uInt>(room.size());
+        const int result = inflate(&stream_, Z_NO_FLUSH);
+        if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR) return Error{"the gzip data is damaged"};
+        packed.remove_prefix(packed.size() - stream_.avail_in);
+        whole = result == Z_STREAM_END;
+        return room.size() - stream_.avail_out;
+    }
+
+    z_stream stream_{};
+};
+
+class Zstd final : public Unpacker {
+    Result<std::size_t> unpack(std::string_view& packed, std::span<char> room) override {
+        ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+        ZSTD_outBuffer out{room.data(), room.size(), 0};
+        const std::size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+        if (ZSTD_isError(result) != 0) return Error{fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(result))};
+        packed.remove_prefix(in.pos);
+        whole = result == 0;
+        return out.pos;
+    }
+
+    std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
+Result<std::unique_ptr<Unpacker>> unpacker_for(std::string_view start) {
+    constexpr auto refused = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"\xff\xfe", "the text is in UTF-16; save it as UTF-8"},
+        {"\xfe\xff", "the text is in UTF-16; save it as UTF-8"},
+        {"PK\x03\x04", "it is a zip archive or a workbook; unpack it, or save it as text"},
+        {"7z\xbc\xaf", "it is a 7z archive; unpack it"},
+        {"\xfd\x37zXZ", "it is in xz; unpack it, or use gzip or zstd"},
+        {"BZh9", "it is in bzip2; unpack it, or use gzip or zstd"},
+    });
+    for (const auto& [magic, cause] : refused) {
+        if (start.starts_with(magic)) return Error{std::string{cause}};
+    }
+    if (start.starts_with("\x1f\x8b")) return {std::make_unique<Gzip>()};
+    if (start.starts_with("\x28\xb5\x2f\xfd")) return {std::make_unique<Zstd>()};
+    return {std::make_unique<Plain>()};
+}
+
+class TextSource {
+public:
+    TextSource(Descriptor file, std::function<void()> while_idle)
+        : file_{std::move(file)}, while_idle_{std::move(while_idle)} {}
+
+    /// As a `LineReader::Source`.
+    Result<std::size_t> read(std::span<char> room) {
+        while (true) {
+            if (!unread_.empty() || !is_whole()) {
+                auto size = unpacker_->unpack(unread_, room);
+                if (!size || *size > 0) return size;
+            }
+            if (!unread_.empty()) continue;
+            if (const Status filled = fill(); !filled) return filled.error();
+            if (!unread_.empty()) continue;
+            if (!is_whole()) return Error{"the compressed data is cut short"};
+            return std::size_t{0};
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_whole() const noexcept { return !unpacker_ || unpacker_->whole; }
+
+    Status fill() {
+        constexpr int idle_period_ms = 200;
+        pollfd watched{file_.get(), POLLIN};
+        for (int wait_ms = 0; while_idle_ && ::poll(&watched, 1, wait_ms) <= 0; wait_ms = idle_period_ms) while_idle_();
+        const ssize_t size = ::read(file_.get(), buffer_.data(), buffer_.size());
+        if (size < 0) return Error{std::strerror(errno)};
+        unread_ = {buffer_.data(), static_cast<std::size_t>(size)};
+        if (unpacker_) return {};
+        auto unpacker = unpacker_for(unread_);
+        if (!unpacker) return unpacker.error();
+        unpacker_ = *std::move(unpacker);
+        return {};
+    }
+
+    Descriptor file_;
+    std::function<void()> while_idle_;
+    std::string buffer_ = std::string(1 << 16, '\0');
+    std::string_view unread_;
+    std::unique_ptr<Unpacker> unpacker_;
+};
+
+Error cannot_read(std::string_view path, std::string_view cause) {
+    return {fmt::format("cannot read {}: {}", printable(path), cause)};
+}
+
+Descriptor open_to_read(const std::string& path) noexcept { return Descriptor{::open(path.c_str(), O_RDONLY | O_CLOEXEC)}; }
+
+}  // namespace
+
+Result<LineReader> read_lines(const std::string& path, LineOptions options) {
+    const std::string name = path == "-" ? "stdin" : path;
+    Descriptor file = path == "-" ? Descriptor{::dup(STDIN_FILENO)} : open_to_read(path);
+    if (!file) return cannot_read(name, std::strerror(errno));
+    const auto source = std::make_shared<TextSource>(std::move(file), std::move(options.while_idle));
+    return LineReader{name, [source](std::span<char> room) { return source->read(room); }, options.longest};
+}
+
+Result<std::string> read_text(const std::string& path, std::size_t longest) {
+    Descriptor file = open_to_read(path);
+    if (!file) return cannot_read(path, std::strerror(errno));
+    TextSource source{std::move(file), {}};
+    std::string text;
+    for (std::array<char, 4096> piece{}; text.size() <= longest;) {
+        const auto size = source.read(piece);
+        if (!size) return cannot_read(path, size.error().message);
+        if (*size == 0) return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+        text.append(piece.data(), *size);
+    }
+    return cannot_read(path, fmt::format("it is larger than {} bytes", longest));
+}
+
+}  // namespace pitside
