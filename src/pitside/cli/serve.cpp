@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -31,14 +32,22 @@ venue::Config read_valid(const ConfigFlags& options, std::optional<lab::Practice
     return config;
 }
 
+/// So that a crowd gets a 503, and leaves descriptors for the admin's port, other nodes and files.
+void fit_connections(venue::Config& config, std::uint64_t descriptors) {
+    const std::uint64_t room = descriptors - std::min<std::uint64_t>(256, descriptors / 2);
+    if (config.max_connections <= room) return;
+    config.max_connections = room;
+    log::info(fmt::format("taking at most {} connections, as ulimit -n is {}", room, descriptors));
+}
+
 Exit serve(const ServeFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { ::_exit(0); });
     for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
-    allow_all_descriptors();
 
     const auto mode = options.practice.mode();
     venue::Config config = read_valid(options.config, mode);
+    fit_connections(config, allow_all_descriptors());
     const auto loop = transport::make_loop(config.loop).or_throw();
     bool set_up = false;
     const auto open_setup = [&] {

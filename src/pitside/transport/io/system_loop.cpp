@@ -1,6 +1,7 @@
 #include "pitside/transport/io/system_loop.hpp"
 
 #include <sys/random.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -14,6 +15,13 @@ using namespace std::chrono_literals;
 constexpr std::size_t max_spare_bytes = 32 << 20;
 constexpr std::size_t threads_in_a_pool = 8;
 constexpr Duration rest_after_accept_failure = 50ms;
+
+/// The kernel gives out the lowest free number, so strangers who may keep none of the highest leave those for files.
+bool is_kept_for_files(const Descriptor& descriptor) noexcept {
+    rlimit limit{RLIM_INFINITY};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    return static_cast<rlim_t>(descriptor.get()) >= limit.rlim_cur - std::min<rlim_t>(64, limit.rlim_cur / 4);
+}
 
 }  // namespace
 
@@ -100,6 +108,7 @@ void SystemLoop::stop_listening(ListenerId id) {
 }
 
 void SystemLoop::accepted(Listener& listener, Descriptor descriptor) {
+    if (is_kept_for_files(descriptor)) return count_accept_failure(EMFILE);
     const Address peer = peer_address(descriptor);
     Socket& socket = add_socket(std::move(descriptor), listener.arrival_times);
     // The acceptor may use the socket, even close it, before it names the handler.
@@ -115,8 +124,12 @@ void SystemLoop::accepted(Listener& listener, Descriptor descriptor) {
 }
 
 void SystemLoop::accept_failed(Listener& listener, int error) {
-    ++counters_.accept_failures;
     listener.rest->start_after(error == ECONNABORTED ? Duration::zero() : rest_after_accept_failure);
+    count_accept_failure(error);
+}
+
+void SystemLoop::count_accept_failure(int error) {
+    ++counters_.accept_failures;
     if (error == ECONNABORTED || (accept_failure_logged_at_ && now() - *accept_failure_logged_at_ < 10s)) return;
     accept_failure_logged_at_ = now();
     log::warning(io_error(error, "cannot accept a connection").message + (error == EMFILE ? "; raise ulimit -n" : ""));

@@ -125,6 +125,7 @@ protected:
     void accepted(Listener& listener, Descriptor descriptor);
     /// The back end has stopped accepting, and is told when to start again.
     void accept_failed(Listener& listener, int error);
+    void count_accept_failure(int error);
 
     const LoopSettings settings_;
     const std::shared_ptr<Mailbox> mailbox_;

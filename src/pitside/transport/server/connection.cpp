@@ -1,5 +1,7 @@
 #include "pitside/transport/server/connection.hpp"
 
+#include <algorithm>
+
 #include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/transport/websocket/handshake.hpp"
@@ -17,7 +19,22 @@ void drop_origin(std::string& target) {
     if (Result<Url> url = Url::parse(target)) target = std::move(url->target);
 }
 
+std::size_t memory_of(const HttpRequest& request) noexcept {
+    return request.body.capacity() + request.headers.capacity() * sizeof(HttpHeader);
+}
+
 }  // namespace
+
+void ServerState::shed_largest() {
+    std::vector<ServerConnection*> holders;
+    connections.for_each([&](ServerConnection& connection) { holders.push_back(&connection); });
+    std::ranges::sort(holders, std::greater{}, &ServerConnection::held_bytes);
+    for (ServerConnection* const holder : holders) {
+        if (held_bytes <= options.max_held_bytes / 4 * 3) return;
+        ++shed;
+        holder->shed();
+    }
+}
 
 ServerConnection::ServerConnection(ServerState& server, const Address& peer)
     : server_{server}, peer_{peer}, stream_{server.loop, *this}, timer_{server.loop, [this] { on_timer(); }} {}
@@ -40,11 +57,22 @@ std::size_t ServerConnection::on_data(MutableBytes bytes) {
     case Progress::body:
         if (before == Progress::head) begin_body();
         timer_.start_after(server_.options.idle_timeout);
+        hold(memory_of(exchange_->request));
         break;
     case Progress::complete: dispatch(); break;
     case Progress::failed: refuse(parser.fault().status, parser.fault().message); break;
     }
     return bytes.size() - rest.size();
+}
+
+void ServerConnection::hold(std::size_t bytes) {
+    server_.held_bytes += bytes - std::exchange(held_bytes_, bytes);
+    if (server_.held_bytes > server_.options.max_held_bytes) server_.shedding.request();
+}
+
+void ServerConnection::shed() {
+    if (phase_ == Phase::reading) return refuse(503, "the server is short of memory for requests; try again");
+    drop(Duration::zero());
 }
 
 void ServerConnection::begin_request() {
@@ -69,6 +97,7 @@ void ServerConnection::dispatch() {
     keep_alive_ = exchange->parser.keep_alive();
 
     phase_ = Phase::awaiting_answer;
+    hold(0);
     stream_.pause();
     timer_.start_after(server_.options.answer_timeout);
     if (auto refusal = server_.options.screen ? server_.options.screen(request) : std::nullopt) {
@@ -113,6 +142,7 @@ void ServerConnection::respond(HttpResponse response) {
     exchange_.reset();
     phase_ = Phase::writing;
     timer_.start_after(server_.options.idle_timeout);
+    hold(send_body ? response.body.size() : 0);
     sender_.start(stream_, *head, send_body ? std::move(response.body) : "");
 }
 
@@ -152,6 +182,7 @@ void ServerConnection::on_drained() {
     timer_.start_after(server_.options.idle_timeout);
     if (!sender_.done()) return sender_.send_more(stream_);
     sender_.clear();
+    hold(0);
     if (!keep_alive_) return drop();
     phase_ = Phase::idle;
     stream_.resume();
@@ -196,6 +227,7 @@ void ServerConnection::disown(RequestId spared) {
 void ServerConnection::drop(Duration linger) {
     if (server_.tap) server_.tap->on_gone(id_);
     phase_ = Phase::gone;
+    hold(0);
     timer_.cancel();
     stream_.close(linger);
     server_.retired.add(server_.connections.remove(id_));

@@ -18,6 +18,9 @@ class ServerConnection;
 
 /// What a server's connections share.
 struct ServerState {
+    /// Frees a quarter of `max_held_bytes`, so that it is seldom needed.
+    void shed_largest();
+
     Loop& loop;
     ServerOptions options;
     Router router;
@@ -28,6 +31,8 @@ struct ServerState {
     std::uint64_t turned_away = 0;
     std::uint64_t timed_out = 0;
     std::uint64_t tls_failures = 0;
+    std::uint64_t shed = 0;
+    std::size_t held_bytes = 0;
     /// By the status's first digit.
     std::array<std::uint64_t, 10> responses{};
     SessionCounters websockets;
@@ -35,6 +40,7 @@ struct ServerState {
 
     Slots<ConnectionId, ServerConnection> connections;
     Retired<ServerConnection> retired{loop};
+    TurnEnd shedding{loop, [this] { shed_largest(); }};
 };
 
 /// One accepted connection: HTTP requests, one at a time, until one of them makes it a WebSocket.
@@ -50,6 +56,10 @@ public:
     void shut_down(CloseCode code, std::string_view reason);
     void cut();
     void disown(RequestId spared);
+
+    /// Its share of `ServerOptions::max_held_bytes`, which `shed` gives up.
+    [[nodiscard]] std::size_t held_bytes() const noexcept { return held_bytes_; }
+    void shed();
 
     [[nodiscard]] Session* session() noexcept { return session_ ? &*session_ : nullptr; }
 
@@ -69,6 +79,7 @@ private:
     void on_end(const StreamEnd& end) override;
     void on_timer();
 
+    void hold(std::size_t bytes);
     void begin_request();
     void begin_body();
     void dispatch();
@@ -83,6 +94,7 @@ private:
     bool keep_alive_ = true;
     Address peer_;
     std::uint64_t requests_ = 0;
+    std::size_t held_bytes_ = 0;
     Stream stream_;
     std::unique_ptr<TappedHandler> tapped_;
     std::optional<Session> session_;

@@ -115,6 +115,7 @@ void Server::report(MetricsPage& page) const {
     page.gauge("pitside_server_connections", "Open connections.", static_cast<double>(connection_count()));
     page.counter("pitside_server_accepted_total", "Connections accepted.", server.accepted);
     page.counter("pitside_server_turned_away_total", "Connections refused at the limit.", server.turned_away);
+    page.counter("pitside_server_shed_total", "HTTP requests and answers given up for want of memory.", server.shed);
     page.counter("pitside_server_timeouts_total", "Handshakes, requests and answers that took too long.",
                  server.timed_out);
     page.counter("pitside_server_tls_failures_total", "HTTP connections ended by a TLS error.", server.tls_failures);

@@ -23,6 +23,9 @@ struct ServerOptions {
     /// Past these, a request gets a 431 or a 413.
     std::size_t max_head_size = 16 * 1024;
     std::size_t max_body_size = 1 << 20;
+    /// Of all HTTP requests that are not yet whole, and answers that are not yet sent. Past this the largest give way:
+    /// a request gets a 503, and an answer is cut off.
+    std::size_t max_held_bytes = 256 << 20;
 
     /// For the TLS handshake and the first request's head together, and for each later head from its first byte.
     Duration handshake_timeout = std::chrono::seconds{10};

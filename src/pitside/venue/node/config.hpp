@@ -33,6 +33,7 @@ struct Config {
     std::string tls_cert;
     std::string tls_key;
     std::uint64_t max_connections = 16384;
+    std::uint64_t max_held_bytes = 256 << 20;
     /// Where a cluster tells clients to find this node. By default, the address that it listens on.
     std::string advertise_url;
 

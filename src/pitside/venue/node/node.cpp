@@ -186,6 +186,7 @@ std::shared_ptr<transport::Server> Node::listen(const transport::Address& addres
         .socket = config.socket,
         .tls = tls_,
         .max_connections = config.max_connections,
+        .max_held_bytes = config.max_held_bytes,
         .screen = OriginCheck{config.allowed_hosts, address.is_loopback(), tls_.has_value()}};
     if (!address.is_loopback() && !tls_) log::warning(to_string(address) + " is open to the network without TLS");
     if (hooks_.listen) return hooks_.listen(options);

@@ -122,6 +122,7 @@ std::vector<Setting> make_settings() {
          into(host_names, &Config::allowed_hosts),
          {"--allow-host", "NAME,...", "Names that the venue is reached by, besides localhost and IP addresses"}},
         {"max_connections", into(count("1", "1000000"), &Config::max_connections)},
+        {"max_held_bytes", into(size("4MiB", "1TiB"), &Config::max_held_bytes)},
         {"advertise_url",
          into(parse_origin, &Config::advertise_url),
          {"--advertise-url", "URL", "Where a cluster tells clients to find this node, if not at --listen"}},
@@ -202,6 +203,7 @@ std::vector<Setting> make_settings() {
         {"binance.orders_per_10s", binance(count("1", "1000000000000"), &BinanceDoorOptions::orders_per_10s)},
         {"binance.orders_per_day", binance(count("1", "1000000000000"), &BinanceDoorOptions::orders_per_day)},
         {"binance.max_backlog_bytes", binance(size("64KiB", "16GiB"), &BinanceDoorOptions::max_backlog_bytes)},
+        {"binance.total_backlog_bytes", binance(size("1MiB", "1TiB"), &BinanceDoorOptions::total_backlog_bytes)},
         {"binance.answer_timeout", binance(duration("1ms", "4m"), &BinanceDoorOptions::answer_timeout)},
         {"binance.listen_key_lifetime", binance(duration("1s", "30d"), &BinanceDoorOptions::listen_key_lifetime)},
 

@@ -23,7 +23,7 @@ struct Context {
           keyring{master},
           limits{options},
           deadlines{loop, options.answer_timeout},
-          outlets{loop, options.max_backlog_bytes},
+          outlets{loop, options},
           market_streams{loop, sequencer, tapes},
           user_streams{loop, sequencer, options.listen_key_lifetime} {}
 

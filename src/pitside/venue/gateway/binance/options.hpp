@@ -15,6 +15,8 @@ struct BinanceDoorOptions {
     std::uint64_t orders_per_day = 1'000'000'000;
     /// A WebSocket with this much unsent is closed.
     std::uint64_t max_backlog_bytes = 8 << 20;
+    /// Past this much unsent over all of them, those that are furthest behind are cut off.
+    std::uint64_t total_backlog_bytes = 512 << 20;
     /// A request that has no answer by then gets -1007.
     Duration answer_timeout = std::chrono::seconds{10};
     Duration listen_key_lifetime = std::chrono::hours{1};

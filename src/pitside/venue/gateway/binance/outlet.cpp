@@ -1,5 +1,6 @@
 #include "pitside/venue/gateway/binance/outlet.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "pitside/protocol/binance/parameters.hpp"
@@ -29,7 +30,8 @@ void Outlet::flush() {
 }
 
 void Outlet::put(std::string_view text) {
-    if (is_too_slow_ || server_.send_text(id_, text) != transport::SendResult::back_pressure) return;
+    if (is_too_slow_) return;
+    if (server_.send_text(id_, text) != transport::SendResult::back_pressure) return outlets_.count_queued(text.size());
     is_too_slow_ = true;
     ++outlets_.slow_readers_;
     close(transport::CloseCode::policy_violation, "the client reads too slowly");
@@ -43,8 +45,10 @@ void Outlet::on_close(transport::ConnectionId, const transport::Closure&) {
     outlets_.open_.erase(number_);
 }
 
-Outlets::Outlets(transport::Loop& loop, std::size_t max_backlog_bytes)
-    : max_backlog_bytes_{max_backlog_bytes}, turn_end_{loop, [this] { serve_some(); }} {}
+Outlets::Outlets(transport::Loop& loop, const BinanceDoorOptions& options)
+    : max_backlog_bytes_{options.max_backlog_bytes},
+      total_backlog_bytes_{options.total_backlog_bytes},
+      turn_end_{loop, [this] { serve_some(); }} {}
 
 bool Outlets::accept(const std::shared_ptr<Outlet>& outlet, transport::RequestId request) {
     const transport::WebSocketOptions options{.max_message_size = 2 * binance::Parameters::max_size,
@@ -70,6 +74,30 @@ void Outlets::serve_some() {
         outlet->flush();
     }
     if (!line_.empty()) turn_end_.request();
+}
+
+void Outlets::count_queued(std::size_t bytes) {
+    backlog_bound_ += bytes;
+    if (backlog_bound_ > total_backlog_bytes_) cut_slowest();
+}
+
+/// It leaves a quarter free, so that it is seldom needed. No close frame is sent, as that would wait behind the backlog.
+void Outlets::cut_slowest() {
+    std::vector<std::pair<std::size_t, Outlet*>> behind;
+    backlog_bound_ = 0;
+    for (const auto& [number, outlet] : open_) {
+        const std::size_t unsent = outlet->is_open() ? outlet->unsent_bytes() : 0;
+        if (unsent > 0) behind.emplace_back(unsent, outlet.get());
+        backlog_bound_ += unsent;
+    }
+    std::ranges::sort(behind, std::greater{});
+    for (const auto& [unsent, outlet] : behind) {
+        if (backlog_bound_ <= total_backlog_bytes_ / 4 * 3) return;
+        backlog_bound_ -= unsent;
+        ++slow_readers_;
+        outlet->is_too_slow_ = true;
+        outlet->server_.cut(outlet->id_);
+    }
 }
 
 }  // namespace pitside::venue::binance_door

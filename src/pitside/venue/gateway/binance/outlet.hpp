@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pitside/transport/server/server.hpp"
+#include "pitside/venue/gateway/binance/options.hpp"
 
 namespace pitside::venue::binance_door {
 
@@ -56,7 +57,7 @@ private:
 /// instead, and each gets all that has gathered for it in one write.
 class Outlets {
 public:
-    Outlets(transport::Loop& loop, std::size_t max_backlog_bytes);
+    Outlets(transport::Loop& loop, const BinanceDoorOptions& options);
 
     /// False if the request was no valid upgrade, which the server has then answered.
     bool accept(const std::shared_ptr<Outlet>& outlet, transport::RequestId request);
@@ -70,8 +71,13 @@ private:
     friend Outlet;
 
     void serve_some();
+    void count_queued(std::size_t bytes);
+    void cut_slowest();
 
     std::size_t max_backlog_bytes_;
+    std::size_t total_backlog_bytes_;
+    /// What was unsent when that was last added up, and all that has been queued since.
+    std::size_t backlog_bound_ = 0;
     std::map<std::uint64_t, std::shared_ptr<Outlet>> open_;
     /// A closed outlet passes through here too, as it cannot be destroyed within its own callback.
     std::deque<std::shared_ptr<Outlet>> line_;
