@@ -11,7 +11,7 @@ from support.binance_api import ApiError, Rest, Socket
 from support.native import BUY, Client, encode
 from websockets.exceptions import WebSocketException
 
-BROKEN = (OSError, WebSocketException, http.client.HTTPException)
+BROKEN = (OSError, EOFError, WebSocketException, http.client.HTTPException)
 MARKET, MARKET_ID = "TALLY", 2
 PURCHASE = {"symbol": MARKET, "side": "BUY", "type": "MARKET", "quantity": 1}
 
