@@ -4,7 +4,7 @@ project(pitside VERSION 0.1.0 DESCRIPTION "An exchange, its transport and its tr
 option(PITSIDE_TRANSPORT_ONLY "Build only pitside::transport, which needs fewer packages" OFF)
 option(PITSIDE_TESTS "Build the tests" OFF)
 option(PITSIDE_BENCH "Build the benchmarks" OFF)
-option(PITSIDE_FUZZ "Build the fuzz targets in place of the tests (needs Clang)" OFF)
+option(PITSIDE_FUZZ "Build the fuzz targets with the tests (needs Clang)" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

@@ -1,3 +1,7 @@
+if(PITSIDE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Apart from the rest of base/, which must build without zstd.
 if(PITSIDE_TRANSPORT_ONLY)
   set_property(GLOBAL APPEND PROPERTY PITSIDE_CLAIMED ${CMAKE_CURRENT_SOURCE_DIR}/base/text_file.cpp)

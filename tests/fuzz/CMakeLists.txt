@@ -1,3 +1,4 @@
+add_compile_options(-fsanitize=fuzzer-no-link)
 add_custom_target(fuzz_targets)
 
 # fuzz_target(NAME LIBRARY...): a libFuzzer program from NAME.cpp, with NAME.dict if there is one.
@@ -9,16 +10,45 @@ function(fuzz_target name)
   add_dependencies(fuzz_targets fuzz_${name})
   add_test(NAME fuzz_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:fuzz_${name}>
                                      ${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict)
+  set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-add_library(tls_ends STATIC EXCLUDE_FROM_ALL ../transport/tls/ends.cpp ../support/certificates.cpp
-                                             ../support/environment.cpp)
-target_include_directories(tls_ends PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(tls_ends PUBLIC pitside::transport OpenSSL::SSL)
+# fuzz_library(NAME SOURCES ... LIBRARIES ...): what several targets share.
+function(fuzz_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${arg_SOURCES})
+  target_link_libraries(${name} PUBLIC ${arg_LIBRARIES})
+endfunction()
 
+fuzz_library(seeded SOURCES target.cpp ../support/environment.cpp LIBRARIES pitside::base fmt::fmt)
+fuzz_library(cores SOURCES cores.cpp ../venue/core/inspection.cpp ../venue/core/random_script.cpp
+             LIBRARIES seeded pitside::core pitside::native)
+fuzz_library(tls_ends SOURCES ../transport/tls/ends.cpp ../support/certificates.cpp ../support/environment.cpp
+             LIBRARIES pitside::transport OpenSSL::SSL)
+
+# From the network.
 fuzz_target(tls_record pitside::transport)
 fuzz_target(tls_session tls_ends)
 fuzz_target(http_message pitside::transport)
 fuzz_target(websocket_frame pitside::transport)
+fuzz_target(native_frame cores)
 fuzz_target(binance_request pitside::binance)
+fuzz_target(venue_request seeded pitside::binance pitside::node)
+fuzz_target(peer_link seeded simulator)
+fuzz_target(etcd_answer seeded pitside::cluster)
 fuzz_target(feed_message pitside::feed)
+fuzz_target(binance_report seeded pitside::connector)
+
+# From a disk.
+fuzz_target(journal_records cores pitside::journal)
+fuzz_target(snapshot_state cores)
+fuzz_target(data_directory seeded pitside::cluster)
+fuzz_target(history_row cores pitside::history)
+fuzz_target(order_log seeded pitside::orders)
+
+# From a person.
+fuzz_target(order_script cores pitside::binance pitside::script)
+fuzz_target(settings_file seeded pitside::backtest pitside::practice)
+fuzz_target(text_value seeded pitside::binance pitside::node)
+fuzz_target(lobster_file cores pitside::lobster)
+fuzz_target(recording_file seeded pitside::feed ZLIB::ZLIB)

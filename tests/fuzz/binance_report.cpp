@@ -1,0 +1,25 @@
+// What a venue tells a trader of its orders.
+#include "pitside/trader/connector/binance_reader.hpp"
+
+#include "tests/fuzz/target.hpp"
+
+namespace pitside::fuzz {
+
+std::vector<std::string> seeds() {
+    return {R"({"s":"XY","c":"00000000-5","C":"","x":"TRADE","X":"FILLED","i":9,"q":"0.5","z":"0.3","l":"0.1",
+                "L":"200.00","n":"0.0001","N":"X","m":true,"T":1})",
+            R"({"orderId":9,"status":"CANCELED","origQty":"0.5","executedQty":"0.3"})",
+            R"({"price":"2","qty":"99999999999999999","commission":"0.1","commissionAsset":"Y","isMaker":true,"time":1})"};
+}
+
+void run(std::string_view input) {
+    const auto json = checked(binance::Json::parse(input));
+    if (!json) return;
+    trader::BinanceReader reader;
+    reader.add({Symbol{"XY"}, Symbol{"X"}, Symbol{"Y"}, {1, 2}, {1, 5}});
+    reader.execution(*json, [](const trader::Report& report) { PITSIDE_INVARIANT(report.instrument == 0); });
+    static_cast<void>(reader.state(*json, {}, 0));
+    static_cast<void>(reader.trade(*json, {}, 0, Lots{1}));
+}
+
+}  // namespace pitside::fuzz
