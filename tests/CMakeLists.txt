@@ -19,6 +19,11 @@ target_link_libraries(test_support PUBLIC pitside::base fmt::fmt GTest::gtest GT
 
 add_custom_target(unit_tests)
 
+# So that a limit that does not hold is a failure. A sanitizer reserves terabytes, and so goes free.
+if(NOT PITSIDE_FUZZ)
+  set(memory_cap prlimit --data=2147483648)
+endif()
+
 # A group is what `./run test GROUP` runs: the target test_GROUP, then the tests labelled GROUP.
 function(add_to_group group kind)
   if(NOT TARGET test_${group})
@@ -36,7 +41,7 @@ function(unit_tests group)
   add_executable(${group}_unit ${sources})
   target_link_libraries(${group}_unit PRIVATE test_support ${arg_LIBRARIES})
   add_dependencies(unit_tests ${group}_unit)
-  add_test(NAME ${group}_unit COMMAND ${group}_unit --gtest_brief=1)
+  add_test(NAME ${group}_unit COMMAND ${memory_cap} $<TARGET_FILE:${group}_unit> --gtest_brief=1)
   add_to_group(${group} unit ${group}_unit)
 endfunction()
 

@@ -68,7 +68,7 @@ def test_init_keeps_a_secret_that_is_there(empty, tmp_path):
         (["--nodes", ",".join("abcdefghij")], "x" * 16, "at most 9 nodes"),
         (["--nodes", "a,b", "--min-in-sync", "3"], "x" * 16, "from 1 to 2"),
         (["--nodes", "a"], "x" * 15 + "\r\n", "needs 16 characters"),
-        pytest.param(["--nodes", "a"], "x" * 5000, "the limit is 4096 bytes", id="long"),
+        pytest.param(["--nodes", "a"], "x" * 5000, "larger than 4096 bytes", id="long"),
     ],
 )
 def test_init_refuses_bad_input_and_makes_nothing(empty, tmp_path, flags, secret, cause):

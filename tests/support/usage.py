@@ -1,8 +1,17 @@
 """What a process uses, as the kernel counts it."""
 
+import contextlib
 import os
 import re
+import resource
 from pathlib import Path
+
+
+def cap_memory(process, mib):
+    """Past this, its allocations fail. A sanitizer reserves terabytes, and so goes free."""
+    if "TSAN_OPTIONS" not in os.environ:
+        with contextlib.suppress(ProcessLookupError):
+            resource.prlimit(process.pid, resource.RLIMIT_DATA, (mib << 20, mib << 20))
 
 
 def memory_mib(process, field="RssAnon"):

@@ -7,6 +7,7 @@ import urllib.error
 import urllib.request
 
 from support.paths import PITSIDE
+from support.usage import cap_memory
 
 
 def pitside(*arguments, stdin=None, status=0):
@@ -22,6 +23,8 @@ def to_script(commands):
 
 class Venue:
     """Use it in a `with`. `setup` is a list of commands: `[]` gives an empty venue, and `None` the sample markets."""
+
+    memory_mib = 2048
 
     def __init__(self, folder, *flags, setup=None, config=None):
         folder.mkdir(exist_ok=True)
@@ -50,6 +53,7 @@ class Venue:
         command = [PITSIDE, "serve", "--data", self.data, "--listen", self.address, *self.flags]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
+        cap_memory(self.process, self.memory_mib)
         with self.process.stdout as output:
             self.url = self.read_url(output)
         self.address = self.url.partition("://")[2]

@@ -205,12 +205,14 @@ def test_the_server_outlives_running_out_of_descriptors(io):
         resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20))
 
     with echo_server(*io, preexec_fn=few_descriptors, stderr=subprocess.PIPE) as echo, echo.upgraded() as early:
+        before = descriptors(echo.process)
         with ExitStack() as crowd:
             for _ in range(30):
                 crowd.enter_context(echo.dial())
             read_until(echo.process.stderr, b"Too many open files")
             early.sendall(b"\x81\x82\0\0\0\0hi")
             assert early.recv(100) == b"\x81\x02hi"
+        eventually(lambda: descriptors(echo.process) <= before)
         echo.upgraded().close()
 
 

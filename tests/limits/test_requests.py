@@ -1,0 +1,83 @@
+"""One step past each bound on a request, or on its answer."""
+
+import json
+
+import pytest
+from limits.rig import MANY_MARKETS, STREAMS, TightVenue, head
+from support.binance_api import refusal
+from support.native import Client
+from support.venue import to_script
+from websockets.exceptions import ConnectionClosed
+
+
+@pytest.fixture(scope="module")
+def venue(tmp_path_factory):
+    with TightVenue(tmp_path_factory.mktemp("venue"), setup=MANY_MARKETS) as running:
+        yield running
+
+
+def bids(account, count, prefix=""):
+    order = {"op": "order", "account": account, "market": "M0", "side": "buy", "price": 1, "qty": 1}
+    return to_script(order | {"id": f"{prefix}{number}"} for number in range(count)).encode()
+
+
+@pytest.mark.parametrize(
+    ("opening", "status"),
+    [
+        (head("GET", "/healthz", f"X: {'x' * 16300}\r\n"), 200),
+        (head("GET", "/healthz", f"X: {'x' * 16384}\r\n"), 431),
+        (head("GET", "/healthz", f"Content-Length: {2**20}\r\n") + bytes(2**20), 200),
+        (head("GET", "/healthz", f"Content-Length: {2**20 + 1}\r\n"), 413),
+        (head("GET", "/healthz", f"Content-Length: {2**62}\r\n"), 413),
+        (head("GET", "/healthz", "Transfer-Encoding: chunked\r\n") + b"100001\r\n", 413),
+    ],
+    ids=range(6),
+)
+def test_a_head_and_a_body(venue, opening, status):
+    assert venue.dial(opening).recv(1000).startswith(b"HTTP/1.1 %d" % status)
+
+
+def test_a_token(venue):
+    with pytest.raises(ConnectionClosed, match="4003.*2048"):
+        Client(venue.url, "x" * 2049)
+
+
+def test_parameters_and_their_depth(venue):
+    assert refusal(venue.rest().get, "ping", **{f"p{number}": 1 for number in range(65)}).code == -1101
+    assert refusal(venue.rest().send, "GET", "ping", body="p=" + "x" * 32768).code == -1101
+    api = venue.socket()
+    api.connection.send('{"id":1,"method":"ping","params":' + "[" * 20000 + "]" * 20000 + "}")
+    assert api.receive()["error"]["code"] == -1135
+
+
+def test_streams_on_a_connection(venue):
+    reader = venue.socket("/ws")
+    assert reader.exchange("SUBSCRIBE", STREAMS[:1024])["result"] is None
+    assert "at most 1024 streams" in reader.exchange("SUBSCRIBE", [STREAMS[1024]])["error"]["msg"]
+
+
+def test_user_streams_on_a_connection(venue):
+    operator, api = venue.rest(), venue.socket()
+    headers = {"Authorization": f"Bearer {venue.key('operator', 'admin')['token']}"}
+    for number in range(1001):
+        operator.connection.request("POST", "/admin/v1/key", json.dumps({"account": f"k{number}"}), headers)
+        api.key = json.load(operator.connection.getresponse())
+        if number < 1000:
+            api.signed("userDataStream.subscribe.signature")
+    assert refusal(api.signed, "userDataStream.subscribe.signature").code == -1191
+
+
+def test_the_rows_and_events_of_an_answer(tmp_path):
+    venue = TightVenue(tmp_path, "--history", "off", setup=MANY_MARKETS)
+    with venue:
+        for part in range(11):
+            assert "truncated" not in venue.admin("script", bids("ann", 10000, f"{part}-"))
+            if part == 5:
+                assert "more than 50000 open orders" in refusal(venue.rest("ann").get, "openOrders").message
+        assert "10000" in venue.admin("orders?limit=10001")["message"]
+
+        answer = venue.admin("script", b'{"op":"cancel_all","account":"ann"}')
+        assert (len(answer["events"]), answer["truncated"]) == (100_000, True)
+        venue.admin("script", bids("ann", 1001))
+        answer = venue.admin("cancel_all", {"account": "ann"})
+        assert (len(answer["events"]), answer["truncated"]) == (1000, True)
