@@ -61,7 +61,8 @@ pitside_library(strategy FOLDERS trader/live trader/paper trader/strategy PUBLIC
                 pitside::settings PRIVATE fmt::fmt)
 pitside_library(backtest FOLDERS lab/backtest PUBLIC pitside::journal pitside::lobster pitside::strategy PRIVATE fmt::fmt)
 pitside_library(practice FOLDERS lab/demo lab/faults lab/practice PUBLIC pitside::node
-                PRIVATE fmt::fmt pitside::binance pitside::feed pitside::lobster tomlplusplus::tomlplusplus)
+                PRIVATE fmt::fmt pitside::binance pitside::feed pitside::lobster pitside::settings
+                        tomlplusplus::tomlplusplus)
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
 # What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.

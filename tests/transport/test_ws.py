@@ -21,6 +21,8 @@ import pytest
 from support.certificates import make_certificate
 from support.echo import echo_server
 from support.paths import PITSIDE
+from support.trading import eventually
+from support.usage import descriptors
 from support.venue import pitside
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect

@@ -155,6 +155,16 @@ TEST(Limits, EachRefusesWhatIsJustBeyondIt) {
     EXPECT_EQ(rig.try_to_place(sell(180, 10)), "placed");
 }
 
+TEST(Limits, LiveOrdersAndTimersAreCounted) {
+    Rig rig{{.settings = {"limits.max_rate=0"}}};
+    rig.act([](Desk& desk) {
+        for (std::size_t count = 0; count < OrderStore::max_live; ++count) ASSERT_TRUE(desk.place(buy(1, 1)));
+    });
+    EXPECT_EQ(rig.try_to_place(buy(1, 1)), "too_many_orders");
+    rig.act([](Desk& desk) { desk.start_timer(max_timers, std::chrono::seconds{1}); });
+    EXPECT_EQ(rig.orders().halt_cause(), "puppet: timer 16 is not below 16");
+}
+
 TEST(Limits, ThePositionCountsEveryStrategy) {
     Rig rig{{.strategies = {"a=puppet", "b=puppet"}, .settings = {"limits.max_position=15"}}};
     const OrderId others = rig.place(buy(99, 10), 1);

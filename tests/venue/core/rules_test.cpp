@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "tests/support/environment.hpp"
 #include "tests/venue/core/inspection.hpp"
 
 namespace pitside::test {
@@ -235,6 +236,32 @@ TEST_F(Accounts, CapacityGivesARejection) {
     EXPECT_EQ(run(AddMarket{Symbol{"M"}, x, usd, {1}, {1}}), "at_capacity");
     EXPECT_EQ(run(OpenSession{}), "at_capacity");
     EXPECT_EQ(run(buy(ben, "b", 1, 0)), "accepted b; trade s b 1@100; filled b");
+}
+
+using Limits = Venue;
+
+TEST_F(Limits, AnIcebergHasAtMost100Slices) {
+    given({sell(ann, "a", 100, 5, {.display_qty = {1}})});
+    EXPECT_EQ(run(sell(ann, "b", 101, 5, {.display_qty = {1}})), "bad_qty");
+}
+
+TEST_F(Limits, OnAssetsKeysAndReferencesHold) {
+    const auto count_taken = [&](const auto& action_for) {
+        std::uint64_t count = 0;
+        while (run(action_for(count)).empty()) ++count;
+        EXPECT_EQ(outcome.reason, Reason::at_capacity);
+        return count;
+    };
+    EXPECT_EQ(count_taken([](std::uint64_t n) { return AddAsset{Symbol{std::to_string(n)}}; }), 65'536U - 2);
+    if (!long_form()) return;
+    EXPECT_EQ(count_taken([](std::uint64_t n) { return AddKey{KeyId{n + 2}, Name{"ann"}}; }), 1'000'000U);
+
+    const auto deposit = [&](int n) { run(Deposit{Name{"ann"}, x, {1}, Name{std::to_string(n)}}); };
+    for (int n = 0; n <= 1'000'000; ++n) deposit(n);
+    deposit(1);
+    EXPECT_EQ(funds(ann, x), Funds(1'001'001, 0));
+    deposit(0);
+    EXPECT_EQ(funds(ann, x), Funds(1'001'002, 0));
 }
 
 using Matching = Venue;

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "pitside/base/measure.hpp"
+#include "pitside/protocol/settings/file.hpp"
 
 namespace pitside::lab {
 namespace {
@@ -164,6 +165,7 @@ Scenario read_scenario(ScenarioTable table, const std::filesystem::path& path) {
 }  // namespace
 
 Result<Scenario> Scenario::read(std::string_view toml, const std::string& path) {
+    if (const Status shallow = protocol::check_nesting(toml, path); !shallow) return shallow.error();
     try {
         const toml::table table = toml::parse(toml);
         Status status;

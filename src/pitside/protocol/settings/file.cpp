@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
+
+#include "pitside/base/line_reader.hpp"
 #include "pitside/base/text.hpp"
 
 namespace pitside::protocol {
@@ -46,7 +49,22 @@ Status flatten(const toml::table& table, const std::string& prefix, std::string_
 
 }  // namespace
 
+Status check_nesting(std::string_view toml, std::string_view file_name) {
+    // A key lies on one line, and only a line that opens an inline table can have its keys continued by later ones.
+    constexpr std::ptrdiff_t most_dots = 256;
+    LineReader lines{std::string{file_name}, std::string{toml}};
+    for (std::ptrdiff_t carried = 0;;) {
+        const auto line = lines.next();
+        if (!line) return line.error();
+        if (!*line) return {};
+        const std::ptrdiff_t dots = carried + std::ranges::count(**line, '.');
+        if (dots > most_dots) return lines.error(fmt::format("more than {} dots, which nest too deeply", most_dots));
+        if ((*line)->find('{') != std::string_view::npos && (*line)->find('[') != std::string_view::npos) carried = dots;
+    }
+}
+
 Result<std::vector<SettingText>> read_settings(std::string_view toml, std::string_view file_name) {
+    if (const Status shallow = check_nesting(toml, file_name); !shallow) return shallow.error();
     try {
         std::vector<SettingText> settings;
         if (const Status read = flatten(toml::parse(toml), "", file_name, settings); !read) return read.error();

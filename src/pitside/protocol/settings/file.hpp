@@ -24,6 +24,9 @@ struct SettingText {
     [[nodiscard]] Error error(std::string_view cause) const { return {origin + ": " + std::string{cause}}; }
 };
 
+/// The TOML parser recurses once for each part of a dotted key, with no limit of its own. This must come before it.
+[[nodiscard]] Status check_nesting(std::string_view toml, std::string_view file_name);
+
 /// Every value of a TOML file of version 1, which is that of a file with no `version`. A value may be written with or
 /// without quotes. An error names `file_name` and the line.
 [[nodiscard]] Result<std::vector<SettingText>> read_settings(std::string_view toml, std::string_view file_name);
