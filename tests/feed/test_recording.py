@@ -93,9 +93,11 @@ def test_version_1_still_reads_and_exports_as_csv():
     assert rows[0]["received"] == "2023-11-14T22:13:20.000000001Z" and rows[0]["symbol"] == "X"
 
 
-def test_a_recording_that_went_through_a_csv_library_reads_the_same(tmp_path):
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_recording_that_went_through_a_csv_library_reads_the_same(tmp_path, quoting):
+    rows = [line.split("\t") for line in FIXTURE.read_text().replace("\tws\t", "\tWS\t").splitlines()]
     with (tmp_path / "edited.tsv").open("w", encoding="utf-8-sig") as file:
-        csv.writer(file, delimiter="\t").writerows(line.split("\t") for line in FIXTURE.read_text().splitlines())
+        csv.writer(file, delimiter="\t", quoting=quoting).writerows([["time", "source", "message"], *rows])
     assert report_of(tmp_path / "edited.tsv") == report_of(FIXTURE)
 
 

@@ -21,7 +21,17 @@ void write_levels(JsonWriter& json, std::string_view key, std::span<const Level>
     json.end_array();
 }
 
+std::string_view bare(std::string_view cell) noexcept {
+    constexpr std::string_view padding = " \"";
+    cell.remove_prefix(std::min(cell.find_first_not_of(padding), cell.size()));
+    return cell.substr(0, cell.find_last_not_of(padding) + 1);
+}
+
 }  // namespace
+
+bool is_header(std::string_view text) noexcept {
+    return std::ranges::count(text, '\t') == 2 && text.find_first_of("0123456789{[") == std::string_view::npos;
+}
 
 Result<Line> parse_line(std::string_view text, std::string& room) {
     const std::size_t first = text.find('\t');
@@ -30,11 +40,14 @@ Result<Line> parse_line(std::string_view text, std::string& room) {
         return Error{"a line is a time, a tab, `ws` or a path, a tab and a message; this one is " + quote(text)};
     }
     Duration::rep nanoseconds = 0;
-    const auto [end, error] = std::from_chars(text.data(), &text[first], nanoseconds);
-    if (error != std::errc{} || end != &text[first] || nanoseconds < 0) {
-        return Error{quote(text.substr(0, first)) + " is not a time in whole nanoseconds since 1970"};
+    const std::string_view time = bare(text.substr(0, first));
+    const auto [end, error] = std::from_chars(time.begin(), time.end(), nanoseconds);
+    if (error != std::errc{} || end != time.end() || nanoseconds < 0) {
+        return Error{quote(time) + " is not a time in whole nanoseconds since 1970"};
     }
-    Line line{Timestamp{Duration{nanoseconds}}, text.substr(first + 1, second - first - 1), text.substr(second + 1)};
+    Line line{Timestamp{Duration{nanoseconds}}, bare(text.substr(first + 1, second - first - 1)),
+              text.substr(second + 1)};
+    if (equal_ignoring_case(line.source, websocket)) line.source = websocket;
     if (line.source != websocket && !line.source.starts_with('/')) {
         return Error{quote(line.source) + " is neither `ws` nor the path of a request"};
     }

@@ -33,7 +33,10 @@ struct Line {
     std::string_view message;
 };
 
-/// A message may be in quotes, as a CSV library writes it. It is then unquoted into `room`.
+/// Whether it names the three columns, as a table's first line may.
+[[nodiscard]] bool is_header(std::string_view text) noexcept;
+
+/// Any cell may be in quotes, as a CSV library writes it. The message is then unquoted into `room`.
 [[nodiscard]] Result<Line> parse_line(std::string_view text, std::string& room);
 
 /// With its line feed. A `binary` message is written in hex; in any other a line break, which JSON has only between

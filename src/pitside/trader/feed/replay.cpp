@@ -19,7 +19,8 @@ public:
 
     Result<std::optional<Timestamp>> next_time() override {
         if (!next_) {
-            const auto text = file_.next();
+            auto text = file_.next();
+            if (!std::exchange(begun_, true) && text && *text && recording::is_header(**text)) text = file_.next();
             if (!text) return text.error();
             if (!*text) return {};
             const auto line = recording::parse_line(**text, unquoted_);
@@ -101,6 +102,7 @@ private:
     std::string bytes_;
     JsonParser parser_;
     Timestamp checked_at_;
+    bool begun_ = false;
     bool raced_ = false;
 };
 
