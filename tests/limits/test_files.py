@@ -15,6 +15,9 @@ from support.paths import PITSIDE, ROOT
 LOBSTER = b"34200.1,1,7,100,5853300,1\n34200.2,1,8,100,5853500,-1\n34200.9,4,7,20,5853300,1\n34201,3,8,100,5853500,-1\n"
 BACKTEST = ["backtest", "--json", "--strategy", "avellaneda-stoikov"]
 SERVE = ["serve", "--listen", "127.0.0.1:0"]
+# These are refused before they connect.
+INIT = ["cluster", "init", "--etcd", "127.0.0.1:0", "--cluster", "c"]
+LIVE = ["feed", "--venue", "binance", "--url", "ws://127.0.0.1:0", "--symbols", ",".join("ABCDEFGHIJKLMNOPQ")]
 
 # What reads each kind of file, and a sample.
 KINDS = {
@@ -97,6 +100,7 @@ def test_a_misspelt_or_misplaced_setting_gets_a_suggestion(run):
         (["feed", "--venue", "binance", "--from"], "longer than 33558528 bytes"),
         ([*SERVE, "--config"], "larger than 1048576 bytes"),
         ([*BACKTEST, "--params"], "larger than 1048576 bytes"),
+        ([*INIT, "--nodes", "a", "--secret-file"], "larger than 4096 bytes"),
         ([*SERVE, "--markets-from"], "larger than 67108864 bytes"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
@@ -132,8 +136,11 @@ def trades_in(count):
         ([*BACKTEST, *(f"--strategy=s{number}=join-best" for number in range(64))], None, "at most 64 strategies"),
         ([*BACKTEST, *(f"--grid={name}={'1,' * 50}" for name in ("size", "gamma", "k"))], None, "at most 100000"),
         ([*SERVE, "--etcd", ",".join(f"127.0.0.1:{port}" for port in range(1, 11))], None, "9"),
+        ([*INIT, "--nodes", ",".join("abcdefghij")], None, "at most 9 nodes"),
+        ([*LIVE, "--connections", 65], None, "1 to 64 connections"),
+        ([*LIVE, "--threads", 17], None, "threads"),
     ],
-    ids=["key", "phases", "symbols", "depth", "values", "strategies", "grid", "etcd"],
+    ids=["key", "phases", "symbols", "depth", "values", "strategies", "grid", "etcd", "nodes", "connections", "threads"],
 )
 def test_one_too_many_is_refused(run, arguments, content, cause):
     assert cause in run(arguments, content, status=2)

@@ -1,5 +1,6 @@
 """One step past each bound on a request, or on its answer."""
 
+import contextlib
 import json
 
 import pytest
@@ -81,3 +82,17 @@ def test_the_rows_and_events_of_an_answer(tmp_path):
         venue.admin("script", bids("ann", 1001))
         answer = venue.admin("cancel_all", {"account": "ann"})
         assert (len(answer["events"]), answer["truncated"]) == (1000, True)
+
+
+def test_commands_beyond_the_window_wait(venue):
+    with contextlib.closing(Client(venue.url, venue.key("ann")["token"], scope=1)) as client:
+        with venue.frozen():
+            client.write(*(client.numbered("Tick") for _ in range(5000)))
+        assert [client.reply().tag for _ in range(5000)] == list(range(1, 5001))
+
+
+def test_a_traders_markets_and_feeds(venue, tmp_path):
+    trade = ["trade", "--strategy", "join-best", "--account", "ann", "--state", tmp_path]
+    assert "at most 256 markets" in venue.run(*trade, "--market", ",".join(f"M{n}" for n in range(257)), status=2).stderr
+    feeds = [f"--feed=shm:absent{number}" for number in range(17)]
+    assert "at most 16 feeds" in venue.run(*trade, "--market", "M0", *feeds, status=2).stderr
