@@ -3,12 +3,14 @@
 import contextlib
 import resource
 import select
+import socket
 
 import pytest
 from limits.rig import MANY_MARKETS, MEMORY_MIB, STREAMS, TightVenue, frame, head, push
 from support.binance_api import ApiError
+from support.cluster import Cluster
 from support.history import reconcile, wait_until_stored
-from support.native import Client, encode
+from support.native import BUY, Client, encode
 from support.trading import eventually
 
 IO = ["auto", "epoll"]
@@ -95,6 +97,20 @@ def test_a_crowd_leaves_the_journal_its_descriptors(tmp_path, io):
         eventually(answers)
         wait_until_stored(venue)
         reconcile(venue.data)
+
+
+def test_strangers_at_the_peer_port_cannot_keep_a_node_out(tmp_path):
+    with Cluster(tmp_path, nodes=2, config='cluster.peer_timeout = "10s"') as cluster, contextlib.ExitStack() as crowd:
+        (backup,) = cluster.backups()
+        backup.stop()
+        (address,) = (node["peer_address"] for node in cluster.view()["nodes"] if node["name"] != backup.name)
+        strangers = [crowd.enter_context(socket.create_connection(address.split(":"), timeout=20)) for _ in range(300)]
+        strangers[-1].sendall((1025).to_bytes(4, "little"))
+        for turned_away in (strangers[0], strangers[-1]):
+            with contextlib.suppress(ConnectionResetError):
+                assert turned_away.recv(1) == b""
+        cluster.start()
+        assert backup.client("a").order("x", BUY, 1, 1).reason == 0
 
 
 @pytest.mark.long

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import socket
 import subprocess
 import zipfile
 from io import BytesIO
@@ -15,9 +16,9 @@ from support.paths import PITSIDE, ROOT
 LOBSTER = b"34200.1,1,7,100,5853300,1\n34200.2,1,8,100,5853500,-1\n34200.9,4,7,20,5853300,1\n34201,3,8,100,5853500,-1\n"
 BACKTEST = ["backtest", "--json", "--strategy", "avellaneda-stoikov"]
 SERVE = ["serve", "--listen", "127.0.0.1:0"]
-# These are refused before they connect.
-INIT = ["cluster", "init", "--etcd", "127.0.0.1:0", "--cluster", "c"]
-LIVE = ["feed", "--venue", "binance", "--url", "ws://127.0.0.1:0", "--symbols", ",".join("ABCDEFGHIJKLMNOPQ")]
+# These are refused before they connect. OWN stands for a port that the test holds.
+INIT = ["cluster", "init", "--etcd", "OWN", "--cluster", "c"]
+LIVE = ["feed", "--venue", "binance", "--url", "ws://OWN", "--symbols", ",".join("ABCDEFGHIJKLMNOPQ")]
 
 # What reads each kind of file, and a sample.
 KINDS = {
@@ -43,17 +44,21 @@ def zipped(content):
 def run(tmp_path):
     """Runs the binary under a cap on memory. With `content`, the last argument is a file that holds it."""
     (tmp_path / "day.csv").write_bytes(LOBSTER)
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    own = f"127.0.0.1:{held.getsockname()[1]}"
 
     def run(arguments, content=None, status=0, memory_mib=MEMORY_MIB):
         if content is not None:
             (tmp_path / "file").write_bytes(content)
             arguments = [*arguments, "file"]
-        command = ["prlimit", f"--data={memory_mib << 20}", PITSIDE, *map(str, arguments)]
+        command = ["prlimit", f"--data={memory_mib << 20}", PITSIDE, *(str(each).replace("OWN", own) for each in arguments)]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
         assert result.returncode == status, result.stderr
         return result.stderr if status else result.stdout
 
-    return run
+    with held:
+        yield run
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -135,7 +140,7 @@ def trades_in(count):
         (KINDS["recording"][0], recorded(b"[" + b"1," * 10**6 + b"1]"), "values"),
         ([*BACKTEST, *(f"--strategy=s{number}=join-best" for number in range(64))], None, "at most 64 strategies"),
         ([*BACKTEST, *(f"--grid={name}={'1,' * 50}" for name in ("size", "gamma", "k"))], None, "at most 100000"),
-        ([*SERVE, "--etcd", ",".join(f"127.0.0.1:{port}" for port in range(1, 11))], None, "9"),
+        ([*SERVE, "--etcd", ",".join(["OWN"] * 10)], None, "9"),
         ([*INIT, "--nodes", ",".join("abcdefghij")], None, "at most 9 nodes"),
         ([*LIVE, "--connections", 65], None, "1 to 64 connections"),
         ([*LIVE, "--threads", 17], None, "threads"),

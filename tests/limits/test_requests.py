@@ -93,6 +93,7 @@ def test_commands_beyond_the_window_wait(venue):
 
 def test_a_traders_markets_and_feeds(venue, tmp_path):
     trade = ["trade", "--strategy", "join-best", "--account", "ann", "--state", tmp_path]
-    assert "at most 256 markets" in venue.run(*trade, "--market", ",".join(f"M{n}" for n in range(257)), status=2).stderr
+    markets = [f"--market=M{number}" for number in range(257)]
+    assert "at most 256 markets" in venue.run(*trade, *markets, status=2).stderr
     feeds = [f"--feed=shm:absent{number}" for number in range(17)]
     assert "at most 16 feeds" in venue.run(*trade, "--market", "M0", *feeds, status=2).stderr
