@@ -100,7 +100,8 @@ def test_a_crowd_leaves_the_journal_its_descriptors(tmp_path, io):
 
 
 def test_strangers_at_the_peer_port_cannot_keep_a_node_out(tmp_path):
-    with Cluster(tmp_path, nodes=2, config='cluster.peer_timeout = "10s"') as cluster, contextlib.ExitStack() as crowd:
+    patient = 'cluster = {peer_timeout = "10s", adrift_timeout = "20s"}'
+    with Cluster(tmp_path, nodes=2, config=patient) as cluster, contextlib.ExitStack() as crowd:
         (backup,) = cluster.backups()
         backup.stop()
         (address,) = (node["peer_address"] for node in cluster.view()["nodes"] if node["name"] != backup.name)

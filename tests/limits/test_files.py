@@ -51,7 +51,7 @@ def run(tmp_path):
     def run(arguments, content=None, status=0, memory_mib=MEMORY_MIB):
         if content is not None:
             (tmp_path / "file").write_bytes(content)
-            arguments = [*arguments, "file"]
+            arguments = [*arguments, "./file"]
         command = ["prlimit", f"--data={memory_mib << 20}", PITSIDE, *(str(each).replace("OWN", own) for each in arguments)]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
         assert result.returncode == status, result.stderr
@@ -141,7 +141,7 @@ def trades_in(count):
         ([*BACKTEST, *(f"--strategy=s{number}=join-best" for number in range(64))], None, "at most 64 strategies"),
         ([*BACKTEST, *(f"--grid={name}={'1,' * 50}" for name in ("size", "gamma", "k"))], None, "at most 100000"),
         ([*SERVE, "--etcd", ",".join(["OWN"] * 10)], None, "9"),
-        ([*INIT, "--nodes", ",".join("abcdefghij")], None, "at most 9 nodes"),
+        ([*INIT, "--nodes", ",".join("abcdefghij"), "--secret-file"], b"x" * 16, "at most 9 nodes"),
         ([*LIVE, "--connections", 65], None, "1 to 64 connections"),
         ([*LIVE, "--threads", 17], None, "threads"),
     ],

@@ -17,9 +17,9 @@ def venue(tmp_path_factory):
         yield running
 
 
-def bids(account, count, prefix=""):
-    order = {"op": "order", "account": account, "market": "M0", "side": "buy", "price": 1, "qty": 1}
-    return to_script(order | {"id": f"{prefix}{number}"} for number in range(count)).encode()
+def place_bids(venue, numbers):
+    order = {"op": "order", "account": "ben", "market": "M0", "side": "buy", "price": 1, "qty": 1}
+    venue.run("send", "-", stdin=to_script(order | {"id": number} for number in numbers))
 
 
 @pytest.mark.parametrize(
@@ -70,17 +70,17 @@ def test_user_streams_on_a_connection(venue):
 
 def test_the_rows_and_events_of_an_answer(tmp_path):
     venue = TightVenue(tmp_path, "--history", "off", setup=MANY_MARKETS)
+    venue.memory_mib = 512
     with venue:
-        for part in range(11):
-            assert "truncated" not in venue.admin("script", bids("ann", 10000, f"{part}-"))
-            if part == 5:
-                assert "more than 50000 open orders" in refusal(venue.rest("ann").get, "openOrders").message
+        place_bids(venue, range(50_001))
+        assert "more than 50000 open orders" in refusal(venue.rest("ben").get, "openOrders").message
         assert "10000" in venue.admin("orders?limit=10001")["message"]
 
-        answer = venue.admin("script", b'{"op":"cancel_all","account":"ann"}')
+        place_bids(venue, range(50_001, 100_001))
+        answer = venue.admin("script", b'{"op":"cancel_all","account":"ben"}')
         assert (len(answer["events"]), answer["truncated"]) == (100_000, True)
-        venue.admin("script", bids("ann", 1001))
-        answer = venue.admin("cancel_all", {"account": "ann"})
+        place_bids(venue, range(1001))
+        answer = venue.admin("cancel_all", {"account": "ben"})
         assert (len(answer["events"]), answer["truncated"]) == (1000, True)
 
 

@@ -14,7 +14,8 @@ namespace {
 
 /// Nothing for the name of a built-in one.
 std::optional<lab::Scenario> scenario_at(const std::string& path) {
-    const std::filesystem::path file{path};
+    std::filesystem::path file{path};
+    if (file.extension() == ".gz" || file.extension() == ".zst") file.replace_extension();
     if (equal_ignoring_case(file.extension().string(), ".csv")) {
         return lab::Scenario{.name = file.stem(), .description = "A LOBSTER file.", .replay = {{.lobster = path}}};
     }
