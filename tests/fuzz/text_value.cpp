@@ -1,5 +1,6 @@
 // The small parsers behind flags, settings and headers. What can be printed reads back the same.
 #include "pitside/base/calendar.hpp"
+#include "pitside/base/decimal.hpp"
 #include "pitside/base/measure.hpp"
 #include "pitside/base/percent_encoding.hpp"
 #include "pitside/protocol/auth/token.hpp"

@@ -8,10 +8,12 @@ import socket
 import subprocess
 import zipfile
 from io import BytesIO
+from subprocess import PIPE
 
 import pytest
 from limits.rig import MEMORY_MIB
 from support.paths import PITSIDE, ROOT
+from support.usage import cap_memory
 
 LOBSTER = b"34200.1,1,7,100,5853300,1\n34200.2,1,8,100,5853500,-1\n34200.9,4,7,20,5853300,1\n34201,3,8,100,5853500,-1\n"
 BACKTEST = ["backtest", "--json", "--strategy", "avellaneda-stoikov"]
@@ -52,10 +54,15 @@ def run(tmp_path):
         if content is not None:
             (tmp_path / "file").write_bytes(content)
             arguments = [*arguments, "./file"]
-        command = ["prlimit", f"--data={memory_mib << 20}", PITSIDE, *(str(each).replace("OWN", own) for each in arguments)]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
-        assert result.returncode == status, result.stderr
-        return result.stderr if status else result.stdout
+        command = [PITSIDE, *(str(each).replace("OWN", own) for each in arguments)]
+        with subprocess.Popen(command, cwd=tmp_path, stdout=PIPE, stderr=PIPE, text=True) as process:
+            try:
+                cap_memory(process, memory_mib)
+                output, errors = process.communicate(timeout=280)
+            finally:
+                process.kill()
+        assert process.returncode == status, errors
+        return errors if status else output
 
     with held:
         yield run

@@ -9,7 +9,7 @@ from pathlib import Path
 
 def cap_memory(process, mib):
     """Past this, its allocations fail. A sanitizer reserves terabytes, and so goes free."""
-    if "TSAN_OPTIONS" not in os.environ:
+    if not {"ASAN_OPTIONS", "TSAN_OPTIONS"} & set(os.environ):
         with contextlib.suppress(ProcessLookupError):
             resource.prlimit(process.pid, resource.RLIMIT_DATA, (mib << 20, mib << 20))
 
