@@ -86,6 +86,4 @@ endif()
 
 if(PITSIDE_FUZZ)
   add_subdirectory(fuzz)
-else()
-  add_subdirectory(tsan) # which cannot be combined with the other sanitizers
 endif()

@@ -36,6 +36,9 @@ target_compile_options(pitside_core PRIVATE -fno-tree-slp-vectorize)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(pitside_core PRIVATE --machine-no-stv) # the same for 128-bit amounts
 endif()
+if(PITSIDE_FUZZ)
+  target_compile_options(pitside_core PRIVATE -O1) # most fuzzers and tests spend their time here
+endif()
 # The hot files are compiled apart from their folder, as they inline all that they can see.
 set_source_files_properties(venue/core/apply.cpp venue/core/matching.cpp venue/core/trading.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -6,10 +6,11 @@
 namespace pitside::fuzz {
 
 std::vector<std::string> seeds() {
-    return {R"({"s":"XY","c":"00000000-5","C":"","x":"TRADE","X":"FILLED","i":9,"q":"0.5","z":"0.3","l":"0.1",
+    return {
+        R"({"s":"XY","c":"00000000-5","C":"","x":"TRADE","X":"FILLED","i":9,"q":"0.5","z":"0.3","l":"0.1",
                 "L":"200.00","n":"0.0001","N":"X","m":true,"T":1})",
-            R"({"orderId":9,"status":"CANCELED","origQty":"0.5","executedQty":"0.3"})",
-            R"({"price":"2","qty":"99999999999999999","commission":"0.1","commissionAsset":"Y","isMaker":true,"time":1})"};
+        R"({"orderId":9,"status":"CANCELED","origQty":"0.5","executedQty":"0.3"})",
+        R"({"price":"2","qty":"99999999999999999","commission":"0.1","commissionAsset":"Y","isMaker":true,"time":1})"};
 }
 
 void run(std::string_view input) {

@@ -34,7 +34,8 @@ void mend_segment(std::string& file) {
     for (std::uint32_t offset = first_batch_offset; offset + block_size <= file.size(); offset += block_size) {
         auto batch = load<BatchHeader>(&file[offset]);
         if (batch.magic != BatchHeader::expected_magic) continue;
-        batch.chain = batch.computed_chain(as_bytes(std::string_view{file}.substr(offset + sizeof batch, batch.records_size)));
+        batch.chain =
+            batch.computed_chain(as_bytes(std::string_view{file}.substr(offset + sizeof batch, batch.records_size)));
         batch.checksum = batch.computed_checksum(segment.journal_id, {segment.number, offset});
         store(&file[offset], batch);
     }
@@ -73,7 +74,8 @@ void run(std::string_view input) {
     static const Files sound = files_of_fixture(directory);
 
     Files files = sound;
-    for (std::size_t at = 1; at + 4 <= input.size(); at += 4) edit(files, load<std::array<std::uint8_t, 4>>(&input[at]));
+    for (std::size_t at = 1; at + 4 <= input.size(); at += 4)
+        edit(files, load<std::array<std::uint8_t, 4>>(&input[at]));
     for (auto& [path, file] : files) {
         if (!input.starts_with('\0')) mend_checksums(path, file);
         write_file(path, file);

@@ -17,7 +17,8 @@ void open_log(const std::string& directory) {
     const auto log = checked(trader::OrderLog::open(directory, strategies, instruments, 7, small_pages));
     if (!log) return;
     static_cast<void>(log->position_of_absent(instruments[0]));
-    for (const trader::TrackedOrder& order : log->orders()) PITSIDE_INVARIANT(order.owner == 0 && order.instrument == 0);
+    for (const trader::TrackedOrder& order : log->orders())
+        PITSIDE_INVARIANT(order.owner == 0 && order.instrument == 0);
 }
 
 /// Each is a length in one byte, and its content.
@@ -35,7 +36,8 @@ void write_records(const std::string& directory, std::string_view records) {
 std::vector<std::string> seeds() {
     std::string records;
     ipc::LogReader reader = ipc::LogReader::open(std::string{fixture}).or_throw();
-    while (const auto record = reader.next().or_throw()) records.append(1, static_cast<char>(record->size())).append(as_text(*record));
+    while (const auto record = reader.next().or_throw())
+        records.append(1, static_cast<char>(record->size())).append(as_text(*record));
     return {records, read_file(std::filesystem::path{fixture} / ipc::LogPage::name_of(0).data())};
 }
 

@@ -22,10 +22,12 @@ void run(std::string_view input) {
     LineReader lines{"script", std::string{input}};
     script::Reader reader;
     venue::Core core{{}};
-    script::Printer printer{core.catalog(), [](std::string_view line) { PITSIDE_INVARIANT(binance::Json::parse(line)); }};
+    script::Printer printer{core.catalog(),
+                            [](std::string_view line) { PITSIDE_INVARIANT(binance::Json::parse(line)); }};
     Command command;
     for (auto line = checked(reader.next(lines)); line && *line; line = checked(reader.next(lines))) {
-        if (const auto* const time = std::get_if<script::TimeLine>(&**line)) command.time = std::max(command.time, time->now);
+        if (const auto* const time = std::get_if<script::TimeLine>(&**line))
+            command.time = std::max(command.time, time->now);
         const script::Translation translation = venue::translate(**line, core);
         ++command.seq;
         command.action = translation.action;

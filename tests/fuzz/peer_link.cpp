@@ -1,6 +1,7 @@
 // The bytes of the peer port, in any pieces: from a stranger, who must never be trusted, or from a node that has been.
-#include "pitside/protocol/native/codec.hpp"
 #include "pitside/venue/cluster/peer_link.hpp"
+
+#include "pitside/protocol/native/codec.hpp"
 
 #include "tests/fuzz/target.hpp"
 #include "tests/sim/world/machine.hpp"

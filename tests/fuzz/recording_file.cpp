@@ -1,8 +1,9 @@
 // A recording, plain or compressed, plays up to its first bad line.
+#include "pitside/trader/feed/recording_file.hpp"
+
 #include <zlib.h>
 
 #include "pitside/trader/feed/feed.hpp"
-#include "pitside/trader/feed/recording_file.hpp"
 
 #include "tests/fuzz/target.hpp"
 #include "tests/support/environment.hpp"

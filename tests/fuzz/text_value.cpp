@@ -34,7 +34,8 @@ void read_numbers(std::string_view text) {
 
 void read_places(std::string_view text) {
     using namespace transport;
-    if (const auto address = checked(Address::parse(text))) PITSIDE_INVARIANT(*Address::parse(to_string(*address)) == *address);
+    if (const auto address = checked(Address::parse(text)))
+        PITSIDE_INVARIANT(*Address::parse(to_string(*address)) == *address);
     if (const auto url = checked(Url::parse(text))) {
         PITSIDE_INVARIANT(format_head(HttpRequest{.target = url->target}, {{"Host", url->authority()}}));
     }

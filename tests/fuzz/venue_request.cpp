@@ -59,7 +59,8 @@ private:
 
     test::TemporaryDirectory folder_;
     std::unique_ptr<Loop> loop_ = make_loop().or_throw();
-    venue::Node node_{*loop_, config(), {.setup = venue::sample_setup, .on_ended = [](const Status&) { std::abort(); }}};
+    venue::Node node_{
+        *loop_, config(), {.setup = venue::sample_setup, .on_ended = [](const Status&) { std::abort(); }}};
     HttpClient client_{*loop_, Url::parse(node_.url()).or_throw()};
     HttpHeader admin_{"Authorization", "Bearer " + admin_token()};
     HttpHeader api_key_;

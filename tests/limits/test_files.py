@@ -25,7 +25,10 @@ LIVE = ["feed", "--venue", "binance", "--url", "ws://OWN", "--symbols", ",".join
 # What reads each kind of file, and a sample.
 KINDS = {
     "script": (["match", "--state"], (ROOT / "examples/first-trade.jsonl").read_bytes()),
-    "recording": (["feed", "--venue", "binance", "--csv", "--from"], (ROOT / "tests/feed/fixtures/version-1.tsv").read_bytes()),
+    "recording": (
+        ["feed", "--venue", "binance", "--csv", "--from"],
+        (ROOT / "tests/feed/fixtures/version-1.tsv").read_bytes(),
+    ),
     "lobster": ([*BACKTEST, "--lobster"], LOBSTER),
     "parameters": ([*BACKTEST, "--lobster", "day.csv", "--params"], b"[avellaneda-stoikov]\nsize = 6\n"),
 }
@@ -152,7 +155,19 @@ def trades_in(count):
         ([*LIVE, "--connections", 65], None, "1 to 64 connections"),
         ([*LIVE, "--threads", 17], None, "threads"),
     ],
-    ids=["key", "phases", "symbols", "depth", "values", "strategies", "grid", "etcd", "nodes", "connections", "threads"],
+    ids=[
+        "key",
+        "phases",
+        "symbols",
+        "depth",
+        "values",
+        "strategies",
+        "grid",
+        "etcd",
+        "nodes",
+        "connections",
+        "threads",
+    ],
 )
 def test_one_too_many_is_refused(run, arguments, content, cause):
     assert cause in run(arguments, content, status=2)

@@ -76,5 +76,7 @@ TESTS = {
 def test_each_limit_has_a_test():
     tables = re.findall(r"^\| what \|.*\n.*\n((?:\|.*\n)+)", (ROOT / "docs/limits.md").read_text(), re.M)
     assert [row.split(" | ")[0][2:] for table in tables for row in table.splitlines()] == list(TESTS)
-    sources = "".join(path.read_text() for pattern in ("test_*.py", "*_test.cpp") for path in (ROOT / "tests").rglob(pattern))
+    sources = "".join(
+        path.read_text() for pattern in ("test_*.py", "*_test.cpp") for path in (ROOT / "tests").rglob(pattern)
+    )
     assert set(TESTS.values()) - set(re.findall(r"^(?:def |TEST\w*\(\w+, )(\w+)", sources, re.M)) == set()

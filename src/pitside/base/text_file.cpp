@@ -71,7 +71,8 @@ class Zstd final : public Unpacker {
         ZSTD_inBuffer in{packed.data(), packed.size(), 0};
         ZSTD_outBuffer out{room.data(), room.size(), 0};
         const std::size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
-        if (ZSTD_isError(result) != 0) return Error{fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(result))};
+        if (ZSTD_isError(result) != 0)
+            return Error{fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(result))};
         packed.remove_prefix(in.pos);
         whole = result == 0;
         return out.pos;
@@ -145,7 +146,9 @@ Error cannot_read(std::string_view path, std::string_view cause) {
     return {fmt::format("cannot read {}: {}", printable(path), cause)};
 }
 
-Descriptor open_to_read(const std::string& path) noexcept { return Descriptor{::open(path.c_str(), O_RDONLY | O_CLOEXEC)}; }
+Descriptor open_to_read(const std::string& path) noexcept {
+    return Descriptor{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+}
 
 }  // namespace
 

@@ -59,7 +59,8 @@ Status check_nesting(std::string_view toml, std::string_view file_name) {
         if (!*line) return {};
         const std::ptrdiff_t dots = carried + std::ranges::count(**line, '.');
         if (dots > most_dots) return lines.error(fmt::format("more than {} dots, which nest too deeply", most_dots));
-        if ((*line)->find('{') != std::string_view::npos && (*line)->find('[') != std::string_view::npos) carried = dots;
+        if ((*line)->find('{') != std::string_view::npos && (*line)->find('[') != std::string_view::npos)
+            carried = dots;
     }
 }
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "pitside/base/overloaded.hpp"
+#include "pitside/base/text.hpp"
 #include "pitside/protocol/native/framing.hpp"
 
 namespace pitside::trader {
@@ -115,7 +116,7 @@ Status OrderLog::restore_orders() {
         if (place == numbers_.size()) {
             const stored::Holding& holding = holdings_[intent.holding];
             return Error{fmt::format("{} may still have orders in {}; run with that strategy and market to settle them",
-                                     holding.strategy.view(), holding.market.view())};
+                                     printable(holding.strategy.view()), printable(holding.market.view()))};
         }
         const NewOrder terms{static_cast<InstrumentId>(place % instrument_count_), intent.side, intent.price,
                              intent.qty};

@@ -81,7 +81,8 @@ void Outlets::count_queued(std::size_t bytes) {
     if (backlog_bound_ > total_backlog_bytes_) cut_slowest();
 }
 
-/// It leaves a quarter free, so that it is seldom needed. No close frame is sent, as that would wait behind the backlog.
+/// It leaves a quarter free, so that it is seldom needed. No close frame is sent, as that would wait behind the
+/// backlog.
 void Outlets::cut_slowest() {
     std::vector<std::pair<std::size_t, Outlet*>> behind;
     backlog_bound_ = 0;
