@@ -29,6 +29,7 @@ struct ClusterFlags {
     std::string nodes;
     operations::Minimum minimum;
     std::string timeout = "10s";
+    bool if_missing = false;
     bool force = false;
     bool json = false;
 };
@@ -51,12 +52,15 @@ public:
             operations::found(random_id(), {names.begin(), names.end()}, flags_.minimum).or_throw<BadInput>();
 
         const std::string taken = fmt::format("etcd already holds a cluster named {}", stored_.cluster());
-        if (stored_.exists()) throw std::runtime_error{taken};
+        if (stored_.exists()) {
+            if (flags_.if_missing) return;
+            throw std::runtime_error{taken};
+        }
         if (venue::make_cluster_secret(secret_file, stored_.loop()).or_throw<BadInput>()) {
             log::info(fmt::format("made the secret {}: give each node a copy", secret_file));
         }
         venue::read_cluster_secret(secret_file).or_throw<BadInput>();
-        if (!stored_.create(view)) throw std::runtime_error{taken};
+        if (!stored_.create(view) && !flags_.if_missing) throw std::runtime_error{taken};
     }
 
     void status() { stored_.read(); }
@@ -207,7 +211,10 @@ void declare_cluster(CommandLine root) {
             return key.starts_with("etcd.") || key == "cluster.name" ||
                    (name == "init" && key == "cluster.secret_file");
         });
-        if (name == "init") command.option("--nodes", "NAME,...", &flags->nodes, "Those that may lead; the first does");
+        if (name == "init") {
+            command.option("--nodes", "NAME,...", &flags->nodes, "Those that may lead; the first does")
+                .flag("--if-missing", &flags->if_missing, "Leave a cluster of that name as it is, and succeed");
+        }
         if (name == "handover") command.option("NODE", "", &flags->node, "The new primary (default: the next in sync)");
         if (name == "add" || name == "remove" || name == "promote")
             command.argument("NODE", &flags->node, "Its --name");

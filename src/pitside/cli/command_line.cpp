@@ -6,9 +6,13 @@
 #include <cmath>
 #include <iostream>
 
+#include "pitside/base/log.hpp"
+#include "pitside/base/log_format.hpp"
 #include "pitside/base/overloaded.hpp"
 #include "pitside/base/result.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/cli/outline.hpp"
+#include "pitside/cli/variable.hpp"
 
 namespace pitside::cli {
 namespace {
@@ -45,8 +49,36 @@ CLI::Option* add_option(CLI::App& app, const std::string& name, CommandLine::Tar
     return std::visit(add, target);
 }
 
+constexpr std::string_view example_heading = "Example:\n  ";
+
+Outline outline_of(const CLI::App& app) {
+    Outline outline{app.get_name(), app.get_description()};
+    if (const std::string footer = app.get_footer(); footer.starts_with(example_heading)) {
+        outline.example = CLI::detail::find_and_replace(footer.substr(example_heading.size()), "\n  ", "\n");
+    }
+    for (const CLI::Option* const option : app.get_options()) {
+        if (option == app.get_help_ptr()) continue;
+        const bool takes_value = option->get_items_expected_max() > 0;
+        outline.options.push_back({option->get_name(), takes_value ? option->get_type_name() : "",
+                                   option->get_description(), takes_value ? option->get_default_str() : "",
+                                   option->get_required()});
+    }
+    std::ranges::transform(app.get_subcommands(nullptr), std::back_inserter(outline.subcommands),
+                           [](const CLI::App* below) { return outline_of(*below); });
+    return outline;
+}
+
+void choose_log_format(const std::string& origin, std::string_view text) {
+    if (text != "text" && text != "json") throw BadInput{origin + ": " + quote(text) + " is not one of text, json"};
+    log::set_format(text == "json" ? log::Format::json : log::Format::text);
+}
+
 int report(const std::exception& failure, Exit status) {
-    std::cerr << "pitside: " << failure.what() << '\n';
+    if (log::format() == log::Format::json) {
+        log::error(failure.what());
+    } else {
+        std::cerr << "pitside: " << failure.what() << '\n';
+    }
     return static_cast<int>(status);
 }
 
@@ -54,10 +86,11 @@ int report(const std::exception& failure, Exit status) {
 
 int CommandLine::run(int argc, char** argv, const std::function<void(CommandLine)>& declare) {
     CLI::App app{"Pitside: an exchange, its transport and its trading client.", "pitside"};
-    app.set_version_flag("--version", "pitside " PITSIDE_VERSION);
+    app.set_version_flag("--version", "pitside " + version());
     app.get_formatter()->column_width(36);
     std::function<Exit()> chosen;
     try {
+        if (const auto format = variable("PITSIDE_LOG_FORMAT")) choose_log_format("PITSIDE_LOG_FORMAT", *format);
         declare(CommandLine{app, chosen});
         app.parse(argc, argv);
         if (chosen) return static_cast<int>(chosen());
@@ -75,7 +108,7 @@ int CommandLine::run(int argc, char** argv, const std::function<void(CommandLine
 CommandLine CommandLine::subcommand(const std::string& name, const std::string& summary, const std::string& example) {
     app_->require_subcommand(0, 1);
     CLI::App* const added = app_->add_subcommand(name, summary);
-    added->footer("Example:\n  " + CLI::detail::find_and_replace(example, "\n", "\n  "));
+    added->footer(std::string{example_heading} + CLI::detail::find_and_replace(example, "\n", "\n  "));
     return {*added, *chosen_};
 }
 
@@ -94,6 +127,17 @@ CommandLine& CommandLine::argument(const std::string& name, Target target, const
     add_option(*app_, name, target, help)->type_name("")->required();
     return *this;
 }
+
+CommandLine& CommandLine::log_format_option() {
+    const auto choose = [](const std::string& text) { choose_log_format("--log-format", text); };
+    app_->add_option_function<std::string>("--log-format", choose, "Log plain lines (the default), or JSON objects")
+        ->type_name("text|json");
+    return *this;
+}
+
+Outline CommandLine::outline() const { return outline_of(*app_); }
+
+std::string CommandLine::version() { return PITSIDE_VERSION; }
 
 void CommandLine::runs(std::function<Exit()> action) {
     // CLI11 calls the innermost subcommand back first.

@@ -14,6 +14,8 @@ class App;
 
 namespace pitside::cli {
 
+struct Outline;
+
 enum class Exit { success = 0, failed = 1, bad_input = 2 };
 
 /// A command or subcommand. It fronts CLI11, whose header is too heavy to include in every subcommand's file.
@@ -38,6 +40,12 @@ public:
 
     /// A required positional argument.
     CommandLine& argument(const std::string& name, Target target, const std::string& help);
+
+    /// Adds `--log-format`, for a subcommand that runs as a service. All of them obey `PITSIDE_LOG_FORMAT`.
+    CommandLine& log_format_option();
+
+    [[nodiscard]] Outline outline() const;
+    [[nodiscard]] static std::string version();
 
     /// What the subcommand does. The action must keep the targets alive.
     void runs(std::function<Exit()> action);

@@ -1,11 +1,13 @@
 #include "pitside/cli/config_flags.hpp"
 
 #include "pitside/cli/streams.hpp"
+#include "pitside/cli/variable.hpp"
+#include "pitside/venue/node/environment.hpp"
 
 namespace pitside::cli {
 
 void ConfigFlags::declare(CommandLine& command, FunctionRef<bool(std::string_view key)> wanted) {
-    command.option("--config", "FILE", &file_, "Settings in TOML (docs/configuration.md); flags override it");
+    command.option("--config", "FILE", &file_, "Settings in TOML (docs/configuration.md); variables and flags override it");
     for (const venue::Setting& setting : venue::settings()) {
         const auto& [name, placeholder, help] = setting.flag;
         if (name.empty() || !wanted(setting.key)) continue;
@@ -19,7 +21,10 @@ void ConfigFlags::declare(CommandLine& command, FunctionRef<bool(std::string_vie
 }
 
 venue::Config ConfigFlags::read(venue::Config config) const {
-    if (file_) venue::read_config(config, read_small_file(*file_).or_throw<BadInput>(), *file_).or_throw<BadInput>();
+    if (const auto file = file_ ? file_ : variable("PITSIDE_CONFIG")) {
+        venue::read_config(config, read_small_file(*file).or_throw<BadInput>(), *file).or_throw<BadInput>();
+    }
+    venue::read_environment(config).or_throw<BadInput>();
     for (const auto& [setting, given] : flags_) {
         if (!given.text && !given.on) continue;
         const Status assigned = setting->assign(config, given.text.value_or("true"));

@@ -10,7 +10,7 @@
 
 namespace pitside::cli {
 
-/// A node's settings on the command line: `--config`, and the flags that override it.
+/// A node's settings from `--config`, the environment and flags, each of which overrides those before.
 class ConfigFlags {
 public:
     /// Adds `--config`, and the flag of each setting whose key is `wanted`.

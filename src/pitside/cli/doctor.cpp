@@ -5,13 +5,13 @@
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/host/settings.hpp"
 #include "pitside/host/trials.hpp"
-#include "pitside/venue/node/config.hpp"
+#include "pitside/cli/default_data.hpp"
 
 namespace pitside::cli {
 namespace {
 
 struct DoctorFlags {
-    std::string data{venue::default_data_directory};
+    std::string data = default_data();
     bool json = false;
 };
 

@@ -10,6 +10,7 @@
 #include "pitside/cli/practice.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/host/settings.hpp"
 #include "pitside/transport/http/url.hpp"
 #include "pitside/venue/node/joining.hpp"
 #include "pitside/venue/node/node.hpp"
@@ -40,6 +41,15 @@ void fit_connections(venue::Config& config, std::uint64_t descriptors) {
     log::info(fmt::format("taking at most {} connections, as ulimit -n is {}", room, descriptors));
 }
 
+/// A container's CPU limit is such a quota.
+void warn_of_spinning_under_quota() {
+    for (const host::Finding& finding : host::read_settings()) {
+        if (finding.check != "cgroup_throttling" || finding.verdict != host::Verdict::warn) continue;
+        log::warning("--spin uses up CPU time, and this process is frozen whenever it has used its share (" +
+                     finding.found + "): lift the limit, or do not spin");
+    }
+}
+
 Exit serve(const ServeFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { ::_exit(0); });
@@ -48,6 +58,7 @@ Exit serve(const ServeFlags& options) {
     const auto mode = options.practice.mode();
     venue::Config config = read_valid(options.config, mode);
     fit_connections(config, allow_all_descriptors());
+    if (config.spin) warn_of_spinning_under_quota();
     const auto loop = transport::make_loop(config.loop).or_throw();
     bool set_up = false;
     const auto open_setup = [&] {
@@ -95,7 +106,7 @@ void declare_serve(CommandLine root) {
         "serve", "Run a venue", "pitside serve --demo\npitside serve --data my-venue --listen 127.0.0.1:8080");
     options->practice.declare(command);
     options->config.declare(command, [](std::string_view /*key*/) { return true; });
-    command.runs([options] { return serve(*options); });
+    command.log_format_option().runs([options] { return serve(*options); });
 }
 
 }  // namespace pitside::cli

@@ -6,7 +6,7 @@
 #include "pitside/cli/command_line.hpp"
 #include "pitside/venue/journal/batch_player.hpp"
 #include "pitside/venue/journal/scanner.hpp"
-#include "pitside/venue/node/config.hpp"
+#include "pitside/cli/default_data.hpp"
 
 namespace pitside::cli {
 
@@ -23,7 +23,7 @@ public:
     [[nodiscard]] venue::DataDirectory open() const;
 
 private:
-    std::string data_{venue::default_data_directory};
+    std::string data_ = default_data();
 };
 
 /// The value of `--until`: a command's number, or a time. Throws `BadInput`.

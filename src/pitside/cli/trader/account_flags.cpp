@@ -11,7 +11,7 @@
 #include "pitside/cli/venue_address.hpp"
 #include "pitside/protocol/binance/json.hpp"
 #include "pitside/transport/http/url.hpp"
-#include "pitside/venue/node/config.hpp"
+#include "pitside/cli/default_data.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
 namespace pitside::cli {
@@ -72,7 +72,7 @@ void AccountFlags::declare(CommandLine& command) {
         .flag("--cancel-on-disconnect", &cancel_on_disconnect_, "Have a native venue cancel if the connection breaks");
 }
 
-std::string AccountFlags::data() const { return data_.value_or(std::string{venue::default_data_directory}); }
+std::string AccountFlags::data() const { return data_.value_or(default_data()); }
 
 std::optional<trader::Credentials> AccountFlags::given_credentials() const {
     if (credentials_file_ && account_) throw BadInput{"give either --credentials or --account"};
