@@ -11,8 +11,16 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/compile_time.cmake)
 
-add_subdirectory(src/pitside)
-include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(src/pitside)
+  include(cmake/install.cmake)
+  if(TARGET pitside)
+    include(cmake/packages.cmake)
+  endif()
+else()
+  # A project that fetches this one compiles only what it links, and installs none of it.
+  add_subdirectory(src/pitside EXCLUDE_FROM_ALL)
+endif()
 
 if(PITSIDE_TESTS)
   enable_testing()

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# An installed header is a promise to users, so each is named here. The rest are free to change.
+# An installed header is a promise to users, so each is named here: those of docs/installing.md, and what they include.
 set(public_headers
   base/bytes base/function_ref base/histogram base/invariant base/metrics base/result base/time
   ipc/broadcast_ring ipc/latest ipc/log ipc/segment ipc/spsc_byte_ring ipc/spsc_ring ipc/words
@@ -41,7 +41,21 @@ install(FILES cmake/pitside-config.cmake ${PROJECT_BINARY_DIR}/pitside-config-ve
         DESTINATION ${package_folder} COMPONENT transport)
 
 if(TARGET pitside)
-  install(TARGETS pitside COMPONENT program)
+  block()
+    set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+    set(share ${CMAKE_INSTALL_DATADIR})
+    install(TARGETS pitside)
+    install(FILES packaging/completion/pitside.bash DESTINATION ${share}/bash-completion/completions RENAME pitside)
+    install(FILES packaging/completion/pitside.zsh DESTINATION ${share}/zsh/vendor-completions RENAME _pitside)
+    install(FILES packaging/completion/pitside.fish DESTINATION ${share}/fish/vendor_completions.d)
+    install(FILES deploy/systemd/pitside.service DESTINATION lib/systemd/system)
+    install(FILES LICENSE TYPE DOC RENAME copyright)
+    install(FILES README.md TYPE DOC)
+    install(DIRECTORY deploy docs examples TYPE DOC)
+    if(NOT CMAKE_CROSSCOMPILING)
+      install(FILES ${PROJECT_BINARY_DIR}/pitside.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    endif()
+  endblock()
 
   # A program names only pitside::trader. The libraries are static, so it also needs those behind it.
   set(behind_trader auth backtest binance connector core credentials feed journal lobster model native orders settings

@@ -1,5 +1,5 @@
 # The web page, built into the program as cli::page_files.
-option(PITSIDE_WEB "Build the web page into the program (needs Node.js and npm)" ON)
+option(PITSIDE_WEB "Build the web page into the program (needs Node.js and npm)" ${PROJECT_IS_TOP_LEVEL})
 set(page_source ${PROJECT_BINARY_DIR}/page_files.cpp)
 
 if(PITSIDE_WEB)

@@ -79,4 +79,7 @@ set_target_properties(pitside PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS PITSIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pitside PRIVATE pitside::host pitside::lab pitside::practice pitside::trader fmt::fmt simdjson::simdjson)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET pitside POST_BUILD COMMAND pitside manual > ${PROJECT_BINARY_DIR}/pitside.1)
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)
