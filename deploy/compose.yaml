@@ -63,7 +63,7 @@ services:
     environment:
       PITSIDE_KAFKA_BROKERS: kafka:9092
       PITSIDE_SINK_POSTGRES: postgres://pitside@postgres/pitside
-      PITSIDE_SINK_LISTEN: 0.0.0.0:9464
+      PITSIDE_SINK_METRICS: 0.0.0.0:9464
       PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose a password for PostgreSQL}
 
   etcd:

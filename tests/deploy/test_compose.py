@@ -25,9 +25,13 @@ def test_it_trades_and_survives_the_loss_of_a_node(services, image_of, with_hist
     with Network(tmp_path) as network:
 
         def make(name, service):
-            mounts = [(network.volume(v["source"]), v["target"], v.get("read_only")) for v in service.get("volumes", [])]
+            mounts = [
+                (network.volume(v["source"]), v["target"], v.get("read_only")) for v in service.get("volumes", [])
+            ]
             image, arguments = image_of(service["image"]), service["command"] or []
-            return Container(network, network.add_host(name), name, image, arguments, service.get("environment", {}), mounts)
+            return Container(
+                network, network.add_host(name), name, image, arguments, service.get("environment", {}), mounts
+            )
 
         containers = {name: make(name, service) for name, service in services.items()}
         containers["etcd"].start()
@@ -39,7 +43,9 @@ def test_it_trades_and_survives_the_loss_of_a_node(services, image_of, with_hist
         eventually(lambda: all(containers[name].get(8080, "/readyz") for name in ["n1", "n2", "n3"]), seconds=120)
 
         containers["n1"].stop()
-        assert '"trade"' in containers["n2"].exec("pitside", "send", "-", stdin=(ROOT / "examples/first-trade.jsonl").read_text())
+        assert '"trade"' in containers["n2"].exec(
+            "pitside", "send", "-", stdin=(ROOT / "examples/first-trade.jsonl").read_text()
+        )
         assert eventually(lambda: containers["sink"].get(9464, "/healthz"))
         if with_history:
             stored = r"^pitside_sink_rows_total [1-9]"

@@ -4,8 +4,8 @@ import json
 
 import pytest
 from support.kubernetes import passes, selects
-from support.programs import run
 from support.paths import PITSIDE
+from support.programs import run
 from support.trading import eventually
 from support.venue import Venue, to_script
 

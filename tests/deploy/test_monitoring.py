@@ -21,9 +21,16 @@ def pages(pods, tmp_path_factory):
     with TradingVenue(tmp_path_factory.mktemp("venue")) as venue:
         venue.send(order_line("a", "sell", "sell", 1, 1), order_line("b", "buy", "buy", 1, 1))
         venue.http("/api/v3/account")
-        venue.run("send", "-", "--token", venue.key("a", "read")["token"], stdin=json.dumps(order_line("a", "x", "buy", 1, 1)), status=1)
+        venue.run(
+            "send",
+            "-",
+            "--token",
+            venue.key("a", "read")["token"],
+            stdin=json.dumps(order_line("a", "x", "buy", 1, 1)),
+            status=1,
+        )
         found.append(venue.http("/metrics")[1])
-    return [*found, venue.run("reconcile", "--metrics").stdout]
+    return [*found, venue.run("reconcile", "--prometheus").stdout]
 
 
 def dashboard_queries():
@@ -49,7 +56,9 @@ def test_alerts_fire_when_they_should():
 
 
 def test_every_query_of_the_dashboard_parses(tmp_path):
-    rules = [{"record": f"panel{n}", "expr": q.replace("$__rate_interval", "1m")} for n, q in enumerate(dashboard_queries())]
+    rules = [
+        {"record": f"panel{n}", "expr": q.replace("$__rate_interval", "1m")} for n, q in enumerate(dashboard_queries())
+    ]
     (tmp_path / "rules.yaml").write_text(json.dumps({"groups": [{"name": "dashboard", "rules": rules}]}))
     assert f"{len(rules)} rules found" in run(promtool(), "check", "rules", tmp_path / "rules.yaml")
 

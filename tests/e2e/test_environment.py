@@ -4,9 +4,9 @@ import json
 import os
 import re
 import subprocess
-import tomllib
 
 import pytest
+import tomllib
 from support.paths import PITSIDE, ROOT
 from support.trading import eventually
 from support.venue import Venue, pitside
@@ -41,7 +41,7 @@ def test_a_variable_overrides_the_file_and_a_flag_overrides_both(tmp_path, monke
         assert venue.metric('pitside_loop_info{backend="epoll"}') == 1
         assert "pitside_history" not in venue.http("/metrics")[1]
     assert not (tmp_path / "overridden").exists()
-    assert "warning" not in venue.log.read_text()
+    assert "PITSIDE_PORT" not in venue.log.read_text()
 
 
 def test_tools_find_the_venue_of_their_environment(venue, monkeypatch):

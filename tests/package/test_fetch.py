@@ -10,7 +10,9 @@ from support.programs import run
 
 def configure(folder, example, *flags):
     """The manual's lines, before an example that is left as it is."""
-    lines = re.search(r"```cmake\n(include\(FetchContent.*?)find_package", (ROOT / "docs/installing.md").read_text(), re.S)[1]
+    lines = re.search(
+        r"```cmake\n(include\(FetchContent.*?)find_package", (ROOT / "docs/installing.md").read_text(), re.S
+    )[1]
     lines = re.sub(r"GIT_REPOSITORY \S+", f"GIT_REPOSITORY {ROOT.as_uri()}", lines)
     lines = re.sub(r"GIT_TAG \S+", "GIT_TAG " + run("git", "rev-parse", "HEAD", cwd=ROOT).strip(), lines)
     heading = "cmake_minimum_required(VERSION 3.25)\nproject(user LANGUAGES CXX)\n"

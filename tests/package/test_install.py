@@ -76,7 +76,10 @@ def test_the_tab_key_completes_a_command_a_flag_a_choice_and_a_file(prefix, inst
         try:
             enter(f"{loading.format(prefix)}; PS1=lo''aded\n", "loaded")
             # Ctrl-A goes back to the start of the line, which is then only printed.
-            enter("pitside ser\t--dur\tn\t--config ve\t\x01printf '<%s>' \n", "<pitside><serve><--durability><none><--config><venue.toml>")
+            enter(
+                "pitside ser\t--dur\tn\t--config ve\t\x01printf '<%s>' \n",
+                "<pitside><serve><--durability><none><--config><venue.toml>",
+            )
         finally:
             process.kill()
             os.close(keyboard)

@@ -76,10 +76,12 @@ class StandIn(Image):
     SCRIPTS = {
         "etcd": 'exec "$@"',
         "kafka": f"""
-            settings=$(env | sed -n 's/^KAFKA_\\([A-Z_]*\\)=/\\L\\1\\E /p' | awk '{{gsub("_", ".", $1); print $1 "=" $2}}')
-            exec {ROOT}/scripts/local_kafka.sh /var/lib/kafka/data kafka 9092 9093 $settings""",
+            for name in ${{!KAFKA_*}}; do settings+=("$(tr A-Z_ a-z. <<<"${{name#KAFKA_}}")=${{!name}}"); done
+            exec {ROOT}/scripts/local_kafka.sh /var/lib/kafka/data kafka 9092 9093 "${{settings[@]}}"
+            """,
         "postgres": """
-            export PGDATA=${PGDATA:-/var/lib/postgresql/data/new} PATH=$PATH:$(echo /usr/lib/postgresql/*/bin | tr ' ' :)
+            export PGDATA=${PGDATA:-/var/lib/postgresql/data/new}
+            PATH+=$(printf :%s /usr/lib/postgresql/*/bin)
             initdb --no-sync -E UTF8 -A scram-sha-256 -U "$POSTGRES_USER" --pwfile <(echo "$POSTGRES_PASSWORD")
             echo "CREATE DATABASE $POSTGRES_USER" | postgres --single postgres
             exec postgres -h 0.0.0.0 -k ''""",

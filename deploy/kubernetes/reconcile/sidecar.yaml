@@ -3,7 +3,7 @@
   value:
     name: reconcile
     image: pitside:0.1.0
-    args: [reconcile, --postgres=$(PITSIDE_SINK_POSTGRES), --every=6h, --metrics-listen=$(PITSIDE_SINK_LISTEN)]
+    args: [reconcile, --postgres=$(PITSIDE_SINK_POSTGRES), --every=6h, --metrics=$(PITSIDE_SINK_METRICS)]
     envFrom:
       - configMapRef: {name: pitside}
     env:

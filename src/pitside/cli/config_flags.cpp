@@ -7,7 +7,8 @@
 namespace pitside::cli {
 
 void ConfigFlags::declare(CommandLine& command, FunctionRef<bool(std::string_view key)> wanted) {
-    command.option("--config", "FILE", &file_, "Settings in TOML (docs/configuration.md); variables and flags override it");
+    command.option("--config", "FILE", &file_,
+                   "Settings in TOML (docs/configuration.md); variables and flags override it");
     for (const venue::Setting& setting : venue::settings()) {
         const auto& [name, placeholder, help] = setting.flag;
         if (name.empty() || !wanted(setting.key)) continue;

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "pitside/base/json_writer.hpp"
+#include "pitside/cli/default_data.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/host/settings.hpp"
 #include "pitside/host/trials.hpp"
-#include "pitside/cli/default_data.hpp"
 
 namespace pitside::cli {
 namespace {

@@ -37,7 +37,7 @@ The defaults of \-\-config, \-\-data and \-\-log\-format.
 The default of \-\-token, with \-\-url.
 .TP
 .B PITSIDE_API_KEY, PITSIDE_API_SECRET
-The key with which \fBtrade\fR signs for a Binance API.
+The key with which \fBtrade\fR logs in.
 .SH EXIT STATUS
 0 is success, 1 a failed run or check, and 2 bad usage or input.
 .SH SEE ALSO

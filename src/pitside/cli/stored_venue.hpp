@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "pitside/cli/command_line.hpp"
+#include "pitside/cli/default_data.hpp"
 #include "pitside/venue/journal/batch_player.hpp"
 #include "pitside/venue/journal/scanner.hpp"
-#include "pitside/cli/default_data.hpp"
 
 namespace pitside::cli {
 

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
+#include "pitside/cli/default_data.hpp"
 #include "pitside/cli/json_view.hpp"
 #include "pitside/protocol/auth/token.hpp"
 #include "pitside/transport/http/client.hpp"
-#include "pitside/cli/default_data.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
 namespace pitside::cli {
@@ -52,8 +52,7 @@ void VenueAddress::declare(CommandLine& command) {
 }
 
 trader::NativeClient::Options VenueAddress::client_options() const {
-    const venue::DataDirectory data{transport::system_disk(),
-                                    data_.value_or(default_data())};
+    const venue::DataDirectory data{transport::system_disk(), data_.value_or(default_data())};
     trader::NativeClient::Options options{.tls = {.ca_file = ca_file_}};
     std::optional<std::string> token = token_;
     if (url_) {

@@ -7,11 +7,11 @@
 
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/log.hpp"
+#include "pitside/cli/default_data.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/venue_address.hpp"
 #include "pitside/protocol/binance/json.hpp"
 #include "pitside/transport/http/url.hpp"
-#include "pitside/cli/default_data.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
 namespace pitside::cli {
