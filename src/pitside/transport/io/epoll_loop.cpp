@@ -1,22 +1,12 @@
-#include <sys/epoll.h>
+#include "pitside/transport/io/epoll_loop.hpp"
+
 #include <sys/timerfd.h>
 
 #include <algorithm>
-#include <list>
 #include <system_error>
-
-#include "pitside/transport/io/system_loop.hpp"
 
 namespace pitside::transport {
 namespace {
-
-enum class Source : std::uint32_t { socket, listener, mailbox, alarm };
-
-/// What comes back with an event. A slot is freed only between turns, so an event cannot reach a successor.
-struct Watched {
-    Source source;
-    std::uint32_t slot = 0;
-};
 
 constexpr int max_accepts_a_turn = 64;
 
@@ -25,196 +15,168 @@ Descriptor checked(int descriptor, const char* call) {
     return Descriptor{descriptor};
 }
 
-/// Level-triggered, with one read for each ready socket in a turn, which is all the fairness it needs.
-class EpollLoop final : public SystemLoop {
-public:
-    explicit EpollLoop(const LoopSettings& settings)
-        : SystemLoop{settings, SOCK_NONBLOCK},
-          epoll_{checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1")},
-          alarm_{checked(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), "timerfd_create")},
-          events_(settings.completion_batch),
-          buffer_(settings.buffer_size) {
-        control(EPOLL_CTL_ADD, mailbox_->descriptor(), EPOLLIN, {Source::mailbox});
-        control(EPOLL_CTL_ADD, alarm_.get(), EPOLLIN | EPOLLET, {Source::alarm});
-    }
-
-    ~EpollLoop() override {
-        flush();
-        for (const Write& write : writes_) abandon(write.work);
-    }
-
-    [[nodiscard]] std::string_view backend_name() const noexcept override { return "epoll"; }
-
-    void write(File& file, std::uint64_t offset, Bytes bytes, Sync sync,
-               std::function<void(IoResult<>)> done) override {
-        const auto write = writes_.insert(writes_.end(), {&file, std::move(done)});
-        const auto work = [write, offset, bytes, sync] {
-            write->outcome = write->file->write_at(offset, bytes);
-            if (write->outcome && sync == Sync::yes) write->outcome = write->file->sync();
-        };
-        write->work = offload(work, [this, write] {
-            Write finished = std::move(*write);
-            writes_.erase(write);
-            finished.done(std::move(finished.outcome));
-        });
-    }
-
-    void abandon_writes(File& file) override {
-        writes_.remove_if([&](const Write& write) {
-            if (write.file == &file) abandon(write.work);
-            return write.file == &file;
-        });
-    }
-
-private:
-    struct EpollSocket final : Socket {
-        std::uint32_t watched = 0;
-        bool send_blocked = false;
-    };
-
-    struct Write {
-        File* file;
-        std::function<void(IoResult<>)> done;
-        IoResult<> outcome;
-        WorkId work;
-    };
-
-    static EpollSocket& own(Socket& socket) noexcept { return static_cast<EpollSocket&>(socket); }
-
-    bool control(int operation, int descriptor, std::uint32_t events, Watched tag) noexcept {
-        epoll_event event{events, {.u64 = std::bit_cast<std::uint64_t>(tag)}};
-        return ::epoll_ctl(epoll_.get(), operation, descriptor, &event) == 0;
-    }
-
-    /// A socket that wants nothing leaves the set, since a hang-up is reported whether it is wanted or not.
-    void watch(Socket& socket) {
-        const bool writing = (socket.connecting && !socket.receive_end) || own(socket).send_blocked;
-        const std::uint32_t wanted =
-            (socket.wants_data() ? +EPOLLIN : 0U) | (writing && !socket.discarded ? +EPOLLOUT : 0U);
-        std::uint32_t& watched = own(socket).watched;
-        if (wanted == watched) return;
-        const int change = wanted == 0 ? EPOLL_CTL_DEL : EPOLL_CTL_MOD;
-        if (control(watched == 0 ? EPOLL_CTL_ADD : change, socket.descriptor.get(), wanted,
-                    {Source::socket, socket.id.slot})) {
-            watched = wanted;
-        } else {
-            receive_ended(socket, errno);
-        }
-    }
-
-    std::unique_ptr<Socket> new_socket() override { return std::make_unique<EpollSocket>(); }
-
-    void start_connect(Socket& socket, const Address& to) override {
-        const SystemAddress destination{to};
-        if (::connect(socket.descriptor.get(), destination.get(), destination.size()) != 0 && errno != EINPROGRESS) {
-            return receive_ended(socket, errno);
-        }
-        watch(socket);
-    }
-
-    void update_receiving(Socket& socket) override { watch(socket); }
-
-    void start_send(Socket& socket) override {
-        const Bytes bytes = socket.sending.bytes();
-        const ssize_t count = ::send(socket.descriptor.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-        own(socket).send_blocked = false;
-        if (count < 0 && errno != EAGAIN) {
-            send_failed(socket, errno);
-        } else {
-            own(socket).send_blocked = count < 0 || sent(socket, count);
-        }
-        watch(socket);
-    }
-
-    void cancel(Socket& socket) override {
-        watch(socket);
-        retire(socket);
-    }
-
-    void start_accepting(Listener& listener) override {
-        if (!control(EPOLL_CTL_ADD, listener.descriptor.get(), EPOLLIN, {Source::listener, listener.id.slot})) {
-            accept_failed(listener, errno);
-        }
-    }
-
-    void stop_accepting(Listener& listener) override { control(EPOLL_CTL_DEL, listener.descriptor.get(), 0, {}); }
-
-    void submit() override {}
-
-    /// `epoll_wait` counts in milliseconds, so a timerfd keeps the time. It is set only to bring it forward: to wake
-    /// early now and then is cheaper than a system call in every turn.
-    void set_alarm(Instant deadline) {
-        if (deadline >= alarm_at_) return;
-        alarm_at_ = deadline;
-        const std::int64_t nanoseconds = std::max<std::int64_t>(deadline.time_since_epoch().count(), 1);
-        const itimerspec setting{.it_value = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000}};
-        ::timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
-    }
-
-    bool wait_and_dispatch(Instant deadline) override {
-        const bool wait = deadline == Instant::max() || (deadline != Instant::min() && deadline > now());
-        if (wait) set_alarm(deadline);
-        const int count = ::epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), wait ? -1 : 0);
-        const std::uint64_t before = counters_.completions;
-        for (int index = 0; index < count; ++index) {
-            const auto tag = std::bit_cast<Watched>(std::uint64_t{events_[index].data.u64});
-            counters_.completions += tag.source == Source::alarm ? 0 : 1;
-            switch (tag.source) {
-            case Source::socket: on_socket(own(sockets_.at(tag.slot)), events_[index].events); break;
-            case Source::listener: on_listener(listeners_.at(tag.slot)); break;
-            case Source::mailbox: mailbox_->deliver(); break;
-            case Source::alarm: alarm_at_ = Instant::max(); break;
-            }
-        }
-        return counters_.completions != before;
-    }
-
-    void on_socket(EpollSocket& socket, std::uint32_t events) {
-        if (socket.discarded) return;
-        if (socket.connecting) {
-            int error = 0;
-            socklen_t size = sizeof error;
-            ::getsockopt(socket.descriptor.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-            return error == 0 ? connected(socket) : receive_ended(socket, error);
-        }
-        if ((events & ~EPOLLOUT) != 0 && socket.wants_data()) receive(socket);
-        if ((events & ~EPOLLIN) != 0 && socket.send_blocked && !socket.discarded) start_send(socket);
-    }
-
-    void receive(Socket& socket) {
-        const int descriptor = socket.descriptor.get();
-        const ssize_t count =
-            socket.timed_receive
-                ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
-                : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
-        if (count > 0) return received(socket, std::span{buffer_}.first(count));
-        if (count == 0 || errno != EAGAIN) receive_ended(socket, count == 0 ? 0 : errno);
-    }
-
-    void on_listener(Listener& listener) {
-        for (int count = 0; count < max_accepts_a_turn && !listener.stopped; ++count) {
-            Descriptor descriptor{::accept4(listener.descriptor.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
-            if (descriptor) {
-                accepted(listener, std::move(descriptor));
-                continue;
-            }
-            if (const int error = errno; error != EAGAIN) {
-                stop_accepting(listener);
-                accept_failed(listener, error);
-            }
-            return;
-        }
-    }
-
-    Descriptor epoll_;
-    Descriptor alarm_;
-    Instant alarm_at_ = Instant::max();
-    std::vector<epoll_event> events_;
-    std::vector<std::byte> buffer_;
-    std::list<Write> writes_;
-};
-
 }  // namespace
+
+EpollLoop::EpollLoop(const LoopSettings& settings)
+    : SystemLoop{settings, SOCK_NONBLOCK},
+      epoll_{checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1")},
+      alarm_{checked(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), "timerfd_create")},
+      events_(settings.completion_batch),
+      buffer_(settings.buffer_size) {
+    control(EPOLL_CTL_ADD, mailbox_->descriptor(), EPOLLIN, {Source::mailbox});
+    control(EPOLL_CTL_ADD, alarm_.get(), EPOLLIN | EPOLLET, {Source::alarm});
+}
+
+EpollLoop::~EpollLoop() {
+    flush();
+    for (const Write& write : writes_) abandon(write.work);
+}
+
+void EpollLoop::write(File& file, std::uint64_t offset, Bytes bytes, Sync sync,
+           std::function<void(IoResult<>)> done) {
+    const auto write = writes_.insert(writes_.end(), {&file, std::move(done)});
+    const auto work = [write, offset, bytes, sync] {
+        write->outcome = write->file->write_at(offset, bytes);
+        if (write->outcome && sync == Sync::yes) write->outcome = write->file->sync();
+    };
+    write->work = offload(work, [this, write] {
+        Write finished = std::move(*write);
+        writes_.erase(write);
+        finished.done(std::move(finished.outcome));
+    });
+}
+
+void EpollLoop::abandon_writes(File& file) {
+    writes_.remove_if([&](const Write& write) {
+        if (write.file == &file) abandon(write.work);
+        return write.file == &file;
+    });
+}
+
+bool EpollLoop::control(int operation, int descriptor, std::uint32_t events, Watched tag) noexcept {
+    epoll_event event{events, {.u64 = std::bit_cast<std::uint64_t>(tag)}};
+    return ::epoll_ctl(epoll_.get(), operation, descriptor, &event) == 0;
+}
+
+/// A socket that wants nothing leaves the set, since a hang-up is reported whether it is wanted or not.
+void EpollLoop::watch(Socket& socket) {
+    const bool writing = (socket.connecting && !socket.receive_end) || own(socket).send_blocked;
+    const std::uint32_t wanted =
+        (socket.wants_data() ? +EPOLLIN : 0U) | (writing && !socket.discarded ? +EPOLLOUT : 0U);
+    std::uint32_t& watched = own(socket).watched;
+    if (wanted == watched) return;
+    const int change = wanted == 0 ? EPOLL_CTL_DEL : EPOLL_CTL_MOD;
+    if (control(watched == 0 ? EPOLL_CTL_ADD : change, socket.descriptor.get(), wanted,
+                {Source::socket, socket.id.slot})) {
+        watched = wanted;
+    } else {
+        receive_ended(socket, errno);
+    }
+}
+
+std::unique_ptr<SystemLoop::Socket> EpollLoop::new_socket() { return std::make_unique<EpollSocket>(); }
+
+void EpollLoop::start_connect(Socket& socket, const Address& to) {
+    const SystemAddress destination{to};
+    if (::connect(socket.descriptor.get(), destination.get(), destination.size()) != 0 && errno != EINPROGRESS) {
+        return receive_ended(socket, errno);
+    }
+    watch(socket);
+}
+
+void EpollLoop::update_receiving(Socket& socket) { watch(socket); }
+
+void EpollLoop::start_send(Socket& socket) {
+    const Bytes bytes = socket.sending.bytes();
+    const ssize_t count = ::send(socket.descriptor.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    own(socket).send_blocked = false;
+    if (count < 0 && errno != EAGAIN) {
+        send_failed(socket, errno);
+    } else {
+        own(socket).send_blocked = count < 0 || sent(socket, count);
+    }
+    watch(socket);
+}
+
+void EpollLoop::cancel(Socket& socket) {
+    watch(socket);
+    retire(socket);
+}
+
+void EpollLoop::start_accepting(Listener& listener) {
+    if (!control(EPOLL_CTL_ADD, listener.descriptor.get(), EPOLLIN, {Source::listener, listener.id.slot})) {
+        accept_failed(listener, errno);
+    }
+}
+
+void EpollLoop::stop_accepting(Listener& listener) { control(EPOLL_CTL_DEL, listener.descriptor.get(), 0, {}); }
+
+void EpollLoop::submit() {}
+
+/// `epoll_wait` counts in milliseconds, so a timerfd keeps the time. It is set only to bring it forward: to wake
+/// early now and then is cheaper than a system call in every turn.
+void EpollLoop::set_alarm(Instant deadline) {
+    if (deadline >= alarm_at_) return;
+    alarm_at_ = deadline;
+    const std::int64_t nanoseconds = std::max<std::int64_t>(deadline.time_since_epoch().count(), 1);
+    const itimerspec setting{.it_value = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000}};
+    ::timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+}
+
+bool EpollLoop::wait_and_dispatch(Instant deadline) {
+    const bool wait = deadline == Instant::max() || (deadline != Instant::min() && deadline > now());
+    if (wait) set_alarm(deadline);
+    const int count = ::epoll_wait(epoll_.get(), events_.data(), static_cast<int>(events_.size()), wait ? -1 : 0);
+    const std::uint64_t before = counters_.completions;
+    for (int index = 0; index < count; ++index) {
+        const auto tag = std::bit_cast<Watched>(std::uint64_t{events_[index].data.u64});
+        counters_.completions += tag.source == Source::alarm ? 0 : 1;
+        switch (tag.source) {
+        case Source::socket: on_socket(own(sockets_.at(tag.slot)), events_[index].events); break;
+        case Source::listener: on_listener(listeners_.at(tag.slot)); break;
+        case Source::mailbox: mailbox_->deliver(); break;
+        case Source::alarm: alarm_at_ = Instant::max(); break;
+        }
+    }
+    return counters_.completions != before;
+}
+
+void EpollLoop::on_socket(EpollSocket& socket, std::uint32_t events) {
+    if (socket.discarded) return;
+    if (socket.connecting) {
+        int error = 0;
+        socklen_t size = sizeof error;
+        ::getsockopt(socket.descriptor.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+        return error == 0 ? connected(socket) : receive_ended(socket, error);
+    }
+    if ((events & ~EPOLLOUT) != 0 && socket.wants_data()) receive(socket);
+    if ((events & ~EPOLLIN) != 0 && socket.send_blocked && !socket.discarded) start_send(socket);
+}
+
+void EpollLoop::receive(Socket& socket) {
+    const int descriptor = socket.descriptor.get();
+    const ssize_t count =
+        socket.timed_receive
+            ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
+            : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
+    if (count > 0) return received(socket, std::span{buffer_}.first(count));
+    if (count == 0 || errno != EAGAIN) receive_ended(socket, count == 0 ? 0 : errno);
+}
+
+void EpollLoop::on_listener(Listener& listener) {
+    for (int count = 0; count < max_accepts_a_turn && !listener.stopped; ++count) {
+        Descriptor descriptor{::accept4(listener.descriptor.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
+        if (descriptor) {
+            accepted(listener, std::move(descriptor));
+            continue;
+        }
+        if (const int error = errno; error != EAGAIN) {
+            stop_accepting(listener);
+            accept_failed(listener, error);
+        }
+        return;
+    }
+}
 
 std::unique_ptr<Loop> make_epoll_loop(const LoopSettings& settings) { return std::make_unique<EpollLoop>(settings); }
 

@@ -27,6 +27,8 @@ Error refused(const std::string& what, std::string_view remedy) {
     return {fmt::format("{}; {}", io_error(errno, what).message, remedy)};
 }
 
+}  // namespace
+
 Status tune_thread(const LoopSettings& settings) {
     if (settings.cpu) {
         cpu_set_t cpus{};
@@ -48,8 +50,6 @@ Status tune_thread(const LoopSettings& settings) {
     }
     return {};
 }
-
-}  // namespace
 
 Result<std::unique_ptr<Loop>> make_loop(const LoopSettings& settings) {
     if (const Status valid = validate(settings); !valid) return valid.error();

@@ -308,7 +308,7 @@ void SystemLoop::send_failed(Socket& socket, int error) {
     recycle(socket.sending);
     recycle(socket.filling);
     // Whatever the error was, the receiving side must now come to an end too.
-    ::shutdown(socket.descriptor.get(), SHUT_RDWR);
+    if (socket.descriptor) ::shutdown(socket.descriptor.get(), SHUT_RDWR);
     socket.handler ? list_notice(socket) : continue_closing(socket);
 }
 
@@ -336,14 +336,16 @@ void SystemLoop::close(SocketId id, Duration linger) {
 void SystemLoop::continue_closing(Socket& socket) {
     const bool broken = socket.send_error != 0 || socket.receive_end.value_or(0) != 0;
     if (broken || (socket.receive_end && socket.queued() == 0)) return discard(socket);
-    if (socket.queued() == 0) ::shutdown(socket.descriptor.get(), SHUT_WR);
+    if (socket.queued() == 0) finish_sending(socket);
 }
+
+void SystemLoop::finish_sending(Socket& socket) { ::shutdown(socket.descriptor.get(), SHUT_WR); }
 
 void SystemLoop::discard(Socket& socket) {
     if (std::exchange(socket.discarded, true)) return;
     if (socket.linger) socket.linger->cancel();
     // The peer hears of it now, though the descriptor may have to wait for the kernel's completions.
-    ::shutdown(socket.descriptor.get(), SHUT_RDWR);
+    if (socket.descriptor) ::shutdown(socket.descriptor.get(), SHUT_RDWR);
     cancel(socket);
 }
 

@@ -34,13 +34,13 @@ public:
     IoResult<Listening> listen(const Address& address, const SocketOptions& options, Acceptor acceptor) final;
     void stop_listening(ListenerId id) final;
     SocketId connect(const Address& to, const std::optional<Address>& from, const SocketOptions& options,
-                     SocketHandler& handler) final;
+                     SocketHandler& handler) override;
     [[nodiscard]] MutableBytes append(SocketId id, std::size_t size) final;
     [[nodiscard]] std::size_t queued_bytes(SocketId id) const noexcept final;
     void pause(SocketId id) final;
     void resume(SocketId id) final;
     void close(SocketId id, Duration linger) final;
-    [[nodiscard]] std::optional<Timestamp> arrival_time() const noexcept final { return arrival_time_; }
+    [[nodiscard]] std::optional<Timestamp> arrival_time() const noexcept override { return arrival_time_; }
     [[nodiscard]] bool claim_handshake_step() noexcept final {
         return ++handshake_steps_ <= settings_.handshakes_per_turn;
     }
@@ -100,6 +100,8 @@ protected:
     /// `socket_flags` is 0 or SOCK_NONBLOCK.
     SystemLoop(const LoopSettings& settings, int socket_flags);
 
+    Socket& add_socket(Descriptor descriptor, bool arrival_times);
+
     // What a back end does.
     [[nodiscard]] virtual std::unique_ptr<Socket> new_socket() = 0;
     virtual void start_connect(Socket& socket, const Address& to) = 0;
@@ -107,6 +109,8 @@ protected:
     virtual void update_receiving(Socket& socket) = 0;
     /// Sends from `sending`, and then calls `sent` or `send_failed`.
     virtual void start_send(Socket& socket) = 0;
+    /// Tells the peer that nothing more will be sent, once what the back end has taken is out.
+    virtual void finish_sending(Socket& socket);
     /// Stops all work on the socket, and calls `retire` once the kernel has let go of it.
     virtual void cancel(Socket& socket) = 0;
     virtual void start_accepting(Listener& listener) = 0;
@@ -135,7 +139,6 @@ protected:
 private:
     bool exchange(Instant deadline) final;
 
-    Socket& add_socket(Descriptor descriptor, bool arrival_times);
     [[nodiscard]] Socket* find_open(SocketId id) const noexcept;
     [[nodiscard]] std::size_t budget_left(Socket& socket) noexcept;
     void list_send(Socket& socket);
@@ -171,6 +174,9 @@ private:
     Workers workers_;
     Workers resolvers_;
 };
+
+/// Applies `cpu`, `realtime_priority` and `lock_memory`. It comes after the loop is made, whose helpers keep the rest.
+Status tune_thread(const LoopSettings& settings);
 
 // These throw `std::system_error` if the kernel refuses.
 [[nodiscard]] std::unique_ptr<Loop> make_uring_loop(const LoopSettings& settings);
