@@ -14,7 +14,7 @@ benchmark(venue pitside::lab pitside::node OpenSSL::Crypto)
 target_sources(bench_venue PRIVATE core/baseline.cpp core/flow.cpp core/whole_core.cpp storage/venue.cpp
                ../tests/support/certificates.cpp)
 add_dependencies(bench_venue pitside)
-benchmark(transport pitside::transport Boost::headers OpenSSL::SSL Threads::Threads)
+benchmark(transport pitside::dpdk Boost::headers OpenSSL::SSL Threads::Threads)
 target_sources(bench_transport PRIVATE ../tests/support/certificates.cpp ../tests/support/environment.cpp)
 set_source_files_properties(transport/peer_client.cpp PROPERTIES COMPILE_DEFINITIONS
   "PITSIDE_PEERS_MANIFEST=\"${CMAKE_CURRENT_SOURCE_DIR}/peers/Cargo.toml\";PITSIDE_PEERS_BUILD=\"${PROJECT_BINARY_DIR}/peers\"")

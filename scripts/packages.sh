@@ -59,3 +59,25 @@ install_python() {
     "$python" -m pip install --quiet --disable-pip-version-check -r tests/requirements.txt >&2
     touch "$home/complete"
 }
+
+# Installs lwIP, and DPDK with its drivers for virtual devices. libdpdk-dev depends on some 200 packages, so unless it is
+# installed it is unpacked into the cache, which $PITSIDE_DPDK_ROOT then names.
+install_dpdk() {
+    install_packages ethtool iproute2 libbsd-dev liblwip-dev
+    [[ -z ${PITSIDE_DPDK_ROOT:-} ]] && command -v apt-get >/dev/null && ! pkg-config --exists libdpdk || return 0
+    local home=$cache/dpdk libraries abi name
+    libraries=/usr/lib/$(g++ -print-multiarch)
+    if [[ ! -e $home/complete ]]; then
+        echo "Unpacking libdpdk-dev into $home" >&2
+        rm -rf "$home" && mkdir -p "$home/usr/lib"
+        (cd "$home" && apt-get download -qq libdpdk-dev >&2 && dpkg-deb --extract ./*.deb . && rm ./*.deb ".$libraries"/*.a)
+        for name in eal ethdev mbuf mempool; do
+            ln -sf "$libraries/$(readlink "$home$libraries/librte_$name.so")" "$home/usr/lib/librte_$name.so"
+        done
+        rm -r "${home:?}$libraries"
+        touch "$home/complete"
+    fi
+    abi=$(readlink "$home/usr/lib/librte_eal.so")
+    install_packages librte-{mempool-ring,net-af-packet,net-tap}"${abi##*.}"
+    export PITSIDE_DPDK_ROOT=$home/usr
+}

@@ -55,7 +55,7 @@ def units_of_build() -> dict[Path, Unit]:
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace(str(ROOT), "."))
         file = Path(entry["file"])
-        unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-m"))))
+        unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-isystem/", "-m"))))
         for member in UNIT_MEMBER.findall(text_of(file)) if file.is_relative_to(ROOT / "build/units") else [file]:
             units[(ROOT / member).relative_to(ROOT)] = unit
     return units

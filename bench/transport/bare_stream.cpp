@@ -40,9 +40,9 @@ BareStream::BareStream(Descriptor socket, std::optional<transport::TlsSession> t
     if (tls_) tls_->start([this](Bytes bytes) { write(as_text(bytes)); });
 }
 
-Descriptor BareStream::listen() {
+Descriptor BareStream::listen(const transport::Address& host) {
     Descriptor socket = new_socket();
-    const sockaddr_in address = loopback(0);
+    const sockaddr_in address{.sin_family = AF_INET, .sin_addr = load<in_addr>(host.ip.data())};
     checked(::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), "bind");
     checked(::listen(socket.get(), SOMAXCONN), "listen");
     return socket;

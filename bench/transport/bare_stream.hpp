@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pitside/base/descriptor.hpp"
+#include "pitside/transport/io/address.hpp"
 #include "pitside/transport/tls/session.hpp"
 
 namespace pitside::bench {
@@ -14,7 +15,7 @@ class BareStream {
 public:
     BareStream(Descriptor socket, std::optional<transport::TlsSession> tls);
 
-    [[nodiscard]] static Descriptor listen();
+    [[nodiscard]] static Descriptor listen(const transport::Address& host = {});
     [[nodiscard]] static std::uint16_t port_of(const Descriptor& listener);
     [[nodiscard]] static Descriptor accept(const Descriptor& listener);
     [[nodiscard]] static Descriptor connect(std::uint16_t port);

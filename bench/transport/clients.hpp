@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "pitside/transport/io/dpdk/settings.hpp"
 #include "pitside/transport/io/loop_settings.hpp"
 #include "pitside/transport/latency/probe.hpp"
 
@@ -14,6 +15,10 @@ struct PitsideSettings {
     transport::LoopSettings loop;
     transport::TlsEngine engine = transport::TlsEngine::automatic;
     transport::LatencySettings latency;
+    /// With it, the loop is on DPDK.
+    std::optional<transport::dpdk::Settings> port;
+    /// Is given each sample, once its message has been timed.
+    std::function<void(const transport::LatencySample&)> on_sample;
 };
 
 [[nodiscard]] Client pitside_client(const PitsideSettings& settings = {});

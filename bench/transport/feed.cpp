@@ -132,9 +132,9 @@ Pinned::Pinned(Core core) {
 
 Pinned::~Pinned() { ::sched_setaffinity(0, sizeof(cpu_set_t), &allowed_cores()); }
 
-Feed::Feed(const std::filesystem::path& directory) {
+Feed::Feed(const std::filesystem::path& directory, const transport::Address& host) : host_{host} {
     test::CertificateAuthority authority{directory};
-    const test::CertificateFiles files = authority.issue();
+    const test::CertificateFiles files = authority.issue("IP:" + host.ip_text());
     ca_file_ = authority.ca_file();
     tls_ = transport::TlsServerContext::create(
                {.certificate_file = files.certificate,
@@ -144,7 +144,7 @@ Feed::Feed(const std::filesystem::path& directory) {
 }
 
 Measurement Feed::measure(const Client& client, const Load& load) {
-    const Descriptor listener = BareStream::listen();
+    const Descriptor listener = BareStream::listen(host_);
     const Pinned measured_core{Core::measured};
     auto sent = std::async(std::launch::async, [&] {
         const Pinned load_core{Core::load};
@@ -162,7 +162,7 @@ Measurement Feed::measure(const Client& client, const Load& load) {
         return checksum;
     });
 
-    const Job job{.url = {load.tls, "127.0.0.1", BareStream::port_of(listener), "/"},
+    const Job job{.url = {load.tls, host_.ip_text(), BareStream::port_of(listener), "/"},
                   .ca_file = ca_file_,
                   .connections = load.connections,
                   .messages = load.messages,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "pitside/transport/io/address.hpp"
 #include "pitside/transport/tls/context.hpp"
 
 #include "bench/transport/job.hpp"
@@ -54,13 +55,14 @@ public:
 /// The one server of every client. It has no event loop, and does its framing and sealing before a message is due.
 class Feed {
 public:
-    /// Makes a certificate in `directory`.
-    explicit Feed(const std::filesystem::path& directory);
+    /// Makes a certificate in `directory`, for the IPv4 address that it is to listen on.
+    explicit Feed(const std::filesystem::path& directory, const transport::Address& host = {});
 
     /// Runs the client on this thread. Throws unless it saw exactly what was sent.
     [[nodiscard]] Measurement measure(const Client& client, const Load& load);
 
 private:
+    transport::Address host_;
     std::string ca_file_;
     std::optional<transport::TlsServerContext> tls_;
     /// The bytes for each connection, kept so that later runs find their pages mapped.

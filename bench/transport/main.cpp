@@ -20,6 +20,7 @@ constexpr std::string_view usage = R"(./run bench transport [FLAGS]
   --json              one JSON object in place of the table
   --only PART         one of cpu, latency, options, servers
   --sweep             print CSV for a sweep of the loop's settings
+  --dpdk              compare DPDK with io_uring, over a veth pair
   --url URL           compare the clients on your own ws:// or wss:// feed, with:
     --subscribe TEXT  a message to send on each connection
     --connections N   for each client (1)
@@ -40,6 +41,7 @@ struct Options {
     bool quick = false;
     bool json = false;
     bool sweep = false;
+    bool dpdk = false;
     std::string only;
     /// Its URL has a host if the user gave one.
     Job own_feed{.ca_file = X509_get_default_cert_file(), .warm_up = 10, .duration = std::chrono::seconds{30}};
@@ -53,11 +55,12 @@ unsigned parse_count(std::string_view flag, std::string_view text, unsigned most
 }
 
 Options parse_options(int argc, char** argv) {
-    constexpr std::array<option, 11> flags{{{"help", no_argument, nullptr, 'h'},
+    constexpr std::array<option, 12> flags{{{"help", no_argument, nullptr, 'h'},
                                             {"quick", no_argument, nullptr, 'q'},
                                             {"json", no_argument, nullptr, 'j'},
                                             {"sweep", no_argument, nullptr, 'w'},
-                                            {"only", required_argument, nullptr, 'o'},
+                                            {"dpdk", no_argument, nullptr, 'd'},
+{"only", required_argument, nullptr, 'o'},
                                             {"url", required_argument, nullptr, 'u'},
                                             {"subscribe", required_argument, nullptr, 's'},
                                             {"connections", required_argument, nullptr, 'n'},
@@ -71,6 +74,7 @@ Options parse_options(int argc, char** argv) {
         case 'q': options.quick = true; break;
         case 'j': options.json = true; break;
         case 'w': options.sweep = true; break;
+        case 'd': options.dpdk = true; break;
         case 'o': options.only = optarg; break;
         case 'u': job.url = transport::Url::parse(optarg).or_throw<BadInput>(); break;
         case 's': job.subscribe = optarg; break;
@@ -115,6 +119,10 @@ void run(const Options& options) {
     if (options.sweep) return sweep_settings(feed, options.quick);
 
     Report report{"transport"};
+    if (options.dpdk) {
+        measure_bypass(directory.path() / "veth", options.quick, report);
+        return report.print(options.json);
+    }
     Contest contest{feed, gather_contestants(feed, report), options.quick, report};
     if (options.own_feed.url.host.empty()) {
         contest.contestants.push_back({"floor", bare_client});

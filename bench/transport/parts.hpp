@@ -30,6 +30,9 @@ void measure_options(const Contest& contest);
 /// Echo and fan-out beside Beast.
 void measure_servers(const Contest& contest);
 
+/// DPDK beside io_uring, over the veth pair of scripts/veth.sh.
+void measure_bypass(const std::filesystem::path& directory, bool quick, Report& report);
+
 /// Prints CSV: one row for each mix of the loop's settings.
 void sweep_settings(Feed& feed, bool quick);
 

@@ -12,6 +12,7 @@ pitside_library(base FOLDERS base PRIVATE fmt::fmt spdlog::spdlog Threads::Threa
 # An object of its own, so that the simulator can put another log in its place.
 set_source_files_properties(base/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 pitside_library(ipc FOLDERS ipc PUBLIC pitside::base PRIVATE fmt::fmt ZLIB::ZLIB)
+include(${PROJECT_SOURCE_DIR}/cmake/dpdk.cmake)
 pitside_library(transport FOLDERS transport PUBLIC pitside::base
                 PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt OpenSSL::SSL PkgConfig::uring Threads::Threads
                         ZLIB::ZLIB)
@@ -69,9 +70,9 @@ pitside_library(practice FOLDERS lab/demo lab/faults lab/practice PUBLIC pitside
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
 # What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.
-pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/json_view.cpp cli/screen.cpp cli/stored_venue.cpp
-                cli/streams.cpp cli/venue_address.cpp PUBLIC pitside::backtest pitside::credentials
-                PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt pitside::text_file simdjson::simdjson)
+pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/io_flags.cpp cli/json_view.cpp cli/screen.cpp
+                cli/stored_venue.cpp cli/streams.cpp cli/venue_address.cpp PUBLIC pitside::backtest pitside::credentials
+                PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt pitside::dpdk pitside::text_file simdjson::simdjson)
 pitside_sources(cli_sources cli)
 claim_sources(cli_sources)
 add_executable(pitside ${cli_sources})

@@ -113,18 +113,18 @@ class Exchange:
 
 
 @contextmanager
-def exchange(tls_folder=None):
+def exchange(tls_folder=None, host="127.0.0.1"):
     """With a folder for its certificate, it speaks TLS. Its `flags` point a feed at it."""
     stand_in, context = Exchange(), None
     if tls_folder:
-        certificate, key = make_certificate(tls_folder)
+        certificate, key = make_certificate(tls_folder, host)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
         stand_in.flags = ["--ca-file", certificate]
     options = {"ssl": context, "process_request": stand_in.intercept, "close_timeout": 0.2}
-    with serve(stand_in.handle, "127.0.0.1", 0, **options) as server:
+    with serve(stand_in.handle, host, 0, **options) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        stand_in.url = f"{'wss' if context else 'ws'}://127.0.0.1:{server.socket.getsockname()[1]}"
+        stand_in.url = f"{'wss' if context else 'ws'}://{host}:{server.socket.getsockname()[1]}"
         stand_in.flags += ["--url", stand_in.url]
         yield stand_in
 

@@ -34,12 +34,23 @@ inline std::string pattern(std::size_t size) {
     return text.substr(0, size);
 }
 
-inline std::string name_of_backend(const testing::TestParamInfo<Backend>& info) {
-    return info.param == Backend::epoll ? "epoll" : "io_uring";
+/// What the tests run on. tests/dpdk puts its own in place before they begin.
+struct Ground {
+    std::vector<Backend> backends{Backend::io_uring, Backend::epoll};
+    std::function<std::string(Backend)> name_of = [](Backend one) { return one == Backend::epoll ? "epoll" : "io_uring"; };
+    std::function<Result<std::unique_ptr<Loop>>(const LoopSettings&)> make_loop = transport::make_loop;
+    /// Where servers listen.
+    Address host;
+};
+
+inline Ground& ground() {
+    static Ground the_ground;
+    return the_ground;
 }
 
-#define ON_BOTH_BACKENDS(Suite) \
-    INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::io_uring, Backend::epoll), name_of_backend)
+inline std::string name_of_backend(const testing::TestParamInfo<Backend>& info) { return ground().name_of(info.param); }
+
+#define ON_BOTH_BACKENDS(Suite) INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(ground().backends), name_of_backend)
 
 /// One end of a raw connection, which keeps all that it receives.
 struct Peer final : StreamHandler {
@@ -82,7 +93,7 @@ struct Recorder final : WebSocketHandler {
 class LoopTest : public testing::TestWithParam<Backend> {
 protected:
     void SetUp() override {
-        auto made = make_loop({.backend = GetParam()});
+        auto made = ground().make_loop({.backend = GetParam()});
         if (!made && GetParam() == Backend::io_uring) GTEST_SKIP() << made.error().message;
         loop_ = std::move(made).or_throw();
     }
@@ -90,7 +101,8 @@ protected:
     /// Only before anything has been made with the loop.
     void use(LoopSettings settings) {
         settings.backend = GetParam();
-        loop_ = make_loop(settings).or_throw();
+        loop_.reset();
+        loop_ = ground().make_loop(settings).or_throw();
     }
 
     void await(FunctionRef<bool()> done, int line = __builtin_LINE()) {
@@ -103,7 +115,7 @@ protected:
     }
 
     /// Each connection to the address that this returns becomes a new member of `accepted_`.
-    Address listen_raw(const std::optional<TlsServerContext>& tls = {}, const Address& address = {}) {
+    Address listen_raw(const std::optional<TlsServerContext>& tls = {}, const Address& address = ground().host) {
         const auto acceptor = [this, tls](SocketId socket, const Address&) {
             return accepted_.emplace_back(*loop_).stream.adopt(socket, tls);
         };
@@ -124,6 +136,9 @@ protected:
         await([&] { return accepted_.size() > before; });
         return {near, accepted_.back()};
     }
+
+    /// For a certificate of the servers' address.
+    static std::string host_names() { return "IP:" + ground().host.ip_text(); }
 
     static Url url_of(const Address& address, std::string target = "/", bool tls = false) {
         return {tls, address.ip_text(), address.port, std::move(target)};

@@ -106,7 +106,7 @@ def test_the_client_says_why_it_failed():
         deaf.bind(("127.0.0.1", 0))
         assert "Connection refused" in pitside("ws", f"ws://127.0.0.1:{deaf.getsockname()[1]}", status=1).stderr
     assert "does not start with ws://" in pitside("ws", "localhost:1", status=2).stderr
-    assert "there are auto, io_uring and epoll" in pitside("ws", "ws://localhost:1", "--io", "x", status=2).stderr
+    assert "there are auto, io_uring, epoll and" in pitside("ws", "ws://localhost:1", "--io", "x", status=2).stderr
 
 
 def read_until(stream, pattern):

@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "pitside/base/json_writer.hpp"
 #include "pitside/cli/default_data.hpp"
+#include "pitside/cli/io_flags.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/host/bypass.hpp"
 #include "pitside/host/settings.hpp"
 #include "pitside/host/trials.hpp"
 
@@ -12,6 +16,7 @@ namespace {
 
 struct DoctorFlags {
     std::string data = default_data();
+    std::optional<std::string> dpdk_config;
     bool json = false;
 };
 
@@ -42,6 +47,11 @@ Exit doctor(const DoctorFlags& options) {
     constexpr Duration trial_length = std::chrono::milliseconds{500};
     std::vector<host::Finding> findings = host::read_settings();
     findings.insert(findings.begin(), host::try_io_uring());
+    if (options.dpdk_config) {
+        const transport::dpdk::Settings port = read_dpdk_config(*options.dpdk_config);
+        const host::Bypass wanted{port.device(), port.is_virtual(), port.uses_huge_pages(), port.buffers};
+        std::ranges::move(host::check_bypass(wanted), std::back_inserter(findings));
+    }
     findings.push_back(host::measure_jitter(trial_length));
     findings.push_back(host::measure_sync(options.data, trial_length));
     options.json ? print_findings_as_json(findings) : print_findings(findings);
@@ -56,6 +66,7 @@ void declare_doctor(CommandLine root) {
     root.subcommand("doctor", "Say what on this machine costs latency, and how to mend it; it changes nothing",
                     "pitside doctor --data /var/lib/pitside")
         .option("--data", "DIR", &options->data, "Where to time synced writes")
+        .option("--dpdk-config", "FILE", &options->dpdk_config, "Also check what the port in this file needs")
         .flag("--json", &options->json, "Print one JSON object")
         .runs([options] { return doctor(*options); });
 }

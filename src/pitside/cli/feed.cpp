@@ -21,7 +21,7 @@ public:
           options_{flags.options()},
           json_period_{flags.period()},
           lifetime_{flags.lifetime()},
-          loop_{transport::make_loop().or_throw()} {
+          loop_{flags.io.make_loop()} {
         serve_metrics();
         feed_ = feed::open(*loop_, options_, *this).or_throw<BadInput>();
         if (flags.csv) csv_.emplace(*feed_);
@@ -61,7 +61,7 @@ private:
         server_->route("GET", "/metrics", [this](const transport::ServerRequest& request) {
             MetricsPage page;
             feed::report(*feed_, options_.venue, page);
-            loop_->report(page);
+            report_io(*loop_, page);
             server_->respond(request.id, transport::HttpResponse::text(200, page.text()));
         });
     }
@@ -73,7 +73,7 @@ private:
         const Duration period = screen ? screen->period() : json_period_.value_or(flush_period);
         const Instant deadline = loop_->now() + lifetime_;
         while (!loop_->run_until([this] { return stopping_; }, std::min(period, deadline - loop_->now()),
-                                 flags_.spin ? transport::Wait::spin : transport::Wait::block) &&
+                                 flags_.io.wait()) &&
                loop_->now() < deadline) {
             if (screen) screen->show(table(screen->height()));
             if (json_period_) print_line(feed_json(*feed_, flags_.levels.value_or(0)));

@@ -3,6 +3,7 @@
 #include "pitside/base/text.hpp"
 #include "pitside/cli/descriptor_limit.hpp"
 #include "pitside/cli/flag_values.hpp"
+#include "pitside/cli/io_flags.hpp"
 #include "pitside/cli/subcommands.hpp"
 
 namespace pitside::cli {
@@ -26,9 +27,7 @@ struct Flags {
     TlsServerSettings server_tls;
 
     bool deflate = false;
-    std::string io = "auto";
-    bool spin = false;
-    std::optional<std::uint64_t> cpu;
+    IoFlags io;
 };
 
 HttpHeader to_header(const std::string& text) {
@@ -36,13 +35,6 @@ HttpHeader to_header(const std::string& text) {
     if (colon == std::string::npos) throw BadInput{"--header " + quote(text) + " must be written \"Name: value\""};
     const std::size_t value = std::min(text.find_first_not_of(' ', colon + 1), text.size());
     return {text.substr(0, colon), text.substr(value)};
-}
-
-std::unique_ptr<Loop> loop_for(const Flags& flags) {
-    LoopSettings settings{.backend = parse_backend(flags.io).or_throw<BadInput>()};
-    if (flags.cpu) settings.cpu = static_cast<unsigned>(std::min<std::uint64_t>(*flags.cpu, UINT32_MAX));
-    validate(settings).or_throw<BadInput>();
-    return make_loop(settings).or_throw();
 }
 
 WsClientPlan plan_for(Flags flags) {
@@ -76,22 +68,22 @@ Exit run(const Flags& flags) {
     if (flags.url.empty() == flags.listen.empty() || (flags.url.empty() && !flags.plan.echo)) {
         throw BadInput{"ws takes either a URL, or --echo --listen ADDR"};
     }
-    const Wait wait = flags.spin ? Wait::spin : Wait::block;
-    if (!flags.url.empty()) return run_ws_client(*loop_for(flags), wait, plan_for(flags));
+    if (!flags.url.empty()) return run_ws_client(*flags.io.make_loop(), flags.io.wait(), plan_for(flags));
+    if (flags.io.bypasses_kernel()) throw BadInput{"--io dpdk is for a client; a server listens through the kernel"};
     allow_all_descriptors();
     const AcceptOptions accept{Echo::fit({.deflate = flags.deflate}),
                                flags.subprotocols.empty() ? "" : flags.subprotocols[0]};
-    return serve_echo(*loop_for(flags), wait, server_options_for(flags), accept);
+    return serve_echo(*flags.io.make_loop(), flags.io.wait(), server_options_for(flags), accept);
 }
 
 }  // namespace
 
 void declare_ws(CommandLine root) {
     const auto flags = std::make_shared<Flags>();
-    root.subcommand("ws", "A WebSocket client that prints each message and sends each line of input, or an echo server",
+    CommandLine command = root.subcommand("ws", "A WebSocket client that prints each message and sends each line of input, or an echo server",
                     "pitside ws --echo --listen 127.0.0.1:9001\n"
-                    "pitside ws ws://127.0.0.1:9001 --send hello --count 1 --latency")
-        .option("url", "URL", &flags->url, "ws:// or wss://")
+                    "pitside ws ws://127.0.0.1:9001 --send hello --count 1 --latency");
+    command        .option("url", "URL", &flags->url, "ws:// or wss://")
         .option("--send", "TEXT", &flags->plan.greetings, "Send this whenever the connection opens")
         .option("--header", "'NAME: VALUE'", &flags->headers, "Add this to the request")
         .option("--subprotocol", "NAME", &flags->subprotocols, "Offer this, or as a server accept it")
@@ -111,11 +103,9 @@ void declare_ws(CommandLine root) {
         .option("--listen", "ADDR", &flags->listen, "With --echo, be the server; port 0 picks one")
         .option("--tls-cert", "FILE", &flags->server_tls.certificate_file,
                 "The server's PEM chain, read again on SIGHUP")
-        .option("--tls-key", "FILE", &flags->server_tls.key_file, "Its PEM key")
-        .option("--io", "NAME", &flags->io, "auto, io_uring or epoll")
-        .flag("--spin", &flags->spin, "Never sleep")
-        .option("--cpu", "N", &flags->cpu, "Run on this core")
-        .runs([flags] { return run(*flags); });
+        .option("--tls-key", "FILE", &flags->server_tls.key_file, "Its PEM key");
+    flags->io.declare(command);
+    command.runs([flags] { return run(*flags); });
 }
 
 }  // namespace pitside::cli

@@ -5,74 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <fstream>
 #include <optional>
 #include <set>
+
+#include "pitside/host/kernel.hpp"
 
 namespace pitside::host {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The files of `proc` and `sys`.
-class Kernel {
-public:
-    explicit Kernel(fs::path root) : root_{std::move(root)} {}
-
-    /// Without the white space at its end.
-    [[nodiscard]] std::optional<std::string> text(const fs::path& path) const {
-        std::ifstream file{root_ / path.relative_path()};
-        std::string content;
-        if (!file || std::getline(file, content, '\0').bad()) return std::nullopt;
-        return content.erase(content.find_last_not_of(" \t\n") + 1);
-    }
-
-    /// The word after `label`, in a file of several values.
-    [[nodiscard]] std::optional<std::string> word(const fs::path& path, std::string_view label = "") const {
-        const std::string content = text(path).value_or("");
-        const std::size_t place = content.find(label);
-        if (place == std::string::npos) return std::nullopt;
-        const std::size_t start = content.find_first_not_of(" \t", place + label.size());
-        if (start == std::string::npos) return std::nullopt;
-        return content.substr(start, content.find_first_of(" \t\n", start) - start);
-    }
-
-    [[nodiscard]] std::optional<std::int64_t> number(const fs::path& path, std::string_view label = "") const {
-        const std::string digits = word(path, label).value_or("");
-        std::int64_t value = 0;
-        const bool read = std::from_chars(digits.data(), digits.data() + digits.size(), value).ec == std::errc{};
-        return read ? std::optional{value} : std::nullopt;
-    }
-
-    /// The entries of a folder that are named by `prefix` and a number.
-    [[nodiscard]] std::vector<fs::path> numbered(const fs::path& folder, std::string_view prefix) const {
-        std::vector<fs::path> found;
-        std::error_code error;
-        for (fs::directory_iterator entry{root_ / folder.relative_path(), error}, end; !error && entry != end;
-             entry.increment(error)) {
-            const std::string name = entry->path().filename();
-            if (name.starts_with(prefix) && name.size() > prefix.size() && std::isdigit(name[prefix.size()]) != 0) {
-                found.push_back(folder / name);
-            }
-        }
-        std::ranges::sort(found);
-        return found;
-    }
-
-    [[nodiscard]] std::vector<fs::path> cpus() const { return numbered("/sys/devices/system/cpu", "cpu"); }
-
-    /// The different contents of one file of each CPU.
-    [[nodiscard]] std::set<std::string> of_each_cpu(std::string_view file) const {
-        std::set<std::string> values;
-        for (const fs::path& cpu : cpus()) {
-            if (const auto value = text(cpu / file)) values.insert(*value);
-        }
-        return values;
-    }
-
-private:
-    fs::path root_;
-};
 
 /// "0-2,5". It stops at what is not such a list.
 std::set<unsigned> cpus_in(std::string_view list) {
@@ -90,15 +31,6 @@ std::set<unsigned> cpus_in(std::string_view list) {
         if (next == end) break;
     }
     return cpus;
-}
-
-Finding unreadable(const Finding& finding, std::string_view path) {
-    return finding.unknown(fmt::format("cannot read {}", path));
-}
-
-std::string boot_with(std::string_view parameter) {
-    return fmt::format(R"(sudo sed -i 's/^GRUB_CMDLINE_LINUX="/&{} /' /etc/default/grub && sudo update-grub  # reboot)",
-                       parameter);
 }
 
 /// The one to suggest for the trading thread.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "pitside/transport/http/parser.hpp"
 #include "pitside/transport/websocket/handshake.hpp"
 #include "pitside/transport/websocket/reader.hpp"
@@ -76,7 +78,7 @@ TEST_P(Client, AnswersAPingBetweenFragmentsThoughEachReadIsOneByte) {
     use({.buffer_size = 1});
     connect();
     const Peer& server = upgrade(hex("01 02") + "ab" + hex("89 00 80 02") + "cd" + hex("01 01 c3 80 01 a9"));
-    await([&] { return heard_.messages.size() == 2; });
+    await([&] { return heard_.messages.size() == 2 && !server.received.empty(); });
     idle();
     EXPECT_EQ(heard_.messages, (Texts{"abcd", "é"}));
     EXPECT_EQ(frames_in(server.received), Texts{"10"});
@@ -184,7 +186,7 @@ TEST_P(Client, StopsTryingOnceClosed) {
 class TlsClient : public Client {
 protected:
     void open_tls() {
-        const test::CertificateFiles files = authority_.issue();
+        const test::CertificateFiles files = authority_.issue(host_names());
         tls_ = TlsSession::server(TlsServerContext::create({files.certificate, files.key}).or_throw()).or_throw();
         pool_.emplace(*loop_);
         id_ = pool_->connect(url_of(listen_raw(), "/", true), heard_,
@@ -243,11 +245,11 @@ TEST_P(TlsClient, EndsAtARecordThatIsReplayed) {
 }
 
 TEST_P(TlsClient, AStreamTellsCloseNotifyFromACutAndHandshakesTakeTurns) {
-    const test::CertificateFiles files = authority_.issue();
+    const test::CertificateFiles files = authority_.issue(host_names());
     const Address address = listen_raw(TlsServerContext::create({files.certificate, files.key}).or_throw());
     const DialOptions options{.tls = TlsClientContext::create({.ca_file = authority_.ca_file()}).or_throw()};
     for (int count = 0; count < 10; ++count)
-        dialed_.emplace_back(*loop_).stream.connect("127.0.0.1", address.port, true, options);
+        dialed_.emplace_back(*loop_).stream.connect(address.ip_text(), address.port, true, options);
     std::ptrdiff_t open = 0;
     await([&] {
         const auto is_open = [](const Peer& peer) { return peer.stream.is_open(); };
@@ -257,9 +259,10 @@ TEST_P(TlsClient, AStreamTellsCloseNotifyFromACutAndHandshakesTakeTurns) {
     });
     accepted_[0].stream.close();
     accepted_[1].stream.close(Duration::zero());
-    await([&] { return dialed_[0].end && dialed_[1].end; });
-    EXPECT_EQ(dialed_[0].end->cause, StreamEnd::Cause::closed);
-    EXPECT_EQ(dialed_[1].end->cause, StreamEnd::Cause::cut);
+    const auto ended_by = [&](StreamEnd::Cause cause) {
+        return std::ranges::count_if(dialed_, [&](const Peer& peer) { return peer.end && peer.end->cause == cause; });
+    };
+    await([&] { return ended_by(StreamEnd::Cause::closed) == 1 && ended_by(StreamEnd::Cause::cut) == 1; });
 }
 
 }  // namespace

@@ -19,9 +19,9 @@ protected:
         served_ = {};
         heard_ = {};
         tls_ = tls;
-        ServerOptions options;
+        ServerOptions options{.address = ground().host};
         if (tls) {
-            files_ = authority_.issue();
+            files_ = authority_.issue(host_names());
             options.tls = context_ = TlsServerContext::create({files_.certificate, files_.key}).or_throw();
             connect_.dial.tls = TlsClientContext::create({.ca_file = authority_.ca_file()}).or_throw();
         }
@@ -283,9 +283,9 @@ TEST_P(BothEnds, ABadCertificateIsRefusedAndALiveServerTakesANewOne) {
         const Result<ConnectionId> connected = pool_->connect_and_wait(url(), recorder, connect_);
         return connected ? "" : connected.error().message;
     };
-    EXPECT_PRED2(contains, failure_with(authority_.issue("IP:127.0.0.1", -1h)), "expired");
+    EXPECT_PRED2(contains, failure_with(authority_.issue(host_names(), -1h)), "expired");
     EXPECT_PRED2(contains, failure_with(authority_.issue("DNS:other.test")), "mismatch");
-    EXPECT_PRED2(contains, failure_with(test::CertificateAuthority{directory_.path() / "other"}.issue()),
+    EXPECT_PRED2(contains, failure_with(test::CertificateAuthority{directory_.path() / "other"}.issue(host_names())),
                  "was refused");
     say("still here");
     await([&] { return served_.messages == Texts{"still here"}; });

@@ -52,10 +52,10 @@ void FeedFlags::declare(CommandLine& command) {
                 "A book is stale while its updates are later than this; 0 is off")
         .option("--max-silence", "DURATION", &max_silence, "Replace a connection that brings no data for this long")
         .option("--max-lag", "DURATION", &max_lag, "Replace a connection that keeps losing by more than this")
-        .flag("--spin", &spin, "Keep a core busy instead of sleeping")
         .option("--ca-file", "FILE", &plain.tls.ca_file, "Trust these PEM certificates in place of the system's")
         .option("--data", "DIR", &data, "For pitside: the venue that runs on this directory (default: pitside-data)")
         .option("--token", "JWT", &token, "For pitside with --url: log in with this (default: $PITSIDE_TOKEN)");
+    io.declare(command);
 }
 
 feed::Options FeedFlags::options() const {
@@ -64,6 +64,7 @@ feed::Options FeedFlags::options() const {
     if (json && csv) throw BadInput{"--json and --csv both print to standard output: give one"};
     if (plain.speed < 0 || (plain.speed > 0 && plain.from.empty()))
         throw BadInput{"--speed is above 0, and goes with --from"};
+    if (plain.threads > 0 && io.bypasses_kernel()) throw BadInput{"one thread drives the port: leave out --threads"};
     if (url && url->empty()) throw BadInput{"--url is empty"};
     if (plain.record.path.empty() && (rotate_size || rotate_every)) throw BadInput{"files rotate only with --record"};
 
@@ -78,7 +79,7 @@ feed::Options FeedFlags::options() const {
     options.max_delay = read_duration("--max-delay", max_delay);
     options.max_silence = read_duration("--max-silence", max_silence);
     options.max_lag = read_duration("--max-lag", max_lag);
-    if (spin) options.poll_interval = {};
+    if (io.wait() == transport::Wait::spin) options.poll_interval = {};
     if (equal_ignoring_case(options.venue, "pitside") && options.from.empty()) {
         const auto client = VenueAddress{data, url, token, plain.tls.ca_file}.client_options();
         options.url = client.url;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pitside/cli/command_line.hpp"
+#include "pitside/cli/io_flags.hpp"
 #include "pitside/trader/feed/options.hpp"
 
 namespace pitside::cli {
@@ -33,7 +33,7 @@ struct FeedFlags {
     std::optional<std::uint64_t> levels;
     bool json = false;
     bool csv = false;
-    bool spin = false;
+    IoFlags io;
 };
 
 }  // namespace pitside::cli

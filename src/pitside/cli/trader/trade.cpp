@@ -8,6 +8,7 @@
 
 #include "pitside/base/log.hpp"
 #include "pitside/cli/flag_values.hpp"
+#include "pitside/cli/io_flags.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/cli/trader/account_flags.hpp"
@@ -33,8 +34,7 @@ struct TradeFlags {
     std::optional<std::string> state;
     std::optional<std::string> metrics;
     std::optional<double> seconds;
-    std::optional<std::uint64_t> cpu;
-    bool spin = false;
+    IoFlags io;
     bool json = false;
 };
 
@@ -148,7 +148,7 @@ void serve_status(transport::Server& server, const transport::Loop& loop, const 
         MetricsPage page;
         report_metrics(run, page);
         feeds.report(page);
-        loop.report(page);
+        report_io(loop, page);
         server.respond(request.id, transport::HttpResponse::text(200, page.text()));
     });
     log::info(fmt::format("metrics at http://{}/metrics", to_string(server.address())));
@@ -180,9 +180,7 @@ Exit trade(const TradeFlags& options) {
     const auto settings = options.strategies.settings(file_text).or_throw<BadInput>();
     const Duration length = options.seconds ? read_seconds("--seconds", *options.seconds) : Duration::max();
 
-    transport::LoopSettings loop_settings;
-    if (options.cpu) loop_settings.cpu = static_cast<unsigned>(std::min<std::uint64_t>(*options.cpu, UINT32_MAX));
-    const auto loop = transport::make_loop(loop_settings).or_throw<BadInput>();
+    const auto loop = options.io.make_loop();
     TradeSetup setup{*loop, options};
     lineup.configure(settings, setup.instruments()).or_throw<BadInput>();
     std::unique_ptr<transport::Server> server;
@@ -202,7 +200,7 @@ Exit trade(const TradeFlags& options) {
 
     const bool full_screen = !options.json && ::isatty(STDOUT_FILENO) != 0;
     std::optional<Console> console{std::in_place, *loop, run, lineup, options.strategies, file_text, full_screen};
-    const Status ended = run.run(options.spin ? transport::Wait::spin : transport::Wait::block, patience);
+    const Status ended = run.run(options.io.wait(), patience);
     console.reset();
     server.reset();
     running = nullptr;
@@ -226,6 +224,7 @@ void declare_trade(CommandLine root, const trader::Registry& strategies) {
                                           "pitside trade --strategy join-best --paper --feed binance:BTCUSDT");
     options->strategies.declare(command, strategies);
     options->account.declare(command);
+    options->io.declare(command);
     command
         .option("--feed", "VENUE[:SYMBOL,...][@URL]", &options->feeds,
                 "An adapter of `pitside feed`, or shm:NAME; give it again for more (default: the venue's own)")
@@ -234,8 +233,6 @@ void declare_trade(CommandLine root, const trader::Registry& strategies) {
         .option("--metrics", "ADDR", &options->metrics,
                 "Serve /metrics and /status there; a port alone is on 127.0.0.1")
         .option("--seconds", "N", &options->seconds, "Stop after so long")
-        .flag("--spin", &options->spin, "Never sleep; takes a whole core")
-        .option("--cpu", "N", &options->cpu, "Run on this CPU")
         .flag("--json", &options->json, "Show nothing until the end, and then one JSON object")
         .flag("--paper", &options->on_paper, "Fill the orders against the feed, and send none. It takes these:");
     options->paper.declare(command);
