@@ -66,7 +66,7 @@ function(shorten_compiles directory)
       compile_by_folder(${target})
     elseif(target MATCHES "_unit$")
       target_compile_options(${target} PRIVATE ${test_headers})
-    else()
+    elseif(NOT target STREQUAL pitside_dpdk) # it has instructions of its own
       target_compile_options(${target} PRIVATE ${standard_headers})
     endif()
   endforeach()
