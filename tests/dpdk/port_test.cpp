@@ -1,14 +1,50 @@
+#include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 
+#include "pitside/base/descriptor.hpp"
 #include "pitside/transport/io/dpdk/dpdk.hpp"
 
-#include "tests/dpdk/veth.hpp"
 #include "tests/transport/rig.hpp"
 
 namespace pitside::transport {
 namespace {
+
+/// Whole frames, at the server's end of the cable.
+class ServersEnd {
+public:
+    ServersEnd() {
+        const sockaddr_ll end{AF_PACKET, htons(ETH_P_ALL), static_cast<int>(::if_nametoindex("server0"))};
+        EXPECT_EQ(::bind(socket_.get(), reinterpret_cast<const sockaddr*>(&end), sizeof end), 0);
+    }
+
+    void send(const std::string& frame) const { EXPECT_GT(::send(socket_.get(), frame.data(), frame.size(), 0), 0); }
+
+    /// The next that has passed, or empty.
+    [[nodiscard]] std::string overhear() const {
+        std::string frame(ETH_FRAME_LEN, 0);
+        frame.resize(std::max<ssize_t>(::recv(socket_.get(), frame.data(), frame.size(), MSG_DONTWAIT), 0));
+        return frame;
+    }
+
+private:
+    Descriptor socket_{::socket(AF_PACKET, SOCK_RAW, 0)};
+};
+
+/// The same TCP segment, so many bytes further on in its stream.
+std::string moved_on(std::string frame, std::uint32_t bytes) {
+    char* const sequence = &frame[38];
+    char* const checksum = &frame[50];
+    const std::uint64_t before = ntohl(load<std::uint32_t>(sequence));
+    const auto after = static_cast<std::uint32_t>(before + bytes);
+    // A checksum is the negative of a sum, modulo 0xffff.
+    const std::uint64_t mended = (ntohs(load<std::uint16_t>(checksum)) + before + 0xffffffff - after) % 0xffff;
+    store(sequence, htonl(after));
+    store(checksum, htons(static_cast<std::uint16_t>(mended)));
+    return frame;
+}
 
 class OnAPort : public LoopTest {
 protected:
@@ -18,14 +54,6 @@ protected:
     std::string failure_to_reach(std::string_view ip, const DialOptions& options = {}) {
         const std::string reason = dial(*Address::from_ip(ip, 9), options).end.value().reason;
         return reason.substr(reason.rfind(": ") + 2);
-    }
-
-    /// From the server's end of the cable, to every host on it.
-    static void inject(const std::string& type_and_payload) {
-        const Descriptor socket{::socket(AF_PACKET, SOCK_RAW, 0)};
-        const sockaddr_ll to{AF_PACKET, 0, static_cast<int>(::if_nametoindex("server0"))};
-        const std::string frame = hex("02 00 00 00 00 02 02 00 00 00 00 09") + type_and_payload;
-        ASSERT_GT(::sendto(socket.get(), frame.data(), frame.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
     }
 };
 ON_BOTH_BACKENDS(OnAPort);
@@ -89,9 +117,11 @@ TEST_P(OnAPort, LoopbackStaysWithTheKernel) {
 }
 
 TEST_P(OnAPort, APingFromItsOwnAddressIsDroppedAndCounted) {
-    const std::string header = hex("08 00 45 00 00 1c 00 00 00 00 40 01 f6 dc c0 00 02 02 c0 00 02 02");
+    const ServersEnd cable;
+    const std::string ethernet = hex("02 00 00 00 00 02 02 00 00 00 00 09 08 00");
+    const std::string ip = hex("45 00 00 1c 00 00 00 00 40 01 f6 dc c0 00 02 02 c0 00 02 02");
     await([&] {
-        inject(header + hex("08 00 f7 ff 00 00 00 00"));
+        cable.send(ethernet + ip + hex("08 00 f7 ff 00 00 00 00"));
         return port().not_ours >= 50;
     });
     EXPECT_TRUE(connected_pair().first.stream.is_open());
@@ -101,11 +131,32 @@ TEST_P(OnAPort, AProcessHasOneSuchLoopAtATime) {
     EXPECT_PRED2(contains, ground().make_loop({}).error().message, "has a loop on DPDK already");
 }
 
-using Reconnects = OnAPort;
-ON_BOTH_BACKENDS(Reconnects);
+/// Tests that are not repeated with packet loss.
+using PacketBuffers = OnAPort;
+ON_BOTH_BACKENDS(PacketBuffers);
+
+TEST_P(PacketBuffers, AreNotAllTakenByWhatWaitsBehindAGap) {
+    const auto [near, far] = connected_pair();
+    const ServersEnd cable;
+    far.send("x");
+    std::string segment;
+    await([&] {
+        segment = cable.overhear();
+        return segment.size() == 55 && segment.back() == 'x';
+    });
+    const std::uint32_t count = port().buffers + 100;
+    for (std::uint32_t place = 2; place < count; ++place) {
+        cable.send(moved_on(segment, place));
+        loop_->poll(Wait::none);
+    }
+    EXPECT_EQ(near.received, "x");
+    EXPECT_GT(port().packets_copied, 0U);
+    cable.send(moved_on(segment, 1));
+    await([&] { return near.received.size() == count && every_buffer_is_free(); });
+}
 
 /// Each connection ends in one of four ways, with data in flight.
-TEST_P(Reconnects, LeaveEveryPacketBufferInItsPool) {
+TEST_P(PacketBuffers, AreAllBackInThePoolAfter10000Reconnects) {
     constexpr std::size_t wanted = 10'000;
     const std::string text = pattern(3000);
     const auto server = Server::listen(*loop_, {.address = ground().host}).or_throw();

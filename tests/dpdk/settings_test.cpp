@@ -35,7 +35,7 @@ TEST(DpdkSettings, EachValueHasItsLimits) {
     EXPECT_FALSE(Settings{}.set("port", "net_" + std::string(1021, 'a')));
 }
 
-TEST(CardClock, FollowsTheCardsRateThoughTheTimeOfDayIsStepped) {
+TEST(DpdkCardClock, FollowsTheCardsRateThoughTheTimeOfDayIsStepped) {
     const Timestamp noon{12h};
     CardClock clock{{7'000, Instant{5s}, noon}};
     clock.adjust({156'257'000, Instant{6s}, noon + 1h});  // 156.25 MHz
