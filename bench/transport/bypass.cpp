@@ -50,7 +50,8 @@ void measure_bypass(const std::filesystem::path& directory, bool quick, Report& 
         show_progress("measuring " + what);
         for (int round = 0; round < rounds; ++round) {
             time_one_round(feed, what + "_dpdk", {.port = veth::settings_for()}, load, samples);
-            time_one_round(feed, what + "_io_uring", {.loop = {.backend = transport::Backend::io_uring}}, load, samples);
+            time_one_round(feed, what + "_io_uring", {.loop = {.backend = transport::Backend::io_uring}}, load,
+                           samples);
         }
         for (const std::string figure : {"p50", "window_p99"}) {
             report.ratio(fmt::format("{}_{}_dpdk_vs_io_uring", what, figure),

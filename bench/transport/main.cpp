@@ -60,7 +60,7 @@ Options parse_options(int argc, char** argv) {
                                             {"json", no_argument, nullptr, 'j'},
                                             {"sweep", no_argument, nullptr, 'w'},
                                             {"dpdk", no_argument, nullptr, 'd'},
-{"only", required_argument, nullptr, 'o'},
+                                            {"only", required_argument, nullptr, 'o'},
                                             {"url", required_argument, nullptr, 'u'},
                                             {"subscribe", required_argument, nullptr, 's'},
                                             {"connections", required_argument, nullptr, 'n'},

@@ -29,7 +29,8 @@ struct Reader final : WebSocketHandler {
 };
 
 Outcome run(const Job& job, const PitsideSettings& settings) {
-    const auto loop = (settings.port ? dpdk::make_loop(*settings.port, settings.loop) : make_loop(settings.loop)).or_throw();
+    const auto loop =
+        (settings.port ? dpdk::make_loop(*settings.port, settings.loop) : make_loop(settings.loop)).or_throw();
     ConnectOptions options;
     options.websocket.latency = settings.latency;
     if (job.url.tls) {

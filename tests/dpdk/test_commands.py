@@ -118,7 +118,17 @@ def test_trade_quotes_is_filled_and_cancels_at_the_end(connector, serve, far_sid
     serve(venue)
     with far_side():
         account = venue.json("key", "maker")
-    flags = ["--strategy", "join-best", "--connector", connector, "--url", venue.url, "--ca-file", certificate, "--live"]
+    flags = [
+        "--strategy",
+        "join-best",
+        "--connector",
+        connector,
+        "--url",
+        venue.url,
+        "--ca-file",
+        certificate,
+        "--live",
+    ]
     secrets = {"PITSIDE_API_KEY": account["api_key"], "PITSIDE_API_SECRET": account["secret"]}
     with Trader(tmp_path, *flags, "--set", "size=2", *ON_DPDK, env=secrets) as trader:
         eventually(lambda: len(trader.quotes()) == 2, seconds=60)

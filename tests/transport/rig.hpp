@@ -37,7 +37,9 @@ inline std::string pattern(std::size_t size) {
 /// What the tests run on. tests/dpdk puts its own in place before they begin.
 struct Ground {
     std::vector<Backend> backends{Backend::io_uring, Backend::epoll};
-    std::function<std::string(Backend)> name_of = [](Backend one) { return one == Backend::epoll ? "epoll" : "io_uring"; };
+    std::function<std::string(Backend)> name_of = [](Backend one) {
+        return one == Backend::epoll ? "epoll" : "io_uring";
+    };
     std::function<Result<std::unique_ptr<Loop>>(const LoopSettings&)> make_loop = transport::make_loop;
     /// Where servers listen.
     Address host;
@@ -50,7 +52,8 @@ inline Ground& ground() {
 
 inline std::string name_of_backend(const testing::TestParamInfo<Backend>& info) { return ground().name_of(info.param); }
 
-#define ON_BOTH_BACKENDS(Suite) INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(ground().backends), name_of_backend)
+#define ON_BOTH_BACKENDS(Suite) \
+    INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(ground().backends), name_of_backend)
 
 /// One end of a raw connection, which keeps all that it receives.
 struct Peer final : StreamHandler {

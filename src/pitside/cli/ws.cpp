@@ -80,10 +80,11 @@ Exit run(const Flags& flags) {
 
 void declare_ws(CommandLine root) {
     const auto flags = std::make_shared<Flags>();
-    CommandLine command = root.subcommand("ws", "A WebSocket client that prints each message and sends each line of input, or an echo server",
-                    "pitside ws --echo --listen 127.0.0.1:9001\n"
-                    "pitside ws ws://127.0.0.1:9001 --send hello --count 1 --latency");
-    command        .option("url", "URL", &flags->url, "ws:// or wss://")
+    CommandLine command = root.subcommand(
+        "ws", "A WebSocket client that prints each message and sends each line of input, or an echo server",
+        "pitside ws --echo --listen 127.0.0.1:9001\n"
+        "pitside ws ws://127.0.0.1:9001 --send hello --count 1 --latency");
+    command.option("url", "URL", &flags->url, "ws:// or wss://")
         .option("--send", "TEXT", &flags->plan.greetings, "Send this whenever the connection opens")
         .option("--header", "'NAME: VALUE'", &flags->headers, "Add this to the request")
         .option("--subprotocol", "NAME", &flags->subprotocols, "Offer this, or as a server accept it")

@@ -32,8 +32,7 @@ EpollLoop::~EpollLoop() {
     for (const Write& write : writes_) abandon(write.work);
 }
 
-void EpollLoop::write(File& file, std::uint64_t offset, Bytes bytes, Sync sync,
-           std::function<void(IoResult<>)> done) {
+void EpollLoop::write(File& file, std::uint64_t offset, Bytes bytes, Sync sync, std::function<void(IoResult<>)> done) {
     const auto write = writes_.insert(writes_.end(), {&file, std::move(done)});
     const auto work = [write, offset, bytes, sync] {
         write->outcome = write->file->write_at(offset, bytes);
@@ -155,10 +154,9 @@ void EpollLoop::on_socket(EpollSocket& socket, std::uint32_t events) {
 
 void EpollLoop::receive(Socket& socket) {
     const int descriptor = socket.descriptor.get();
-    const ssize_t count =
-        socket.timed_receive
-            ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
-            : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
+    const ssize_t count = socket.timed_receive
+                              ? ::recvmsg(descriptor, socket.timed_receive->prepare(buffer_.data(), buffer_.size()), 0)
+                              : ::recv(descriptor, buffer_.data(), buffer_.size(), 0);
     if (count > 0) return received(socket, std::span{buffer_}.first(count));
     if (count == 0 || errno != EAGAIN) receive_ended(socket, count == 0 ? 0 : errno);
 }

@@ -77,9 +77,10 @@ Status set_arguments(Settings& settings, std::string_view text) {
         if (std::exchange(value_is_next, false) || is_among(switches, word)) continue;
         const std::string_view name = word.starts_with("--") ? word.substr(0, word.find('=')) : word;
         if (!is_among(options_with_value, name)) {
-            return Error{fmt::format("{} is not passed to DPDK: `port` names the device, and --cpu the core. These are: "
-                                     "{} {}",
-                                     quote(word), fmt::join(switches, " "), fmt::join(options_with_value, " "))};
+            return Error{
+                fmt::format("{} is not passed to DPDK: `port` names the device, and --cpu the core. These are: "
+                            "{} {}",
+                            quote(word), fmt::join(switches, " "), fmt::join(options_with_value, " "))};
         }
         value_is_next = name == word;
     }
@@ -131,8 +132,8 @@ Status validate(const Settings& settings) {
 
 std::vector<std::string> start_up_arguments(const Settings& settings, unsigned cpu) {
     // Nothing is shared with other processes, so nothing is left behind and two runs cannot collide.
-    std::vector<std::string> words{"pitside", fmt::format("--lcores=0@{}", cpu), "--no-telemetry", "--log-level=warning",
-                                   settings.uses_huge_pages() ? "--in-memory" : "--no-shconf"};
+    std::vector<std::string> words{"pitside", fmt::format("--lcores=0@{}", cpu), "--no-telemetry",
+                                   "--log-level=warning", settings.uses_huge_pages() ? "--in-memory" : "--no-shconf"};
     if (settings.is_virtual()) words.emplace_back("--no-pci");
     words.push_back((settings.is_virtual() ? "--vdev=" : "--allow=") + settings.port);
     words.insert(words.end(), settings.arguments.begin(), settings.arguments.end());

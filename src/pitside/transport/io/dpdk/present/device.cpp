@@ -62,7 +62,8 @@ std::uint16_t only_port(std::string_view device) {
         const rte_device* const owner = device_of(port_id);
         const std::string_view name = owner != nullptr ? rte_dev_name(owner) : "";
         if (name != device) {
-            throw std::runtime_error{fmt::format("DPDK also found {}, which was not named; uninstall its driver", quote(name))};
+            throw std::runtime_error{
+                fmt::format("DPDK also found {}, which was not named; uninstall its driver", quote(name))};
         }
         if (!found) found = port_id;
     }

@@ -88,7 +88,8 @@ private:
         const bool may_sleep = frames == 0 && deadline > time;
         if (!may_sleep && time < next_glance_) return frames > 0;
         next_glance_ = time + glance_period;
-        return EpollLoop::wait_and_dispatch(may_sleep ? std::min(deadline, next_glance_) : Instant::min()) || frames > 0;
+        return EpollLoop::wait_and_dispatch(may_sleep ? std::min(deadline, next_glance_) : Instant::min()) ||
+               frames > 0;
     }
 
     /// Each step calls the socket's owner, who may close it.

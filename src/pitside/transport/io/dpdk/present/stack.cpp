@@ -12,6 +12,7 @@
 
 #include "pitside/transport/io/dpdk/frame_filter.hpp"
 #include "pitside/transport/io/dpdk/present/connection.hpp"
+#include "pitside/transport/io/random.hpp"
 
 namespace pitside::transport::dpdk {
 namespace {
@@ -155,11 +156,7 @@ void Stack::tell_news() {
     with_news_.clear();
 }
 
-std::uint32_t Stack::random() {
-    std::uint32_t number = 0;
-    loop_.random_bytes(std::as_writable_bytes(std::span{&number, 1}));
-    return number;
-}
+std::uint32_t Stack::random() { return random_value<std::uint32_t>(loop_); }
 
 Counters Stack::counters() const noexcept {
     Counters counters = port_.counters();
