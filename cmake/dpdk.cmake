@@ -14,6 +14,10 @@ if(NOT PITSIDE_DPDK)
   return()
 endif()
 
+# lwIP's headers and DPDK's define the same structures, so they cannot meet in one unit.
+set_source_files_properties(${folder}/present/connection.cpp ${folder}/present/stack.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # By name, as DPDK's pkg-config file would want all of its 50 libraries. It loads its drivers at run time.
 foreach(header rte_config.h rte_ethdev.h lwipopts.h)
   unset(found)

@@ -57,8 +57,8 @@ rte_device* device_of(std::uint16_t port_id) {
 /// The drivers of some buses other than PCI look for devices of their own accord.
 std::uint16_t only_port(std::string_view device) {
     std::optional<std::uint16_t> found;
-    std::uint16_t port_id = 0;
-    RTE_ETH_FOREACH_DEV(port_id) {
+    for (std::uint16_t port_id = 0; port_id < RTE_MAX_ETHPORTS; ++port_id) {
+        if (rte_eth_dev_is_valid_port(port_id) == 0) continue;
         const rte_device* const owner = device_of(port_id);
         const std::string_view name = owner != nullptr ? rte_dev_name(owner) : "";
         if (name != device) {
