@@ -49,14 +49,14 @@ def with_headers(source: Path) -> list[Path]:
     return found
 
 
-def units_of_build() -> dict[Path, Unit]:
+def units_of_build(build: Path) -> dict[Path, Unit]:
     """For each source of the build, its unit and the flags that decide what it means."""
     units = {}
-    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+    for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace(str(ROOT), "."))
         file = Path(entry["file"])
         unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-isystem/", "-m"))))
-        for member in UNIT_MEMBER.findall(text_of(file)) if file.is_relative_to(ROOT / "build/units") else [file]:
+        for member in UNIT_MEMBER.findall(text_of(file)) if file.is_relative_to(ROOT / build / "units") else [file]:
             units[(ROOT / member).relative_to(ROOT)] = unit
     return units
 
@@ -82,13 +82,14 @@ def passes(unit: Unit, sources: list[Path], marks: dict[Path, Path]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="a folder that CMake has configured")
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("paths", nargs="*", help="files or folders; the default is every source")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
 
     listed = output_of("git", "ls-files", "--cached", "--others", "--exclude-standard", *arguments.paths)
-    built = units_of_build()
+    built = units_of_build(arguments.build)
     sources = {Path(name): built.get(Path(name), Unit(Path(name))) for name in listed.split() if name.endswith(".cpp")}
     settings = [output_of(TIDY, "--version"), text_of(Path(".clang-tidy"))]
 
