@@ -19,14 +19,19 @@ void append_label(std::string& out, MetricsPage::Label label) {
     out += '"';
 }
 
-std::string braced(MetricsPage::Labels labels, std::string_view upper_bound = {}) {
-    std::string out;
+}  // namespace
+
+void MetricsPage::label_all(Label label) {
+    shared_label_.clear();
+    if (!label.name.empty()) append_label(shared_label_, label);
+}
+
+std::string MetricsPage::braced(Labels labels, std::string_view upper_bound) const {
+    std::string out = shared_label_;
     for (const auto& label : labels) append_label(out, label);
     if (!upper_bound.empty()) append_label(out, {"le", upper_bound});
     return out.empty() ? out : out + '}';
 }
-
-}  // namespace
 
 void MetricsPage::counter(std::string_view name, std::string_view help, std::uint64_t value, Labels labels) {
     lines_of(name, help, "counter") += fmt::format("{}{} {}\n", name, braced(labels), value);

@@ -32,6 +32,9 @@ public:
     /// In seconds.
     void histogram(std::string_view name, std::string_view help, const Histogram& samples, Labels labels = {});
 
+    /// What is reported from now on has this label too. An empty name ends that.
+    void label_all(Label label);
+
     /// The samples of each name stand together, in whatever order they were reported.
     [[nodiscard]] std::string text() const;
 
@@ -42,9 +45,11 @@ private:
     };
 
     std::string& lines_of(std::string_view name, std::string_view help, std::string_view type);
+    [[nodiscard]] std::string braced(Labels labels, std::string_view upper_bound = {}) const;
 
     Buckets buckets_;
     std::vector<Family> families_;
+    std::string shared_label_;
 };
 
 }  // namespace pitside

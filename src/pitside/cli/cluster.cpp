@@ -48,8 +48,8 @@ public:
         if (flags_.nodes.empty()) throw BadInput{"give --nodes, such as n1,n2,n3; the first will lead"};
         if (secret_file.empty()) throw BadInput{"give --secret-file FILE; it is made if it is missing"};
         const auto names = transport::split_items(flags_.nodes, ',');
-        const View view =
-            operations::found(random_id(), {names.begin(), names.end()}, flags_.minimum).or_throw<BadInput>();
+        View view = operations::found(random_id(), {names.begin(), names.end()}, flags_.minimum).or_throw<BadInput>();
+        view.shard = config_.shard;
 
         const std::string taken = fmt::format("etcd already holds a cluster named {}", stored_.cluster());
         if (stored_.exists()) {
@@ -148,6 +148,7 @@ public:
         std::string text;
         JsonWriter json{text};
         json.begin_object().field("cluster", stored_.cluster());
+        if (flags_.json || view.shard != 0) json.field("shard", view.shard);
         json.field("cluster_id", fmt::format("{:016x}", view.cluster_id)).field("epoch", view.epoch);
         json.field("primary", view.primary).key("in_sync").begin_array();
         for (const venue::Member& member : view.in_sync) json.value(member.name);
@@ -209,7 +210,7 @@ void declare_cluster(CommandLine root) {
         CommandLine command = group.subcommand(name, summary, "pitside cluster " + name + arguments + where);
         flags->settings.declare(command, [&](std::string_view key) {
             return key.starts_with("etcd.") || key == "cluster.name" ||
-                   (name == "init" && key == "cluster.secret_file");
+                   (name == "init" && (key == "cluster.secret_file" || key == "shard"));
         });
         if (name == "init") {
             command.option("--nodes", "NAME,...", &flags->nodes, "Those that may lead; the first does")

@@ -249,10 +249,54 @@ struct RaiseRules {
     PITSIDE_FIELDS(version)
 };
 
+/// Funds that one shard has debited, for another to credit.
+struct ShardTransfer {
+    ShardId from = 0;
+    ShardId to = 0;
+    /// Counts the transfers from the one to the other, from 1.
+    std::uint64_t number = 0;
+    Name account;
+    Symbol asset;
+    Decimal amount;
+    Timestamp time{};
+    /// If not zero, it brings back the transfer of this number, which its sender could not credit.
+    std::uint64_t returns = 0;
+
+    PITSIDE_FIELDS(from, to, number, account, asset, amount, time, returns)
+};
+
+/// Debits free funds, for the account of the same name on another shard. Sent again with the same `id`, it moves
+/// nothing.
+struct SendFunds {
+    Name account;
+    Symbol asset;
+    Decimal amount;
+    ShardId to = 0;
+    ClientId id;
+
+    PITSIDE_FIELDS(account, asset, amount, to, id)
+};
+
+/// Credits the next transfer from its shard, or sends it back if that cannot be done. A repeat moves nothing.
+struct ReceiveFunds {
+    ShardTransfer transfer;
+
+    PITSIDE_FIELDS(transfer)
+};
+
+/// Forgets the transfers to a shard up to this number, as that shard has received them.
+struct SettleFunds {
+    ShardId to = 0;
+    std::uint64_t number = 0;
+
+    PITSIDE_FIELDS(to, number)
+};
+
 /// An action's place in this list is its stored and sent type: add new ones at the end.
 using Action = std::variant<Tick, PlaceOrder, CancelOrder, AmendOrder, CancelAll, ReplaceOrder, PlacePair, AddAsset,
                             AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw, AddKey, RevokeKey,
-                            OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules, ResumeSession>;
+                            OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules, ResumeSession,
+                            SendFunds, ReceiveFunds, SettleFunds>;
 
 /// Who asked.
 struct Origin {

@@ -93,7 +93,8 @@ struct Rejected {
     PITSIDE_FIELDS(reason)
 };
 
-/// A deposit, or with a negative amount a withdrawal, and the balance after it.
+/// A deposit, or with a negative amount a withdrawal, and the balance after it. Each end of a transfer between shards
+/// is one too.
 struct FundsMoved {
     std::uint64_t account_seq = 0;
     Units amount;

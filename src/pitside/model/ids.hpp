@@ -6,7 +6,11 @@
 
 namespace pitside {
 
-// The core numbers assets, markets and accounts from 1, in the order in which they were added.
+/// A shard's number. A venue that is not divided is shard 0.
+using ShardId = std::uint8_t;
+
+// A core numbers assets, markets and accounts from 1, in the order in which they were added. Across shards, only their
+// names agree.
 enum class AssetId : std::uint32_t { none };
 enum class MarketId : std::uint32_t { none };
 enum class AccountId : std::uint32_t { none, fees };
@@ -21,6 +25,12 @@ enum class KeyId : std::uint64_t { none, root };
 /// The venue's rising number for an order: the shard in bits 45 to 52, above a count from 1. A JavaScript number
 /// holds it exactly.
 enum class OrderNumber : std::uint64_t { none };
+
+constexpr int order_count_bits = 45;
+
+[[nodiscard]] constexpr ShardId shard_of(OrderNumber number) noexcept {
+    return static_cast<ShardId>(static_cast<std::uint64_t>(number) >> order_count_bits);
+}
 
 /// A command's place in the journal, from 1.
 using Sequence = std::uint64_t;

@@ -36,6 +36,7 @@ Subject subject_of(const Action& action, const Catalog& catalog) {
         [](const SetCapacity&) { return Subject{.op = "set_capacity"}; },
         [&](const Deposit& deposit) { return moving("deposit", deposit); },
         [&](const Withdraw& withdraw) { return moving("withdraw", withdraw); },
+        [&](const SendFunds& send) { return moving("transfer", send); },
         [](const AddKey& add) { return Subject{.op = "add_key", .account = text(add.account)}; },
         [](const RevokeKey&) { return Subject{.op = "revoke_key"}; },
         [](const auto&) { return Subject{}; },

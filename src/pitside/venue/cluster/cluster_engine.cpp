@@ -152,6 +152,11 @@ private:
 
     /// Once the first view has come.
     void join(const View& view) {
+        if (view.shard != replica.options.shard) {
+            return halt({fmt::format("this cluster is shard {}, and {} holds shard {}: correct --shard or --shards, and "
+                                     "use a directory that is empty or that shard's",
+                                     view.shard, replica.directory.root(), replica.options.shard)});
+        }
         if (!corruption_.empty()) return repair(view);
         const bool founds = view.has({options.name, 0});
         if (founds && options.follower) return halt({options.name + " is the cluster's first node, and no follower"});

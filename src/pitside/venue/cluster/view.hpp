@@ -43,6 +43,9 @@ struct View {
     /// Why no node may serve, until an operator clears it.
     std::string halted;
 
+    /// Order numbers depend on it, so a node that was given another would compute another history.
+    std::uint8_t shard = 0;
+
     [[nodiscard]] bool has(const Member& member) const { return std::ranges::count(in_sync, member) != 0; }
     [[nodiscard]] bool admits(std::string_view name) const { return std::ranges::count(nodes, name) != 0; }
 

@@ -7,25 +7,6 @@
 namespace pitside::venue::core {
 namespace {
 
-/// A name that is not valid is never looked at, as its length cannot be trusted.
-const Asset* find_asset(const Shard& shard, const Symbol& name) noexcept {
-    return is_valid(name) ? shard.catalog.asset(name.view()) : nullptr;
-}
-
-AccountRecord* find_account(const Shard& shard, const Name& name) noexcept {
-    const Account* const account = is_valid(name) ? shard.catalog.account(name.view()) : nullptr;
-    return account == nullptr ? nullptr : shard.find(account->id);
-}
-
-/// Null if it is new and there is no room for it.
-AccountRecord* find_or_open_account(Shard& shard, const Name& name) {
-    if (AccountRecord* const known = find_account(shard, name)) return known;
-    if (shard.accounts.size() > shard.capacity.accounts) return nullptr;  // `fees` does not count
-    const Account account{.id = static_cast<AccountId>(shard.accounts.size() + 1), .name = name};
-    shard.log.emit([&] { return AccountChanged{account}; });
-    return &shard.add_account(account);
-}
-
 /// The terms of a deposit or a withdrawal, as given. Its account is `none` if there is no such.
 Result<Movement, Reason> movement_of(const Shard& shard, const auto& command, int sign) noexcept {
     const Asset* const asset = find_asset(shard, command.asset);
@@ -48,19 +29,40 @@ std::optional<Reason> check_reference(const Shard& shard, const Movement& moveme
     return *earlier == movement ? Reason::none : Reason::duplicate_reference;
 }
 
-void move_funds(Shard& shard, AccountRecord& account, Movement movement) {
+void carry_out_movement(Shard& shard, AccountRecord& account, Movement movement) {
     movement.account = account.settings.id;
-    Holding& holding = account.holdings[movement.asset];
-    holding.free += movement.amount;
-    shard.supply[movement.asset] += movement.amount;
     if (!movement.reference.empty()) shard.references.remember(movement);
-    shard.log.emit([&] {
-        return FundsMoved{++account.last_event, movement.amount, shard.now, movement.reference,
-                          describe(movement.account, movement.asset, holding)};
-    });
+    move_funds(shard, account, movement.asset, movement.amount, movement.reference);
 }
 
 }  // namespace
+
+const Asset* find_asset(const Shard& shard, const Symbol& name) noexcept {
+    return is_valid(name) ? shard.catalog.asset(name.view()) : nullptr;
+}
+
+AccountRecord* find_account(const Shard& shard, const Name& name) noexcept {
+    const Account* const account = is_valid(name) ? shard.catalog.account(name.view()) : nullptr;
+    return account == nullptr ? nullptr : shard.find(account->id);
+}
+
+AccountRecord* find_or_open_account(Shard& shard, const Name& name) {
+    if (AccountRecord* const known = find_account(shard, name)) return known;
+    if (shard.accounts.size() > shard.capacity.accounts) return nullptr;  // `fees` does not count
+    const Account account{.id = static_cast<AccountId>(shard.accounts.size() + 1), .name = name};
+    shard.log.emit([&] { return AccountChanged{account}; });
+    return &shard.add_account(account);
+}
+
+void move_funds(Shard& shard, AccountRecord& account, AssetId asset, Units amount, const Name& reference) {
+    Holding& holding = account.holdings[asset];
+    holding.free += amount;
+    shard.supply[asset] += amount;
+    shard.log.emit([&] {
+        return FundsMoved{++account.last_event, amount, shard.now, reference,
+                          describe(account.settings.id, asset, holding)};
+    });
+}
 
 Reason carry_out(Shard& shard, const AddAsset& command) {
     if (!is_valid(command.asset)) return Reason::bad_name;
@@ -141,7 +143,7 @@ Reason carry_out(Shard& shard, const Deposit& command) {
     if (shard.supply[movement->asset] + movement->amount > max_units) return Reason::too_large;
     AccountRecord* const account = find_or_open_account(shard, command.account);
     if (account == nullptr) return Reason::at_capacity;
-    move_funds(shard, *account, *movement);
+    carry_out_movement(shard, *account, *movement);
     return Reason::none;
 }
 
@@ -153,7 +155,7 @@ Reason carry_out(Shard& shard, const Withdraw& command) {
     if (account == nullptr) return Reason::insufficient_funds;
     if (account->settings.frozen) return Reason::account_frozen;
     if (account->holdings[movement->asset].free < -movement->amount) return Reason::insufficient_funds;
-    move_funds(shard, *account, *movement);
+    carry_out_movement(shard, *account, *movement);
     return Reason::none;
 }
 

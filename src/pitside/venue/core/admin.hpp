@@ -17,4 +17,14 @@ namespace pitside::venue::core {
 [[nodiscard]] Reason carry_out(Shard& shard, const RaiseRules& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const Checkpoint& command);
 
+// Null if there is none. A name that is not valid is never looked at, as its length cannot be trusted.
+[[nodiscard]] const Asset* find_asset(const Shard& shard, const Symbol& name) noexcept;
+[[nodiscard]] AccountRecord* find_account(const Shard& shard, const Name& name) noexcept;
+
+/// Null if it is new and there is no room for it.
+[[nodiscard]] AccountRecord* find_or_open_account(Shard& shard, const Name& name);
+
+/// Brings free funds into the shard, or with a negative amount takes them out.
+void move_funds(Shard& shard, AccountRecord& account, AssetId asset, Units amount, const Name& reference);
+
 }  // namespace pitside::venue::core

@@ -6,6 +6,7 @@
 #include "pitside/venue/core/lookahead.hpp"
 #include "pitside/venue/core/session_commands.hpp"
 #include "pitside/venue/core/trading.hpp"
+#include "pitside/venue/core/transfers.hpp"
 
 namespace pitside::venue {
 namespace core {

@@ -14,6 +14,7 @@ Core::Core(Core&&) noexcept = default;
 Core& Core::operator=(Core&&) noexcept = default;
 Core::~Core() = default;
 
+ShardId Core::shard() const noexcept { return shard_->number; }
 Sequence Core::seq() const noexcept { return shard_->log.seq(); }
 Timestamp Core::time() const noexcept { return shard_->now; }
 std::uint64_t Core::hash() const noexcept { return shard_->log.hash(); }
@@ -75,6 +76,13 @@ Reason Core::check(const PlaceOrder& order) const noexcept {
 Ticks Core::last_price(MarketId market) const noexcept {
     const auto* const record = shard_->find(market);
     return record == nullptr ? Ticks{} : record->last_price;
+}
+
+const Lanes& Core::lanes() const noexcept { return shard_->lanes; }
+
+std::uint64_t Core::transfer_number(AccountId account, const ClientId& id) const noexcept {
+    const auto* const receipt = shard_->receipts.find(account, id);
+    return receipt == nullptr ? 0 : receipt->number;
 }
 
 SetCapacity Core::capacity() const noexcept {

@@ -10,6 +10,7 @@
 #include "pitside/model/catalog.hpp"
 #include "pitside/model/command.hpp"
 #include "pitside/model/event.hpp"
+#include "pitside/venue/core/lane.hpp"
 
 namespace pitside::venue {
 
@@ -28,7 +29,7 @@ public:
     using Visitor = FunctionRef<void(const Entry&)>;
 
     struct Options {
-        std::uint8_t shard = 0;
+        ShardId shard = 0;
         /// Keys the hash tables, so that no client can choose ids that collide. It changes no event and no query.
         std::uint64_t table_seed = 0;
     };
@@ -47,6 +48,8 @@ public:
     /// A core that goes on as the saved one would have. It refuses bytes that describe no possible state, but there is
     /// no checksum: damage that describes another one is the caller's to find.
     [[nodiscard]] static Result<Core> restore(Options options, Bytes bytes);
+
+    [[nodiscard]] ShardId shard() const noexcept;
 
     /// Of the last command applied.
     [[nodiscard]] Sequence seq() const noexcept;
@@ -80,6 +83,11 @@ public:
 
     /// Why the order's fields or its market's limits would get it rejected. The book and the account are not looked at.
     [[nodiscard]] Reason check(const PlaceOrder& order) const noexcept;
+
+    [[nodiscard]] const Lanes& lanes() const noexcept;
+
+    /// The number of the transfer that a `SendFunds` with this id made, or zero if none is remembered.
+    [[nodiscard]] std::uint64_t transfer_number(AccountId account, const ClientId& id) const noexcept;
 
     /// Every field is given.
     [[nodiscard]] SetCapacity capacity() const noexcept;

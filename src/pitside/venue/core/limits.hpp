@@ -20,12 +20,14 @@ constexpr Units max_quote_filled{Int128{1} << 120};
 constexpr Rate whole_rate{1'000'000};
 constexpr int max_decimals = 18;
 constexpr std::int64_t max_slices = 100;
-constexpr int order_count_bits = 45;
 
 constexpr std::size_t max_assets = 65'536;
 constexpr std::size_t max_keys = 1'000'000;
 constexpr std::size_t remembered_outcomes = 4096;
 constexpr std::size_t remembered_references = 1'000'000;
+constexpr std::size_t remembered_transfers = 100'000;
+/// From one shard to one other.
+constexpr std::size_t max_unsettled_transfers = 10'000;
 
 /// What `SetCapacity` changes.
 struct Capacity {

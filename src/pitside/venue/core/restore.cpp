@@ -8,6 +8,7 @@
 #include "pitside/venue/core/saved_state.hpp"
 #include "pitside/venue/core/settings.hpp"
 #include "pitside/venue/core/trading.hpp"
+#include "pitside/venue/core/transfers.hpp"
 
 namespace pitside::venue {
 namespace core {
@@ -260,6 +261,27 @@ private:
     bool take(const Movement& movement) {
         if (!is_valid(movement.reference) || shard_.references.find(movement.reference) != nullptr) return false;
         shard_.references.remember(movement);
+        return true;
+    }
+
+    bool take(const saved::LaneEntry& entry) {
+        return entry.other != shard_.number && entry.received <= INT64_MAX && entry.settled <= INT64_MAX &&
+               shard_.lanes.emplace(entry.other, Lane{entry.received, entry.settled}).second;
+    }
+
+    bool take(const ShardTransfer& transfer) {
+        const auto lane = shard_.lanes.find(transfer.to);
+        if (lane == shard_.lanes.end() || transfer.from != shard_.number || !is_valid(transfer) ||
+            transfer.number != lane->second.sent() + 1) {
+            return false;
+        }
+        lane->second.unsettled.push_back(transfer);
+        return true;
+    }
+
+    bool take(const Receipt& receipt) {
+        if (!is_valid(receipt.id) || shard_.receipts.find(receipt.account, receipt.id) != nullptr) return false;
+        shard_.receipts.remember(receipt);
         return true;
     }
 

@@ -5,6 +5,7 @@
 
 #include "pitside/model/command.hpp"
 #include "pitside/model/event.hpp"
+#include "pitside/venue/core/receipts.hpp"
 #include "pitside/venue/core/references.hpp"
 
 // What `Core::save` writes: a 32-bit version, and then records in the native encoding, from a `Start` to an `End`. A
@@ -78,6 +79,15 @@ struct InSession {
     PITSIDE_FIELDS(order)
 };
 
+/// Its unsettled transfers follow, in order.
+struct LaneEntry {
+    ShardId other = 0;
+    std::uint64_t received = 0;
+    std::uint64_t settled = 0;
+
+    PITSIDE_FIELDS(other, received, settled)
+};
+
 struct End {
     PITSIDE_FIELDS()
 };
@@ -85,6 +95,6 @@ struct End {
 /// A record's place in this list is its stored type: add new ones at the end. The outcomes that a session remembers
 /// come right after it, oldest first.
 using Record = std::variant<Start, End, Asset, MarketEntry, AccountEntry, Funds, OrderEntry, Queued, Key, Session,
-                            Outcome, InSession, Movement>;
+                            Outcome, InSession, Movement, LaneEntry, ShardTransfer, Receipt>;
 
 }  // namespace pitside::venue::core::saved

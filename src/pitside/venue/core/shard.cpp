@@ -2,10 +2,11 @@
 
 namespace pitside::venue::core {
 
-Shard::Shard(std::uint8_t shard_number, std::uint64_t table_seed)
+Shard::Shard(ShardId shard_number, std::uint64_t table_seed)
     : hasher{table_seed},
       last_order_number{std::uint64_t{shard_number} << order_count_bits},
-      max_order_number{last_order_number + (std::uint64_t{1} << order_count_bits) - 1} {
+      max_order_number{last_order_number + (std::uint64_t{1} << order_count_bits) - 1},
+      number{shard_number} {
     add_account({.id = AccountId::fees, .name = Name{"fees"}});
 }
 

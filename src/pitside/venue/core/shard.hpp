@@ -8,9 +8,11 @@
 #include "pitside/model/command.hpp"
 #include "pitside/venue/core/event_log.hpp"
 #include "pitside/venue/core/expiries.hpp"
+#include "pitside/venue/core/lane.hpp"
 #include "pitside/venue/core/node_memory.hpp"
 #include "pitside/venue/core/order_record.hpp"
 #include "pitside/venue/core/pool.hpp"
+#include "pitside/venue/core/receipts.hpp"
 #include "pitside/venue/core/references.hpp"
 #include "pitside/venue/core/sessions.hpp"
 
@@ -27,7 +29,7 @@ struct Hint {
 
 /// All that a core knows. The rules are the functions that take one.
 struct Shard {
-    Shard(std::uint8_t shard_number, std::uint64_t table_seed);
+    Shard(ShardId shard_number, std::uint64_t table_seed);
 
     // Each is null if the id names nothing.
     [[nodiscard]] MarketRecord* find(MarketId id) const noexcept { return entry(markets, id); }
@@ -110,6 +112,10 @@ struct Shard {
     Checkpoint before_checkpoint;
     std::uint32_t rules_version = 1;
     AccountRecord nobody{Account{}};
+
+    ShardId number;
+    Lanes lanes;
+    Receipts receipts;
 
 private:
     template <class Record>

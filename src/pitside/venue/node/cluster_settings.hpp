@@ -20,7 +20,11 @@ struct EtcdSettings {
 
 /// `ClusterOptions` as an operator gives them: with files named, and not yet read.
 struct ClusterSettings {
+    static constexpr std::size_t max_shards = 32;
+
     std::string name;
+    /// A front has these in place of a name: the clusters that it follows, by their shards' numbers.
+    std::vector<std::string> shards;
     std::string node;
     bool follower = false;
     std::string secret_file;
@@ -37,6 +41,9 @@ struct ClusterSettings {
 
 /// URLs with commas between. One with no scheme is http, as for etcd's own client.
 [[nodiscard]] Result<std::vector<std::string>> parse_endpoints(std::string_view text);
+
+/// Names of clusters, with commas between.
+[[nodiscard]] Result<std::vector<std::string>> parse_shards(std::string_view text);
 
 /// An http or https URL with no path.
 [[nodiscard]] Result<std::string> parse_origin(std::string_view text);

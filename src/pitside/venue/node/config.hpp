@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pitside/model/ids.hpp"
 #include "pitside/transport/io/address.hpp"
 #include "pitside/transport/io/loop_settings.hpp"
 #include "pitside/transport/io/socket.hpp"
@@ -24,6 +25,7 @@ struct Config {
     std::string setup;
     /// A saved answer of Binance's `exchangeInfo`, whose markets come before the script or take the sample's place.
     std::string markets_from;
+    ShardId shard = 0;
 
     transport::Address listen{.port = 8080};
     /// Where the admin routes and metrics are, if not on the trading port.

@@ -84,6 +84,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
            .journal = config.journal,
            .retention = config.retention,
            .reader_threads = !hooks_.take_readers,
+           .shard = config.shard,
            .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
            .cluster = hooks_.cluster,
            .history = history_file(data_, config.history)}},

@@ -39,6 +39,10 @@ public:
         return value;
     }
 
+    [[nodiscard]] bool has(std::string_view name) const {
+        return fault_.empty() && root_[name].error() == simdjson::SUCCESS;
+    }
+
     std::string text(std::string_view name, std::optional<element> from = {}) {
         return std::string{get<std::string_view>(name, from)};
     }
@@ -90,7 +94,9 @@ std::string to_json(const View& view) {
     for (const Member& member : view.in_sync) write_member(json.begin_object(), member).end_object();
     json.end_array().field("min_in_sync", view.min_in_sync).field("forming", view.forming).key("nodes").begin_array();
     for (const std::string& name : view.nodes) json.value(name);
-    json.end_array().field("successor", view.successor).field("halted", view.halted).end_object();
+    json.end_array().field("successor", view.successor).field("halted", view.halted);
+    if (view.shard != 0) json.field("shard", view.shard);
+    json.end_object();
     return text;
 }
 
@@ -106,18 +112,21 @@ std::string to_json(const Registration& registration) {
 Result<View> parse_view(const std::string& json) {
     RecordReader record{json};
     const auto min_in_sync = record.get<std::uint64_t>("min_in_sync");
+    const auto shard = record.has("shard") ? record.get<std::uint64_t>("shard") : 0;
     View view{.cluster_id = record.id("cluster_id"),
               .epoch = record.get<std::uint64_t>("epoch"),
               .primary = record.text("primary"),
               .min_in_sync = static_cast<std::uint32_t>(min_in_sync),
               .forming = record.get<bool>("forming"),
               .successor = record.text("successor"),
-              .halted = record.text("halted")};
+              .halted = record.text("halted"),
+              .shard = static_cast<std::uint8_t>(shard)};
     for (const element member : record.list("in_sync")) view.in_sync.push_back(record.member(member));
     for (const element name : record.list("nodes")) {
         record.expect(name.is_string(), "nodes");
         if (name.is_string()) view.nodes.emplace_back(name.get_string().value_unsafe());
     }
+    record.expect(shard == view.shard, "shard");
     record.expect(view.cluster_id != 0, "cluster_id");
     record.expect(min_in_sync >= 1 && min_in_sync <= View::max_nodes, "min_in_sync");
     record.expect(view.nodes.size() <= View::max_nodes, "nodes");
