@@ -16,6 +16,7 @@ LAYERS = [
     "venue/journal",
     "venue/cluster",
     "venue/history",
+    "venue/shards",
     "venue/gateway",
     "venue/node",
     "trader",

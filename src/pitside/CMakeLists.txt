@@ -49,9 +49,10 @@ pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::nati
 pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal
                 PRIVATE CURL::libcurl fmt::fmt OpenSSL::Crypto simdjson::simdjson)
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
+pitside_library(shards FOLDERS venue/shards PUBLIC pitside::cluster PRIVATE fmt::fmt)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
-                pitside::transport PRIVATE fmt::fmt pitside::binance)
+                pitside::shards pitside::transport PRIVATE fmt::fmt pitside::binance)
 pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::auth pitside::journal PRIVATE fmt::fmt)
 pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials pitside::gateway
                 PRIVATE fmt::fmt pitside::binance pitside::settings pitside::text_file)

@@ -18,6 +18,7 @@ namespace {
 struct AdminFlags {
     VenueAddress venue;
     std::map<std::string_view, std::optional<std::string>> fields;
+    std::optional<std::string> shard;
     bool json = false;
 };
 
@@ -90,7 +91,8 @@ std::string post(std::string_view route, const AdminFlags& given) {
         if (value) json.field(field, *value);
     }
     json.end_object();
-    return given.venue.call_admin(route, body);
+    const std::string query = given.shard ? "?shard=" + transport::query_encode(*given.shard) : "";
+    return given.venue.call_admin(std::string{route} + query, body);
 }
 
 void declare_op(CommandLine& admin, std::string_view name, const std::string& example_arguments) {
@@ -106,7 +108,22 @@ void declare_op(CommandLine& admin, std::string_view name, const std::string& ex
                            help_for(op.name, field.name));
         }
     }
+    command.option("--shard", "N", &options->shard, "Through a front: the shard, where no market tells it");
     finish(command, options, [&op, &given = *options] { return post(op.name, given); });
+}
+
+void declare_transfer(CommandLine& admin) {
+    const auto options = std::make_shared<AdminFlags>();
+    auto& fields = options->fields;
+    CommandLine command = admin.subcommand("transfer", "Move an account's free funds between shards, through a front",
+                                           "pitside admin transfer buyer USD 1000 0 1 --id move-3");
+    for (const std::string_view field : {"account", "asset", "amount"}) {
+        command.argument(capitals(field), &fields[field], help_for("transfer", field));
+    }
+    command.argument("FROM", &fields["from"], "The shard that they leave")
+        .argument("TO", &fields["to"], "The shard that they go to")
+        .option("--id", "ID", &fields["id"], "Sent again with the same one, it moves nothing");
+    finish(command, options, [&given = *options] { return post("transfer", given); });
 }
 
 void declare_listing(CommandLine& admin, const AdminListing& listing) {
@@ -117,6 +134,7 @@ void declare_listing(CommandLine& admin, const AdminListing& listing) {
         command.option(fmt::format("--{}", filter), "NAME", &options->fields[filter],
                        fmt::format("Only this {}'s", filter));
     }
+    command.option("--shard", "N", &options->fields["shard"], "Through a front: only this shard's");
     if (std::string_view{listing.name} != "capacity") {
         command.option("--offset", "N", &options->fields["offset"], "Skip this many rows")
             .option("--limit", "N", &options->fields["limit"], "At most this many rows (default: 1000; at most 10000)");
@@ -191,6 +209,7 @@ void declare_admin(CommandLine root) {
     declare_op(admin, "set_capacity", "--orders 1000000");
     declare_op(admin, "deposit", "buyer USD 1000 --reference wire-17");
     declare_op(admin, "withdraw", "buyer USD 250 --reference payout-4");
+    declare_transfer(admin);
     declare_op(admin, "cancel", "buyer b1");
     declare_op(admin, "cancel_all", "buyer --market BTCUSD");
 
@@ -199,6 +218,7 @@ void declare_admin(CommandLine root) {
     declare_listing(admin, {"accounts", "List the accounts, with their fees and limits", {"account"}});
     declare_listing(admin, {"balances", "List the balances that are not zero", {"account"}});
     declare_listing(admin, {"orders", "List the open orders", {"account", "market"}});
+    declare_listing(admin, {"transfers", "List the transfers that are on their way between shards", {"account"}});
     declare_listing(admin, {"capacity", "Show how much the venue holds"});
 
     declare_fault(admin);

@@ -8,6 +8,7 @@
 // Binance writes an amount with eight decimals. One that needs more gets more here, and is never rounded.
 namespace pitside::binance {
 
+[[nodiscard]] std::string padded(std::string plain);
 [[nodiscard]] std::string padded(Decimal value);
 [[nodiscard]] std::string padded(Units amount, const Asset& asset);
 [[nodiscard]] std::string padded(Rate rate);

@@ -80,9 +80,16 @@ Ticks Core::last_price(MarketId market) const noexcept {
 
 const Lanes& Core::lanes() const noexcept { return shard_->lanes; }
 
-std::uint64_t Core::transfer_number(AccountId account, const ClientId& id) const noexcept {
-    const auto* const receipt = shard_->receipts.find(account, id);
-    return receipt == nullptr ? 0 : receipt->number;
+const Lane& Core::lane(ShardId other) const noexcept {
+    static const Lane unused;
+    const auto found = shard_->lanes.find(other);
+    return found == shard_->lanes.end() ? unused : found->second;
+}
+
+std::optional<Receipt> Core::receipt(AccountId account, const ClientId& id) const noexcept {
+    const Receipt* const found = shard_->receipts.find(account, id);
+    if (found == nullptr) return std::nullopt;
+    return *found;
 }
 
 SetCapacity Core::capacity() const noexcept {

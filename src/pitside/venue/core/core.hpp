@@ -85,9 +85,9 @@ public:
     [[nodiscard]] Reason check(const PlaceOrder& order) const noexcept;
 
     [[nodiscard]] const Lanes& lanes() const noexcept;
-
-    /// The number of the transfer that a `SendFunds` with this id made, or zero if none is remembered.
-    [[nodiscard]] std::uint64_t transfer_number(AccountId account, const ClientId& id) const noexcept;
+    /// An empty one if no funds have moved between the two.
+    [[nodiscard]] const Lane& lane(ShardId other) const noexcept;
+    [[nodiscard]] std::optional<Receipt> receipt(AccountId account, const ClientId& id) const noexcept;
 
     /// Every field is given.
     [[nodiscard]] SetCapacity capacity() const noexcept;

@@ -23,6 +23,20 @@ struct Lane {
 /// By the other shard. There is none until the first transfer.
 using Lanes = std::map<ShardId, Lane>;
 
+/// What became of a `SendFunds`.
+struct Receipt {
+    Units amount;
+    std::uint64_t number = 0;
+    AccountId account{};
+    AssetId asset{};
+    ClientId id;
+    ShardId to = 0;
+    /// The other shard could not credit it, and the funds are back.
+    bool returned = false;
+
+    PITSIDE_FIELDS(amount, number, account, asset, id, to, returned)
+};
+
 /// A transfer's name in all of the venue, which each `FundsMoved` of it has as its reference.
 [[nodiscard]] inline std::string transfer_name(ShardId from, ShardId to, std::uint64_t number) {
     return "transfer-" + std::to_string(from) + '-' + std::to_string(to) + '-' + std::to_string(number);

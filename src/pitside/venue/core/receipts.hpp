@@ -1,27 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <string_view>
 
-#include "pitside/model/amounts.hpp"
-#include "pitside/model/fields.hpp"
-#include "pitside/model/ids.hpp"
+#include "pitside/venue/core/lane.hpp"
 #include "pitside/venue/core/limits.hpp"
 
 namespace pitside::venue::core {
-
-/// What became of a `SendFunds`.
-struct Receipt {
-    Units amount;
-    std::uint64_t number = 0;
-    AccountId account{};
-    AssetId asset{};
-    ClientId id;
-    ShardId to = 0;
-
-    PITSIDE_FIELDS(amount, number, account, asset, id, to)
-};
 
 /// The latest, by account and id. Traders choose those ids, so they are kept apart from an operator's references.
 class Receipts {
@@ -40,6 +27,12 @@ public:
         }
         const Receipt& kept = receipts_.emplace_back(receipt);
         by_id_.emplace(std::pair{kept.account, kept.id.view()}, &kept);
+    }
+
+    void mark_returned(ShardId to, std::uint64_t number) noexcept {
+        const auto found = std::find_if(receipts_.rbegin(), receipts_.rend(),
+                                        [&](const Receipt& each) { return each.to == to && each.number == number; });
+        if (found != receipts_.rend()) found->returned = true;
     }
 
 private:

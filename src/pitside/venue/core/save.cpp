@@ -98,7 +98,7 @@ void Core::save(FunctionRef<void(Bytes)> write) const {
         out.put(saved::LaneEntry{other, lane.received, lane.settled});
         for (const ShardTransfer& transfer : lane.unsettled) out.put(transfer);
     }
-    for (const core::Receipt& receipt : shard.receipts.oldest_first()) out.put(receipt);
+    for (const Receipt& receipt : shard.receipts.oldest_first()) out.put(receipt);
     out.put(saved::End{});
     out.flush();
 }

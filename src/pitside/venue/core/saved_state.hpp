@@ -5,7 +5,7 @@
 
 #include "pitside/model/command.hpp"
 #include "pitside/model/event.hpp"
-#include "pitside/venue/core/receipts.hpp"
+#include "pitside/venue/core/lane.hpp"
 #include "pitside/venue/core/references.hpp"
 
 // What `Core::save` writes: a 32-bit version, and then records in the native encoding, from a `Start` to an `End`. A

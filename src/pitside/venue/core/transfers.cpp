@@ -83,6 +83,7 @@ Reason carry_out(Shard& shard, const ReceiveFunds& command) {
         back.returns = transfer.number;
         send_off(shard, back);
     }
+    if (transfer.returns != 0) shard.receipts.mark_returned(transfer.from, transfer.returns);
     shard.lanes[transfer.from].received = transfer.number;
     return Reason::none;
 }

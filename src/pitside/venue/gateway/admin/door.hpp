@@ -5,8 +5,8 @@
 #include "pitside/protocol/script/reader.hpp"
 #include "pitside/protocol/script/subject.hpp"
 #include "pitside/transport/server/server.hpp"
-#include "pitside/venue/cluster/sequencer.hpp"
 #include "pitside/venue/gateway/access.hpp"
+#include "pitside/venue/shards/teller.hpp"
 
 namespace pitside::venue {
 
@@ -22,11 +22,11 @@ struct PracticeRoutes {
 /// The JSON routes of docs/admin.md, for callers with an admin's token.
 class AdminDoor {
 public:
-    AdminDoor(transport::Loop& loop, Sequencer& sequencer, const auth::MasterSecret& master, transport::Server& server,
+    AdminDoor(transport::Loop& loop, const Shards& shards, Teller& teller, const auth::MasterSecret& master, transport::Server& server,
               PracticeRoutes practice);
 
-    /// What the sequencer tells its listener.
-    void on_room_changed();
+    /// What a shard's sequencer tells its listener.
+    void on_room_changed(const ServedShard& shard);
 
 private:
     /// A command on its way through the journal.
@@ -35,11 +35,18 @@ private:
         script::Subject subject;
         /// For a new key: how long its first token lasts.
         Duration valid_for{};
+        const ServedShard* shard = nullptr;
     };
 
     struct Translated {
         Action action;
         Pending pending;
+    };
+
+    struct Unanswered {
+        transport::RequestId request;
+        /// Once it waits for a command of that shard.
+        const ServedShard* shard = nullptr;
     };
 
     void serve(const transport::ServerRequest& request);
@@ -48,9 +55,13 @@ private:
     [[nodiscard]] Result<Key> caller_of(const transport::ServerRequest& request) const;
 
     /// Nothing if the answer has to wait for the journal.
-    std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op,
+    std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op, const ServedShard* shard,
                                                   const transport::ServerRequest& request);
-    Result<Translated> translate_op(std::string_view op, std::string_view body);
+    std::optional<transport::HttpResponse> transfer(const Key& caller, const transport::ServerRequest& request);
+    void await(transport::RequestId request, const ServedShard* shard);
+
+    /// `shard` is null if the request names none, and the op's market must then tell.
+    Result<Translated> translate_op(std::string_view op, std::string_view body, const ServedShard* shard);
     Result<Translated> translate_new_key(std::string_view body);
     Result<Translated> translate_revocation(std::string_view body);
 
@@ -58,12 +69,13 @@ private:
     [[nodiscard]] std::string describe_new_key(const Key& key, Duration valid_for) const;
 
     transport::Loop& loop_;
-    Sequencer& sequencer_;
+    const Shards& shards_;
+    Teller& teller_;
     const auth::MasterSecret& master_;
     transport::Server& server_;
     PracticeRoutes practice_;
     script::Reader reader_;
-    std::deque<transport::RequestId> unanswered_;
+    std::deque<Unanswered> unanswered_;
 };
 
 }  // namespace pitside::venue

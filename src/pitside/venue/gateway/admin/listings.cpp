@@ -31,23 +31,32 @@ struct Selection {
 /// Counts every row, and writes those of the selected page into an open array.
 class Page {
 public:
-    Page(JsonWriter& json, const Catalog& catalog, const Selection& selection)
+    /// `total` counts the rows of the shards before too. With `names_shard`, each row says whose it is.
+    Page(JsonWriter& json, const Core& core, const Selection& selection, std::uint64_t& total, bool names_shard)
         : json_{json},
-          catalog_{catalog},
+          catalog_{core.catalog()},
           selection_{selection},
-          printer_{catalog, [&json](std::string_view row) { json.literal(row); }, {.times = true}} {}
+          opening_{names_shard ? fmt::format(R"({{"shard":{},)", core.shard()) : "{"},
+          printer_{catalog_, [this](std::string_view row) { write(row); }, {.times = true}},
+          total_{total} {}
 
     void operator()(const auto& row) {
         if (count_row()) printer_.entry(row);
     }
 
     void operator()(const Key& key) {
-        if (!selection_.has(key.account) || !count_row()) return;
-        write_key(json_.begin_object(), key, catalog_);
-        json_.end_object();
+        if (selection_.has(key.account)) add([&](JsonWriter& json) { write_key(json, key, catalog_); });
     }
 
-    [[nodiscard]] std::uint64_t total() const noexcept { return total_; }
+    void operator()(const ShardTransfer& transfer) {
+        if (selection_.account != nullptr && selection_.account->name != transfer.account) return;
+        add([&](JsonWriter& json) {
+            json.field("transfer", transfer_name(transfer.from, transfer.to, transfer.number)).field("to", transfer.to);
+            json.field("account", transfer.account.view()).field("asset", transfer.asset.view());
+            json.field("amount", to_string(transfer.amount)).field("time", transfer.time.time_since_epoch().count());
+            if (transfer.returns != 0) json.field("returns", transfer_name(transfer.to, transfer.from, transfer.returns));
+        });
+    }
 
 private:
     /// Whether the row is on the page.
@@ -56,11 +65,23 @@ private:
         return index >= selection_.offset && index - selection_.offset < selection_.limit;
     }
 
+    void add(FunctionRef<void(JsonWriter&)> write_fields) {
+        if (!count_row()) return;
+        std::string row;
+        JsonWriter json{row};
+        write_fields(json.begin_object());
+        json.end_object();
+        write(row);
+    }
+
+    void write(std::string_view row) { json_.literal(std::string{opening_}.append(row.substr(1))); }
+
     JsonWriter& json_;
     const Catalog& catalog_;
     const Selection& selection_;
+    std::string opening_;
     script::Printer printer_;
-    std::uint64_t total_ = 0;
+    std::uint64_t& total_;
 };
 
 void list_assets(const Core& core, const Selection&, Page& page) {
@@ -97,6 +118,12 @@ void list_orders(const Core& core, const Selection& selection, Page& page) {
 
 void list_keys(const Core& core, const Selection&, Page& page) { core.visit_keys(page); }
 
+void list_transfers(const Core& core, const Selection&, Page& page) {
+    for (const auto& [other, lane] : core.lanes()) {
+        for (const ShardTransfer& transfer : lane.unsettled) page(transfer);
+    }
+}
+
 struct Listing {
     std::string_view name;
     void (*write)(const Core&, const Selection&, Page&);
@@ -107,7 +134,8 @@ constexpr auto listings = std::to_array<Listing>({{"assets", list_assets},
                                                   {"accounts", list_accounts},
                                                   {"balances", list_balances},
                                                   {"orders", list_orders},
-                                                  {"keys", list_keys}});
+                                                  {"keys", list_keys},
+{"transfers", list_transfers}});
 
 Status select(Selection& selection, std::string_view name, const std::string& value, const Catalog& catalog) {
     if (name == "account") {
@@ -118,8 +146,9 @@ Status select(Selection& selection, std::string_view name, const std::string& va
         selection.market = catalog.market(value);
         return selection.market != nullptr ? Status{} : Error{"there is no market " + quote(value)};
     }
+    if (name == "shard") return {};
     if (name != "offset" && name != "limit") {
-        return Error{fmt::format("unknown parameter {}; there are account, market, offset and limit", quote(name))};
+        return Error{fmt::format("unknown parameter {}; there are account, market, shard, offset and limit", quote(name))};
     }
     const auto count = parse_count(value);
     if (!count) return Error{fmt::format("{}: {}", name, count.error().message)};
@@ -139,12 +168,28 @@ Result<Selection> parse_selection(std::string_view query, const Catalog& catalog
     return selection;
 }
 
+void write_shard(JsonWriter& json, const ServedShard& shard, const Shards& shards) {
+    const Core& core = shard.core();
+    json.begin_object().field("shard", shard.number()).field("up", shard.is_up());
+    json.field("primary", shard.sequencer().standing().primary).field("seq", core.seq());
+    json.field("markets", core.catalog().markets().size()).field("open_orders", core.open_order_count());
+    std::string trouble = shard.trouble();
+    for (const auto& [id, market] : core.catalog().markets()) {
+        const ServedShard& holder = *shards.with_market(market.name.view());
+        if (&holder == &shard || !trouble.empty()) continue;
+        trouble = fmt::format("its market {} is hidden by that of shard {}", market.name.view(), holder.number());
+    }
+    if (!trouble.empty()) json.field("trouble", trouble);
+    json.end_object();
+}
+
 void write_status(JsonWriter& json, const Sequencer& sequencer) {
     const Core& core = sequencer.core();
     const Standing standing = sequencer.standing();
     json.field("role", name_of(standing.role)).field("epoch", sequencer.epoch()).field("seq", core.seq());
     json.field("hash", fmt::format("{:016x}", core.hash())).field("markets", core.catalog().markets().size());
     json.field("accounts", core.catalog().accounts().size()).field("open_orders", core.open_order_count());
+    json.field("shard", core.shard());
     if (sequencer.in_cluster()) json.field("name", standing.name).field("primary", standing.primary);
     if (!standing.trouble.empty()) json.field("trouble", standing.trouble);
     json.key("in_sync").begin_array();
@@ -155,28 +200,57 @@ void write_status(JsonWriter& json, const Sequencer& sequencer) {
         if (node.lag) json.field("lag", *node.lag);
         json.end_object();
     }
-    json.end_array().end_object();
+    json.end_array();
+}
+
+HttpResponse list_rows(const Listing& listing, const Shards& shards, const ServedShard* only, std::string_view query) {
+    std::string body;
+    JsonWriter json{body};
+    json.begin_object().key(listing.name).begin_array();
+    std::uint64_t total = 0;
+    // An account or a market need only be on one of the shards.
+    bool selected = false;
+    std::string fault;
+    for (const ServedShard* const shard : shards) {
+        if (only != nullptr && shard != only) continue;
+        if (shard->is_lost()) return unavailable(outage_of(*shard, shards));
+        const auto selection = parse_selection(query, shard->core().catalog());
+        if (!selection) {
+            fault = selection.error().message;
+            continue;
+        }
+        selected = true;
+        Page page{json, shard->core(), *selection, total, shards.are_several()};
+        listing.write(shard->core(), *selection, page);
+    }
+    if (!selected) return failure(400, "malformed", fault);
+    json.end_array().field("total", total).end_object();
+    return HttpResponse::json(200, body + '\n');
 }
 
 }  // namespace
 
-HttpResponse list(const Sequencer& sequencer, std::string_view mode, std::string_view name, std::string_view query) {
-    const Core& core = sequencer.core();
+HttpResponse list(const Shards& shards, const ServedShard* only, std::string_view mode, std::string_view name,
+                  std::string_view query) {
+    const ServedShard& shard = only != nullptr ? *only : shards.home();
     std::string body;
     JsonWriter json{body};
     if (name == "status") {
-        write_status(json.begin_object().field("mode", mode), sequencer);
+        write_status(json.begin_object().field("mode", mode), shard.sequencer());
+        if (shards.are_several()) {
+            json.key("shards").begin_array();
+            for (const ServedShard* const each : shards) write_shard(json, *each, shards);
+            json.end_array();
+        }
+        json.end_object();
     } else if (name == "capacity") {
+        if (shard.is_lost()) return unavailable(outage_of(shard, shards));
+        const Core& core = shard.core();
         script::Printer{core.catalog(), [&](std::string_view entry) { body = entry; }}.entry(core.capacity());
     } else {
         const auto listing = std::ranges::find(listings, name, &Listing::name);
         if (listing == listings.end()) return failure(404, "unknown_route", "there is no listing " + quote(name));
-        const auto selection = parse_selection(query, core.catalog());
-        if (!selection) return failure(400, "malformed", selection.error().message);
-
-        Page page{json.begin_object().key(name).begin_array(), core.catalog(), *selection};
-        listing->write(core, *selection, page);
-        json.end_array().field("total", page.total()).end_object();
+        return list_rows(*listing, shards, name == "keys" ? &shard : only, query);
     }
     return HttpResponse::json(200, body + '\n');
 }

@@ -6,6 +6,7 @@
 
 #include "pitside/protocol/auth/master_secret.hpp"
 #include "pitside/protocol/script/printer.hpp"
+#include "pitside/venue/gateway/access.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -41,6 +42,17 @@ transport::HttpResponse failure(int status, std::string_view error, std::string_
     std::string body;
     JsonWriter{body}.begin_object().field("error", error).field("message", message).end_object();
     return transport::HttpResponse::json(status, body + '\n');
+}
+
+transport::HttpResponse unavailable(std::string_view cause) {
+    transport::HttpResponse response = failure(503, "unavailable", cause);
+    response.headers.push_back({"Retry-After", "1"});
+    return response;
+}
+
+std::string outage_of(const ServedShard& shard, const Shards& shards) {
+    if (!shards.are_several()) return std::string{adrift_text};
+    return fmt::format("shard {} is out of reach: {}", shard.number(), shard.trouble());
 }
 
 transport::HttpResponse outcome_of(Sequence seq, Outcome outcome, std::span<const Event> events,

@@ -6,6 +6,7 @@
 #include "pitside/model/catalog.hpp"
 #include "pitside/protocol/script/subject.hpp"
 #include "pitside/transport/http/message.hpp"
+#include "pitside/venue/shards/shards.hpp"
 
 // The JSON that the admin routes answer with.
 namespace pitside::venue {
@@ -15,6 +16,12 @@ namespace pitside::venue {
 
 /// `error` is for programs, and `message` for people.
 [[nodiscard]] transport::HttpResponse failure(int status, std::string_view error, std::string_view message);
+
+/// The request was not carried out, unless `cause` says that it may be.
+[[nodiscard]] transport::HttpResponse unavailable(std::string_view cause);
+
+/// The cause, where a shard is lost.
+[[nodiscard]] std::string outage_of(const ServedShard& shard, const Shards& shards);
 
 /// A journalled command's sequence number and events; with status 422 and an `error` if the rules rejected it.
 [[nodiscard]] transport::HttpResponse outcome_of(Sequence seq, Outcome outcome, std::span<const Event> events,

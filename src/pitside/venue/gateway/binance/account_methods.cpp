@@ -1,7 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "pitside/model/notation.hpp"
 #include "pitside/venue/gateway/binance/methods.hpp"
+#include "pitside/venue/shards/funds.hpp"
 
 namespace pitside::venue::binance_door {
 namespace {
@@ -12,7 +16,7 @@ struct Rates {
 };
 
 Rates rates_of(const Call& call, const Market& market) noexcept {
-    const Account& account = *call.core().catalog().account(call.key.account);
+    const Account account = call.account_settings();
     return {account.maker_fee.value_or(market.maker_fee), account.taker_fee.value_or(market.taker_fee)};
 }
 
@@ -21,15 +25,55 @@ void write_rates(JsonWriter& json, Rates rates) {
     json.field("buyer", binance::padded(Rate{})).field("seller", binance::padded(Rate{})).end_object();
 }
 
+/// Those of any shard, in the order in which they were added.
+std::vector<std::string_view> asset_names(const Shards& shards) {
+    std::vector<std::string_view> names;
+    std::set<std::string_view> seen;
+    for (const ServedShard* const shard : shards) {
+        for (const auto& [id, asset] : shard->core().catalog().assets()) {
+            if (!shards.are_several() || seen.insert(asset.name.view()).second) names.push_back(asset.name.view());
+        }
+    }
+    return names;
+}
+
+/// It leaves the object open.
+JsonWriter& write_funds(JsonWriter& json, std::string_view asset, const Funds& funds) {
+    json.begin_object().field("asset", asset).field("free", binance::padded(funds.free.text()));
+    return json.field("locked", binance::padded(funds.locked.text()));
+}
+
 void write_balances(JsonWriter& json, const Call& call, bool with_zeros) {
     json.begin_array();
-    for (const auto& [id, asset] : call.core().catalog().assets()) {
-        const Balance balance = call.core().balance(call.key.account, id);
-        if (!with_zeros && !balance.free && !balance.locked) continue;
-        json.begin_object().field("asset", asset.name.view()).field("free", binance::padded(balance.free, asset));
-        json.field("locked", binance::padded(balance.locked, asset)).end_object();
+    for (const std::string_view asset : asset_names(call.context.shards)) {
+        const Funds funds = funds_in_all(call.context.shards, call.account_name().view(), asset);
+        if (with_zeros || funds.free || funds.locked) write_funds(json, asset, funds).end_object();
     }
     json.end_array();
+}
+
+void write_parts(JsonWriter& json, const Call& call, bool with_zeros) {
+    const Shards& shards = call.context.shards;
+    const std::vector<std::string_view> assets = asset_names(shards);
+    json.begin_array();
+    for (const ServedShard* const shard : shards) {
+        json.begin_object().field("shard", shard->number()).field("up", shard->is_up()).key("balances").begin_array();
+        for (const std::string_view asset : assets) {
+            const Funds funds = funds_on(*shard, shards, call.account_name().view(), asset);
+            if (!with_zeros && !funds.free && !funds.locked) continue;
+            write_funds(json, asset, funds).field("inTransit", binance::padded(funds.in_transit.text())).end_object();
+        }
+        json.end_array().end_object();
+    }
+    json.end_array();
+}
+
+/// On any shard.
+bool is_frozen(const Call& call) {
+    return std::ranges::any_of(call.context.branches, [&](const Branch& branch) {
+        const Account* const account = branch.core().catalog().account(call.account_name().view());
+        return account != nullptr && account->frozen;
+    });
 }
 
 /// Of the parameter `listenKey`, if it is the caller's. If there is none, the call has failed.
@@ -64,13 +108,14 @@ void account_status(Call& call) {
             .field("buyerCommission", 0)
             .field("sellerCommission", 0);
         write_rates(json.key("commissionRates"), rates);
-        json.field("canTrade", !catalog.account(call.key.account)->frozen && call.key.account != AccountId::fees);
+        json.field("canTrade", !is_frozen(call) && call.key.account != AccountId::fees);
         for (const char* const absent :
              {"canWithdraw", "canDeposit", "brokered", "requireSelfTradePrevention", "preventSor"}) {
             json.field(absent, false);
         }
-        json.field("updateTime", milliseconds_of(call.core().time())).field("accountType", "SPOT");
+        json.field("updateTime", milliseconds_of(call.context.last_change())).field("accountType", "SPOT");
         write_balances(json.key("balances"), call, with_zeros);
+        if (call.context.shards.are_several()) write_parts(json.key("shards"), call, with_zeros);
         json.key("permissions").literal(R"(["SPOT"])").field("uid", static_cast<std::uint32_t>(call.key.account));
         json.end_object();
     });

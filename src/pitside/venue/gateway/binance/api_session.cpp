@@ -140,7 +140,7 @@ void ApiSession::log_out() {
 
 void ApiSession::write_status(JsonWriter& json) const {
     json.begin_object();
-    if (context_.core().key(key_)) {
+    if (context_.key(key_)) {
         json.field("apiKey", auth::api_key_of(key_)).field("authorizedSince", milliseconds_of(logged_on_));
     } else {
         json.key("apiKey").null().key("authorizedSince").null();
@@ -212,7 +212,7 @@ void list_subscriptions(Call& call) {
 void subscribe_session(Call& call) {
     ApiSession* const session = sound_session(call);
     if (session == nullptr) return;
-    const auto key = call.core().key(session->key());
+    const auto key = call.context.key(session->key());
     if (!key) return call.fail(Failure{-1002, "You are not authorized to execute this request.", 401});
     answer_subscription(call, *session, *key, true);
 }

@@ -31,6 +31,21 @@ const Market* find_market(const Catalog& catalog, Parameters& parameters, std::s
     return nullptr;
 }
 
+bool Call::move_to(Branch& branch) {
+    branch_ = &branch;
+    if (!branch.shard.is_up()) fail(branch.outage());
+    return branch.shard.is_up();
+}
+
+AccountId Call::account() const noexcept { return branch_ == &context.home() ? key.account : account_settings().id; }
+
+Account Call::account_settings() const noexcept {
+    const Account* const account = core().catalog().account(account_name().view());
+    return account != nullptr ? *account : Account{AccountId{UINT32_MAX}, account_name()};
+}
+
+const Name& Call::account_name() const noexcept { return context.home().core().catalog().account(key.account)->name; }
+
 std::optional<Listing> Call::listing() {
     const auto symbol = parameters.text(parameters.required("symbol"));
     const Market* const market = symbol ? find_market(core().catalog(), parameters, *symbol) : nullptr;
@@ -63,7 +78,8 @@ void Call::submit(const Action& action, binance::Attempt attempt, Submitted next
         if (outcome.reason != Reason::none) return go_on(*call, binance::failure_of(outcome.reason, attempt));
         go_on(*call, Applied{outcome, events});
     };
-    const Refusal refusal = context.sequencer.request(key.id, action, applied);
+    const ServedShard& shard = branch_->shard;
+    const Refusal refusal = shard.sequencer().request(context.shards.key_on(shard, key.id), action, applied);
     if (refusal != Refusal::none) std::exchange(submitted_, nullptr)(*this, failure_for(refusal));
 }
 
@@ -72,11 +88,11 @@ void Call::ask(Inquiries::Subject subject, const history::Question& question,
     const auto give_up = [call = shared_from_this(), otherwise = std::move(otherwise)](const Failure& failure) {
         otherwise ? otherwise(*call) : call->fail(failure);
     };
-    if (!context.inquiries.has_history()) return give_up(failures::unsupported("this venue keeps no history"));
+    if (!branch_->inquiries.has_history()) return give_up(failures::unsupported("this venue keeps no history"));
     const bool is_public = question.account.id == AccountId::none;
-    if (context.inquiries.waiting() >= (is_public ? longest_public_line : longest_line))
+    if (branch_->inquiries.waiting() >= (is_public ? longest_public_line : longest_line))
         return give_up(failures::busy());
-    context.inquiries.ask(
+    branch_->inquiries.ask(
         subject, question,
         [call = shared_from_this(), next = std::move(next), give_up](const Result<Inquiries::Answer>& found) {
             if (call->is_answered()) return;
@@ -85,17 +101,24 @@ void Call::ask(Inquiries::Subject subject, const history::Question& question,
 }
 
 void Call::when_current(Next next) {
-    context.sequencer.when_current([call = shared_from_this(), next = std::move(next)] {
+    branch_->shard.sequencer().when_current([call = shared_from_this(), next = std::move(next)] {
         if (!call->is_answered()) next(*call);
     });
 }
 
-void Call::when_tapes_are_whole(std::vector<MarketId> markets, Next next) {
-    const auto lacking = std::ranges::find(markets, nullptr, [&](MarketId id) { return context.tapes.whole(id); });
+void Call::when_all_are_known(Next next) {
+    context.shards.when_known([call = shared_from_this(), next = std::move(next)] {
+        if (call->context.is_adrift()) call->fail(failures::unavailable("the node is cut off from its cluster"));
+        if (!call->is_answered()) next(*call);
+    });
+}
+
+void Call::when_tapes_are_whole(std::vector<PlacedMarket> markets, Next next) {
+    const auto lacking = std::ranges::find(markets, nullptr, &PlacedMarket::tape);
     if (lacking == markets.end()) return next(*this);
-    const MarketId awaited = *lacking;
-    context.tapes.when_whole(
-        awaited, [call = shared_from_this(), markets = std::move(markets), next = std::move(next)](const Status& read) {
+    const PlacedMarket awaited = *lacking;
+    awaited.branch->tapes.when_whole(
+        awaited.id, [call = shared_from_this(), markets = std::move(markets), next = std::move(next)](const Status& read) {
             if (call->is_answered()) return;
             read ? call->when_tapes_are_whole(markets, next) : call->fail(failures::unavailable(read.error().message));
         });

@@ -23,14 +23,25 @@ public:
     using Submitted = std::function<void(Call&, const Result<Applied, Failure>&)>;
 
     Call(Context& shared, Parameters given, const transport::Address& from)
-        : context{shared}, parameters{std::move(given)}, peer{from} {}
+        : context{shared}, parameters{std::move(given)}, peer{from}, branch_{&shared.home()} {}
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
     virtual ~Call() = default;
 
     /// Null for REST, or once the connection is gone.
     [[nodiscard]] virtual ApiSession* session() noexcept { return nullptr; }
-    [[nodiscard]] const Core& core() const noexcept { return context.core(); }
+
+    /// The shard that the call is at: at first that of its `symbol`, or else the home shard.
+    [[nodiscard]] Branch& branch() const noexcept { return *branch_; }
+    [[nodiscard]] const Core& core() const noexcept { return branch_->core(); }
+
+    /// If it is false, that shard is not up, and the call has failed.
+    [[nodiscard]] bool move_to(Branch& branch);
+
+    /// The caller's on that shard. Where the shard has not opened it yet, its id names nothing.
+    [[nodiscard]] AccountId account() const noexcept;
+    [[nodiscard]] Account account_settings() const noexcept;
+    [[nodiscard]] const Name& account_name() const noexcept;
 
     /// The market that `symbol` names. If there is none, the call has failed.
     [[nodiscard]] std::optional<Listing> listing();
@@ -49,7 +60,9 @@ public:
     void ask(Inquiries::Subject subject, const history::Question& question,
              std::function<void(Call&, const Inquiries::Answer&)> next, Next otherwise = {});
     void when_current(Next next);
-    void when_tapes_are_whole(std::vector<MarketId> markets, Next next);
+    /// See `Shards::when_known`.
+    void when_all_are_known(Next next);
+    void when_tapes_are_whole(std::vector<PlacedMarket> markets, Next next);
 
     void answer(FunctionRef<void(JsonWriter&)> write);
     void fail(const Failure& failure);
@@ -59,7 +72,7 @@ public:
     Context& context;
     Parameters parameters;
     transport::Address peer;
-    /// Once it has been authenticated.
+    /// Once it has been authenticated. Its account is by the id on the home shard.
     Key key;
 
 protected:
@@ -72,6 +85,7 @@ protected:
 private:
     void finish(int code, int status, std::string json);
 
+    Branch* branch_;
     Submitted submitted_;
     bool is_answered_ = false;
 };

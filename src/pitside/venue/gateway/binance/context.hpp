@@ -1,53 +1,61 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
+#include "pitside/venue/gateway/binance/branch.hpp"
 #include "pitside/venue/gateway/binance/deadlines.hpp"
 #include "pitside/venue/gateway/binance/keyring.hpp"
 #include "pitside/venue/gateway/binance/limits.hpp"
-#include "pitside/venue/gateway/binance/market_streams.hpp"
-#include "pitside/venue/gateway/binance/open_orders.hpp"
 #include "pitside/venue/gateway/binance/user_streams.hpp"
+
+namespace pitside::venue {
+class Teller;
+}
 
 namespace pitside::venue::binance_door {
 
 /// All that the door's requests and connections share.
 struct Context {
-    Context(transport::Loop& node_loop, Sequencer& node_sequencer, History* history, const auth::MasterSecret& master,
-            const BinanceDoorOptions& options)
-        : loop{node_loop},
-          sequencer{node_sequencer},
-          inquiries{history},
-          tapes{sequencer, inquiries},
-          open_orders{sequencer},
-          keyring{master},
-          limits{options},
-          deadlines{loop, options.answer_timeout},
-          outlets{loop, options},
-          market_streams{loop, sequencer, tapes},
-          user_streams{loop, sequencer, options.listen_key_lifetime} {}
+    Context(transport::Loop& node_loop, const Shards& node_shards, Teller& node_teller,
+            const auth::MasterSecret& master, const BinanceDoorOptions& options);
 
-    [[nodiscard]] const Core& core() const noexcept { return sequencer.core(); }
-    [[nodiscard]] bool is_adrift() const noexcept { return !sequencer.is_following(); }
+    [[nodiscard]] Branch& home() noexcept { return branches.front(); }
+    [[nodiscard]] Branch& branch_of(const ServedShard& shard) noexcept {
+        return branches[shards.are_several() ? shard.number() : 0];
+    }
+    // Where no shard has the market or the order, these give the home shard's.
+    [[nodiscard]] Branch& branch_of(std::string_view symbol) noexcept;
+    [[nodiscard]] Branch& branch_of(OrderNumber order) noexcept;
+
+    [[nodiscard]] Listing listing_of(const Order& order) noexcept {
+        return Listing::of(branch_of(order.number).core().catalog(), order.market);
+    }
+
+    [[nodiscard]] std::optional<Key> key(KeyId id) const noexcept { return shards.home().core().key(id); }
+
+    /// No shard is up.
+    [[nodiscard]] bool is_adrift() const noexcept;
 
     /// As clients are told it.
     [[nodiscard]] Timestamp server_time() const noexcept { return loop.wall_time() + skew; }
+    /// Of the last command of any shard.
+    [[nodiscard]] Timestamp last_change() const noexcept;
     /// No trade is later.
-    [[nodiscard]] Timestamp market_time() const noexcept { return std::max(loop.wall_time(), core().time()); }
+    [[nodiscard]] Timestamp market_time() const noexcept { return std::max(loop.wall_time(), last_change()); }
 
     /// For an order that was sent without one.
     [[nodiscard]] ClientId make_id();
 
     transport::Loop& loop;
-    Sequencer& sequencer;
-    Inquiries inquiries;
-    Tapes tapes;
-    OpenOrders open_orders;
+    const Shards& shards;
+    Teller& teller;
+    /// In the order of `shards`.
+    std::deque<Branch> branches;
     Keyring keyring;
     Limits limits;
     Deadlines deadlines;
     Outlets outlets;
-    MarketStreams market_streams;
     UserStreams user_streams;
 
     Duration skew{};

@@ -60,7 +60,8 @@ Result<Claim, Failure> read_claim(Security security, Call& call, std::string_vie
 }
 
 void run_as(const Method& method, Call& call, const Claim& claim) {
-    const auto key = call.core().key(claim.key);
+    const auto key = call.context.key(claim.key);
+    if (!key && !call.context.home().shard.is_up()) return call.fail(call.context.home().outage());
     if (!key) return call.fail(failures::rejected_key());
     if (!claim.signature.empty() &&
         !call.context.keyring.verify(*key, call.parameters.signed_text(), claim.signature)) {
@@ -75,8 +76,12 @@ void authenticate_and_run(const Method& method, Call& call, std::string_view api
     const auto claim = read_claim(method.security, call, api_key);
     if (!claim) return call.fail(claim.error());
     // A key that is unknown here may be newer than this node.
-    if (method.security != Security::read && call.core().key(claim->key)) return run_as(method, call, *claim);
-    call.when_current([&method, claim = *claim](Call& current) { run_as(method, current, claim); });
+    const bool knows_key = call.context.key(claim->key).has_value();
+    if (knows_key && method.security != Security::read) return run_as(method, call, *claim);
+    const auto run = [&method, claim = *claim](Call& current) {
+        if (!current.parameters.has("symbol") || current.move_to(current.branch())) run_as(method, current, claim);
+    };
+    knows_key && call.parameters.has("symbol") ? call.when_current(run) : call.when_all_are_known(run);
 }
 
 }  // namespace
@@ -87,6 +92,8 @@ void dispatch(const Method& method, const std::shared_ptr<Call>& call, std::stri
     const auto excess =
         context.limits.spend_weight(call->peer, method.weight(call->parameters), context.loop.wall_time());
     if (excess) return call->fail(*excess);
+    const Parameters& parameters = call->parameters;
+    if (parameters.has("symbol") && !call->move_to(context.branch_of(parameters.peek("symbol")))) return;
 
     method.security == Security::none ? method.run(*call) : authenticate_and_run(method, *call, api_key);
     if (!call->is_answered()) context.deadlines.watch(call);

@@ -4,14 +4,14 @@
 
 namespace pitside::venue {
 
-BinanceDoor::BinanceDoor(transport::Loop& loop, Sequencer& sequencer, History* history,
+BinanceDoor::BinanceDoor(transport::Loop& loop, const Shards& shards, Teller& teller,
                          const auth::MasterSecret& master, const BinanceDoorOptions& options)
-    : context_{std::make_unique<binance_door::Context>(loop, sequencer, history, master, options)} {}
+    : context_{std::make_unique<binance_door::Context>(loop, shards, teller, master, options)} {}
 
 BinanceDoor::~BinanceDoor() = default;
 
 void BinanceDoor::serve_on(transport::Server& server) {
-    last_applied_ = context_->core().seq();
+    for (binance_door::Branch& branch : context_->branches) branch.last_applied = branch.core().seq();
     const auto route = [&](std::initializer_list<const char*> paths, binance_door::Route* serve) {
         for (const char* const path : paths) {
             server.route("", path, [this, &server, serve](const auto& request) { serve(*context_, server, request); });
@@ -22,34 +22,36 @@ void BinanceDoor::serve_on(transport::Server& server) {
     route({"/ws-api/v3", "/ws-api/v3/"}, binance_door::serve_api);
 }
 
-void BinanceDoor::on_applied(const Command& command, std::span<const Event> events) {
+void BinanceDoor::on_applied(const ServedShard& shard, const Command& command, std::span<const Event> events) {
     binance_door::Context& context = *context_;
-    if (std::exchange(last_applied_, command.seq) + 1 != command.seq) {
+    binance_door::Branch& branch = context.branch_of(shard);
+    if (std::exchange(branch.last_applied, command.seq) + 1 != command.seq) {
         context.outlets.close_all("the node skipped ahead to a snapshot");
     }
     for (const Event& event : events) {
         if (const auto* const trade = std::get_if<Trade>(&event)) {
-            context.tapes.follow(*trade);
+            branch.tapes.follow(*trade);
         } else if (const auto* const revoked = std::get_if<KeyRevoked>(&event)) {
             context.keyring.forget(revoked->key);
             context.user_streams.revoke(revoked->key);
         }
     }
-    context.open_orders.follow(command.seq, events);
-    context.user_streams.publish(events);
-    context.market_streams.publish(events);
+    branch.open_orders.follow(command.seq, events);
+    context.user_streams.publish(shard, events);
+    branch.market_streams.publish(events);
 }
 
-void BinanceDoor::on_batch_end() { context_->market_streams.publish_tops(); }
+void BinanceDoor::on_batch_end(const ServedShard& shard) { context_->branch_of(shard).market_streams.publish_tops(); }
 
-void BinanceDoor::on_room_changed() {
-    if (context_->is_adrift()) context_->outlets.close_all("the node is cut off from its cluster");
+void BinanceDoor::on_room_changed(const ServedShard& shard) {
+    if (context_->is_adrift()) return context_->outlets.close_all("the node is cut off from its cluster");
+    if (!shard.is_up()) context_->branch_of(shard).market_streams.close_readers("a market's shard is out of reach");
 }
 
 void BinanceDoor::skew_clock(Duration by) noexcept { context_->skew = by; }
 
 void BinanceDoor::seed(MarketId market, Duration interval, std::vector<Candle> candles) {
-    context_->tapes.seed(market, interval, std::move(candles));
+    context_->home().tapes.seed(market, interval, std::move(candles));
 }
 
 void BinanceDoor::report(MetricsPage& page) const {

@@ -17,7 +17,9 @@ class Server;
 
 namespace pitside::venue {
 
-class History;
+class ServedShard;
+class Shards;
+class Teller;
 
 namespace binance_door {
 struct Context;
@@ -26,18 +28,17 @@ struct Context;
 /// Binance's spot API, as docs/binance.md describes it: REST, streams and the WebSocket API.
 class BinanceDoor {
 public:
-    /// `history` is null if the venue keeps none.
-    BinanceDoor(transport::Loop& loop, Sequencer& sequencer, History* history, const auth::MasterSecret& master,
+    BinanceDoor(transport::Loop& loop, const Shards& shards, Teller& teller, const auth::MasterSecret& master,
                 const BinanceDoorOptions& options);
     ~BinanceDoor();
 
     /// Adds the door's routes, once the journal is recovered. The server's connections must be gone before the door is.
     void serve_on(transport::Server& server);
 
-    // What the sequencer tells its listener, from the start of recovery.
-    void on_applied(const Command& command, std::span<const Event> events);
-    void on_batch_end();
-    void on_room_changed();
+    // What a shard's sequencer tells its listener, from the start of recovery.
+    void on_applied(const ServedShard& shard, const Command& command, std::span<const Event> events);
+    void on_batch_end(const ServedShard& shard);
+    void on_room_changed(const ServedShard& shard);
 
     /// Moves the clock that it tells clients and checks their timestamps by. Orders and trades keep the true time.
     void skew_clock(Duration by) noexcept;
@@ -51,7 +52,6 @@ public:
 
 private:
     std::unique_ptr<binance_door::Context> context_;
-    Sequence last_applied_ = 0;
 };
 
 }  // namespace pitside::venue

@@ -34,7 +34,7 @@ struct Completion {
                 self->pairs.push_back(binance::pair_of(leg, other.value_or(binance::lost_leg(leg.order))));
                 go_on(found, self);
             };
-            if (!call.context.inquiries.has_history()) {
+            if (!call.branch().inquiries.has_history()) {
                 self->pairs.push_back(binance::pair_of(leg, binance::lost_leg(leg.order)));
                 continue;
             }
@@ -46,7 +46,7 @@ struct Completion {
 };
 
 void write_list(JsonWriter& json, const Call& call, const PairState& pair) {
-    OrderReports{json, Listing::of(call.core().catalog(), pair[0].order.market), {}}.queried(pair);
+    OrderReports{json, call.context.listing_of(pair[0].order), {}}.queried(pair);
 }
 
 void answer_lists(Call& call, std::span<const PairState> pairs) {
@@ -68,14 +68,14 @@ bool is_named(const Order& leg, const OrderName& list) noexcept {
 std::optional<Order> find_open_leg(Call& call, const OrderName& list) {
     if (!list.number) {
         std::optional<Order> found;
-        call.core().visit_orders(call.key.account, [&](const Order& order) {
+        call.core().visit_orders(call.account(), [&](const Order& order) {
             if (!found && is_named(order, list)) found = order;
         });
         return found;
     }
     for (const std::uint64_t offset : {0, 1}) {
         const OrderNumber number{static_cast<std::uint64_t>(*list.number) + offset};
-        const auto leg = call.context.open_orders.find(call.key.account, number);
+        const auto leg = call.branch().open_orders.find(call.account(), number);
         if (leg && is_named(*leg, list)) return leg;
     }
     return std::nullopt;
@@ -92,7 +92,7 @@ void place_pair(Call& call, PlacePair (*read)(Parameters&, const Listing&)) {
         if (id->empty()) *id = call.context.make_id();
     }
     for (PlaceOrder* const leg : {&pair.first, &pair.second}) {
-        leg->account = call.key.account;
+        leg->account = call.account();
         if (const auto fault = check_filters(call.core(), *leg)) return call.fail(*fault);
     }
     if (!call.may_place(2)) return;
@@ -148,7 +148,10 @@ void query_list(Call& call) {
             whole.answer([&](JsonWriter& json) { write_list(json, whole, pairs.front()); });
         });
     };
-    if (list.number) return find_order(call, {list.number}, answer);
+    if (list.number) {
+        if (call.move_to(call.context.branch_of(*list.number))) find_order(call, {list.number}, answer);
+        return;
+    }
     history::Question question = own_question(call);
     question.paging = {.newest_first = true, .limit = 1};
     question.by_number = question.pairs_only = true;

@@ -104,12 +104,12 @@ struct KlineRange {
                      .by_minutes = by_minutes,
                      .take = take,
                      .done = done}
-            .start(call.context.inquiries);
+            .start(call.branch().inquiries);
     }
 };
 
 void answer_klines(Call& call, const Listing& listing, const Interval& interval, Period period, std::int64_t limit) {
-    const Tape& tape = *call.context.tapes.whole(listing.market.id);
+    const Tape& tape = *call.branch().tapes.whole(listing.market.id);
     const Timestamp now = call.context.market_time();
     const auto first_from = [&](Timestamp time) { return interval.index_of(time - Duration{1}) + 1; };
     KlineRange range{listing, interval, interval.index_of(std::min(tape.first_time(), now)),
@@ -137,11 +137,11 @@ Duration read_zone(Parameters& parameters) {
 
 void depth(Call& call) {
     call.parameters.required("symbol");
-    const std::vector<MarketId> markets = read_markets(call);
+    const std::vector<PlacedMarket> markets = read_live_markets(call);
     const std::size_t limit = call.parameters.limit(100, 5000);
     if (!call.parameters_are_sound()) return;
     const Core& core = call.core();
-    const MarketId market = markets.front();
+    const MarketId market = markets.front().id;
     call.answer([&](JsonWriter& json) {
         MarketReports{json, Listing::of(core.catalog(), market)}.depth(core.last_book_update(market),
                                                                        depth_of(core, market, limit));
@@ -183,7 +183,7 @@ void klines(Call& call) {
     const auto limit = static_cast<std::int64_t>(parameters.limit(500, 1000));
     if (!call.parameters_are_sound()) return;
     interval->zone = zone;
-    call.when_tapes_are_whole({listing->market.id}, [listing, interval, period, limit](Call& ready) {
+    call.when_tapes_are_whole({PlacedMarket{&call.branch(), listing->market.id}}, [listing, interval, period, limit](Call& ready) {
         answer_klines(ready, *listing, *interval, period, limit);
     });
 }

@@ -33,11 +33,11 @@ bool MarketStreams::Stream::has_news(MarketId of, std::uint64_t count) {
     return std::exchange(entry->second, count) != count || is_new;
 }
 
-MarketStreams::MarketStreams(transport::Loop& loop, const Sequencer& sequencer, Tapes& tapes)
-    : loop_{loop}, sequencer_{sequencer}, tapes_{tapes}, timer_{loop, [this] { on_tick(); }} {}
+MarketStreams::MarketStreams(transport::Loop& loop, const ServedShard& shard, Tapes& tapes)
+    : loop_{loop}, shard_{shard}, tapes_{tapes}, timer_{loop, [this] { on_tick(); }} {}
 
 MarketId MarketStreams::market_named(const std::string& symbol) {
-    const auto& all = sequencer_.core().catalog().markets();
+    const auto& all = shard_.core().catalog().markets();
     for (auto added = all.upper_bound(last_market_); added != all.end(); ++added) {
         markets_.emplace(binance::stream_symbol(added->second.name.view()), last_market_ = added->first);
     }
@@ -59,7 +59,7 @@ void MarketStreams::subscribe(const std::string& name, const Reader& reader) {
         found = streams_.emplace(name, *resolve(name)).first;
         Stream& added = found->second;
         if (is_live(added.asked.kind)) live_[added.market].push_back(&added);
-        added.top = top_of(sequencer_.core(), added.market);
+        added.top = top_of(shard_.core(), added.market);
     }
     found->second.readers.push_back(&reader);
     found->second.shown.clear();  // so that the new reader hears how things stand
@@ -80,6 +80,15 @@ void MarketStreams::unsubscribe(const std::string& name, const Reader& reader) {
     streams_.erase(found);
 }
 
+void MarketStreams::close_readers(std::string_view reason) {
+    for (const auto& [name, stream] : streams_) {
+        if (stream.market == MarketId::none) continue;
+        for (const Reader* const reader : stream.readers) {
+            reader->outlet->close(transport::CloseCode::try_again_later, reason);
+        }
+    }
+}
+
 void MarketStreams::publish(std::span<const Event> events) {
     if (live_.empty()) return;
     const auto tell = [this](const auto* news) {
@@ -98,7 +107,7 @@ void MarketStreams::publish(std::span<const Event> events) {
 void MarketStreams::follow(Stream& stream, const Trade& trade) {
     if (stream.asked.kind == StreamKind::trade) send(stream, [&](MarketReports& write) { write.trade_event(trade); });
     if (stream.asked.kind != StreamKind::aggregate) return;
-    const Valuation valuation = Listing::of(sequencer_.core().catalog(), trade.market).valuation();
+    const Valuation valuation = Listing::of(shard_.core().catalog(), trade.market).valuation();
     const auto next = binance::Aggregate::of(trade, trade.time, valuation);
     if (!stream.aggregate) {
         aggregating_.push_back(&stream);
@@ -126,7 +135,7 @@ void MarketStreams::follow(Stream& stream, const BookUpdate& update) {
 }
 
 void MarketStreams::publish_tops() {
-    const Core& core = sequencer_.core();
+    const Core& core = shard_.core();
     for (Stream* const stream : tops_due_) {
         stream->top_is_due = false;
         const binance::Top top = top_of(core, stream->market);
@@ -141,17 +150,17 @@ void MarketStreams::start_timer() {
 }
 
 void MarketStreams::on_tick() {
-    const Timestamp now = std::max(loop_.wall_time(), sequencer_.core().time());
+    const Timestamp now = std::max(loop_.wall_time(), shard_.core().time());
     const Timestamp second = std::chrono::floor<std::chrono::seconds>(loop_.wall_time() - settling_time);
     const bool is_new_second = std::exchange(last_second_, second) != second;
     for (auto& [name, stream] : streams_) {
-        if (stream.asked.is_fast || is_new_second) send_periodic(stream, now);
+        if (shard_.is_up() && (stream.asked.is_fast || is_new_second)) send_periodic(stream, now);
     }
     if (!streams_.empty()) start_timer();
 }
 
 void MarketStreams::send_periodic(Stream& stream, Timestamp now) {
-    const Core& core = sequencer_.core();
+    const Core& core = shard_.core();
     const MarketId market = stream.market;
     switch (stream.asked.kind) {
     case StreamKind::diff_depth: return send_changes(stream);
@@ -206,7 +215,7 @@ void MarketStreams::send_klines(Stream& stream, const Tape& tape, Timestamp now)
 }
 
 void MarketStreams::send_tickers(Stream& stream, Timestamp now) {
-    const Core& core = sequencer_.core();
+    const Core& core = shard_.core();
     const auto type = ticker_type_of(stream.asked);
     std::vector<std::pair<MarketId, binance::Ticker>> tickers;
     const auto look_at = [&](MarketId market) {
@@ -232,9 +241,9 @@ void MarketStreams::send_tickers(Stream& stream, Timestamp now) {
 }
 
 void MarketStreams::send(const Stream& stream, Write write) {
-    const Listing listing = Listing::of(sequencer_.core().catalog(), stream.market);
+    const Listing listing = Listing::of(shard_.core().catalog(), stream.market);
     send_json(stream, [&](JsonWriter& json) {
-        MarketReports reports{json, listing, std::max(loop_.wall_time(), sequencer_.core().time())};
+        MarketReports reports{json, listing, std::max(loop_.wall_time(), shard_.core().time())};
         write(reports);
     });
 }

@@ -8,10 +8,11 @@
 #include "pitside/venue/gateway/binance/outlet.hpp"
 #include "pitside/venue/gateway/binance/vocabulary.hpp"
 #include "pitside/venue/gateway/market_data/tapes.hpp"
+#include "pitside/venue/shards/served_shard.hpp"
 
 namespace pitside::venue::binance_door {
 
-/// The public streams. A stream exists while it has readers, and each of its messages is encoded once for all of them.
+/// One shard's public streams. A stream exists while it has readers, and each of its messages is encoded once for all of them.
 class MarketStreams {
 public:
     struct Reader {
@@ -20,13 +21,16 @@ public:
         bool combined = false;
     };
 
-    MarketStreams(transport::Loop& loop, const Sequencer& sequencer, Tapes& tapes);
+    MarketStreams(transport::Loop& loop, const ServedShard& shard, Tapes& tapes);
 
     [[nodiscard]] bool exists(std::string_view name) { return resolve(name).has_value(); }
 
     /// The stream must exist, and the reader must stay where it is until it unsubscribes.
     void subscribe(const std::string& name, const Reader& reader);
     void unsubscribe(const std::string& name, const Reader& reader);
+
+    /// Those that follow one of its markets by name.
+    void close_readers(std::string_view reason);
 
     /// The events of one command.
     void publish(std::span<const Event> events);
@@ -76,7 +80,7 @@ private:
     static void send_json(const Stream& stream, FunctionRef<void(JsonWriter&)> write);
 
     transport::Loop& loop_;
-    const Sequencer& sequencer_;
+    const ServedShard& shard_;
     Tapes& tapes_;
     std::map<std::string, Stream, std::less<>> streams_;
     /// Those that follow each event.

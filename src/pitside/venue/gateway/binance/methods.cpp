@@ -51,6 +51,7 @@ constexpr auto all_methods = std::to_array<Method>({
     {"POST orderList/oco", "orderList.place.oco", Security::trade, always<1>, place_list},
     {"POST order/oco", "orderList.place", Security::trade, always<1>, place_older_list},
     {"DELETE orderList", "orderList.cancel", Security::trade, always<1>, cancel_list},
+    {"POST transfer", "transfer", Security::trade, always<1>, transfer},
 
     {"GET order", "order.status", Security::read, always<4>, query_order},
     {"GET openOrders", "openOrders.status", Security::read, by_symbol<6, 80>, open_orders},

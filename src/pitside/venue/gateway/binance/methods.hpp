@@ -9,7 +9,7 @@ enum class Security : std::uint8_t {
     none,
     /// A key, with no signature.
     key,
-    /// A signature. The method runs once the core is current.
+    /// A signature. The method runs once the shard of its `symbol` is current, or with none every shard that is up.
     read,
     /// A signature of a key that may trade.
     trade,
@@ -84,6 +84,9 @@ void start_listen_key(Call& call);
 void keep_listen_key(Call& call);
 void end_listen_key(Call& call);
 
+// transfer_methods.cpp
+void transfer(Call& call);
+
 // api_session.cpp
 void log_on(Call& call);
 void log_out(Call& call);
@@ -94,7 +97,10 @@ void subscribe_signed(Call& call);
 void unsubscribe(Call& call);
 
 /// The markets that `symbol` or `symbols` name, or else all, less those of another `symbolStatus`.
-[[nodiscard]] std::vector<MarketId> read_markets(Call& call);
+[[nodiscard]] std::vector<PlacedMarket> read_markets(Call& call);
+
+/// The same, less those of a shard that is not up. To name one of them is a fault.
+[[nodiscard]] std::vector<PlacedMarket> read_live_markets(Call& call);
 
 [[nodiscard]] Duration read_zone(Parameters& parameters);
 

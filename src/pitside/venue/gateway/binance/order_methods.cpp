@@ -5,7 +5,7 @@ namespace pitside::venue::binance_door {
 namespace {
 
 void write_order(JsonWriter& json, const Call& call, const OrderState& state) {
-    OrderReports{json, Listing::of(call.core().catalog(), state.order.market), {}}.queried(state);
+    OrderReports{json, call.context.listing_of(state.order), {}}.queried(state);
 }
 
 void answer_orders(Call& call, const std::vector<OrderState>& orders) {
@@ -33,7 +33,7 @@ struct OwnTrades {
     void add(const Call& call, const history::Question& question, const PastTrade& trade) {
         for (const bool as_maker : {true, false}) {
             const Party& party = as_maker ? trade.maker : trade.taker;
-            if (party.account != call.key.account || party.order != question.number.value_or(party.order)) continue;
+            if (party.account != call.account() || party.order != question.number.value_or(party.order)) continue;
             entries.push_back({trade, as_maker});
             const auto open = call.core().order(party.account, party.id);
             lists.emplace(party.order, open && open->number == party.order ? binance::list_id_of(*open) : -1);

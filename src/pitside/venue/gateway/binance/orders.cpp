@@ -33,6 +33,50 @@ void keep_one_page(std::vector<OrderState>& orders, const history::Question& que
     orders.erase(end, orders.end());
 }
 
+/// The shard of the call's `symbol`, or with none all of them.
+std::vector<Branch*> branches_asked(Call& call) {
+    if (call.parameters.has("symbol")) return {&call.branch()};
+    std::vector<Branch*> branches;
+    branches.reserve(call.context.branches.size());
+    for (Branch& branch : call.context.branches) branches.push_back(&branch);
+    return branches;
+}
+
+/// One shard after another, each adding to the page.
+struct Gathering {
+    history::Question question;
+    std::vector<Branch*> branches_left;
+    std::function<void(Call&, const std::vector<OrderState>&)> next;
+    std::vector<OrderState> page;
+
+    static void go_on(Call& call, const std::shared_ptr<Gathering>& self) {
+        if (self->branches_left.empty()) return self->next(call, self->page);
+        if (!call.move_to(*self->branches_left.back())) return;
+        self->branches_left.pop_back();
+        self->question.account = call.account_settings();
+        // The open ones come first, so that an order which closes meanwhile is seen twice rather than never.
+        call.core().visit_orders(call.account(), [&](const Order& order) { self->add_open(order); });
+        call.ask(Inquiries::Subject::orders, self->question, [self](Call& asked, const Inquiries::Answer& found) {
+            self->add_closed(found.orders);
+            go_on(asked, self);
+        });
+    }
+
+    void add_open(const Order& order) {
+        if (!is_asked_for(question, order)) return;
+        page.push_back({order});
+        if (page.size() == std::size_t{2} * question.paging.limit) keep_one_page(page, question);
+    }
+
+    void add_closed(std::span<const PastOrder> closed) {
+        for (const PastOrder& past : closed) page.push_back({past.order, past.reason});
+        std::ranges::sort(page, {}, [](const OrderState& each) { return std::pair{each.order.number, !each.closed}; });
+        page.erase(std::ranges::unique(page, {}, number_of).begin(), page.end());
+        keep_one_page(page, question);
+        std::ranges::sort(page, {}, number_of);
+    }
+};
+
 }  // namespace
 
 OrderName OrderName::read(Parameters& parameters, std::string_view number_name, std::string_view id_name) {
@@ -56,28 +100,31 @@ OrderState state_after(const Call& call, std::span<const Event> events, OrderNum
                               [](const auto&) {}},
                               event);
     }
-    return {call.core().order(call.key.account, id).value_or(Order{})};
+    return {call.core().order(call.account(), id).value_or(Order{})};
 }
 
 std::vector<OrderState> canceled_by(const Call& call, std::span<const Event> events) {
     std::vector<OrderState> canceled;
     for (const Event& event : events) {
         const auto* const closed = std::get_if<Closed>(&event);
-        if (closed != nullptr && closed->reason == CloseReason::canceled && closed->order.account == call.key.account) {
+        if (closed != nullptr && closed->reason == CloseReason::canceled && closed->order.account == call.account()) {
             canceled.push_back({closed->order, closed->reason});
         }
     }
     return canceled;
 }
 
-history::Question own_question(const Call& call) { return {*call.core().catalog().account(call.key.account)}; }
+history::Question own_question(const Call& call) { return {call.account_settings()}; }
 
 void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<OrderState>&)> next,
                 Call::Next otherwise) {
+    const bool goes_by_number = name.number && name.market == MarketId::none;
+    Branch& branch = goes_by_number ? call.context.branch_of(*name.number) : call.branch();
+    if (&branch != &call.branch() && !call.move_to(branch)) return;
     history::Question question = own_question(call);
     question.market = name.market;
-    const AccountId account = call.key.account;
-    const auto open = name.number ? call.context.open_orders.find(account, *name.number)
+    const AccountId account = call.account();
+    const auto open = name.number ? call.branch().open_orders.find(account, *name.number)
                                   : call.core().order(account, name.id.value_or(ClientId{}));
     if (open && is_asked_for(question, *open)) return next(call, OrderState{*open});
     question.paging = {.newest_first = true, .limit = 1};
@@ -92,30 +139,17 @@ void find_order(Call& call, const OrderName& name, std::function<void(Call&, con
 
 void gather_orders(Call& call, const history::Question& question,
                    std::function<void(Call&, const std::vector<OrderState>&)> next) {
-    // The open ones come first, so that an order which closes meanwhile is seen twice rather than never.
-    std::vector<OrderState> open;
-    call.core().visit_orders(call.key.account, [&](const Order& order) {
-        if (!is_asked_for(question, order)) return;
-        open.push_back({order});
-        if (open.size() == std::size_t{2} * question.paging.limit) keep_one_page(open, question);
-    });
-    auto merge = [question, all = std::move(open), next = std::move(next)](Call& asked,
-                                                                           const Inquiries::Answer& found) mutable {
-        for (const PastOrder& past : found.orders) all.push_back({past.order, past.reason});
-        std::ranges::sort(all, {}, [](const OrderState& each) { return std::pair{each.order.number, !each.closed}; });
-        all.erase(std::ranges::unique(all, {}, number_of).begin(), all.end());
-        keep_one_page(all, question);
-        std::ranges::sort(all, {}, number_of);
-        next(asked, all);
-    };
-    call.ask(Inquiries::Subject::orders, question, std::move(merge));
+    Gathering::go_on(call, std::make_shared<Gathering>(Gathering{question, branches_asked(call), std::move(next)}));
 }
 
 std::optional<std::vector<OrderState>> list_open_orders(Call& call, FunctionRef<bool(const Order&)> wanted) {
     std::vector<OrderState> orders;
-    call.core().visit_orders(call.key.account, [&](const Order& order) {
-        if (orders.size() <= max_listed && wanted(order)) orders.push_back({order});
-    });
+    for (Branch* const branch : branches_asked(call)) {
+        if (!call.move_to(*branch)) return std::nullopt;
+        call.core().visit_orders(call.account(), [&](const Order& order) {
+            if (orders.size() <= max_listed && wanted(order)) orders.push_back({order});
+        });
+    }
     if (orders.size() <= max_listed) return orders;
     call.fail(
         failures::unsupported(fmt::format("a list of more than {} open orders; allOrders has pages", max_listed)));

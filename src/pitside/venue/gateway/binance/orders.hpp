@@ -3,7 +3,8 @@
 #include "pitside/protocol/binance/order_reports.hpp"
 #include "pitside/venue/gateway/binance/call.hpp"
 
-// Finding the caller's orders: in a command's events, in the core and in history.
+// Finding the caller's orders: in a command's events, in the core and in history. A call with no `symbol` looks on
+// every shard, and fails if one that it needs is not up.
 namespace pitside::venue::binance_door {
 
 using binance::OrderReports;

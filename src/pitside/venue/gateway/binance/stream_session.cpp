@@ -28,8 +28,8 @@ public:
         for (const std::string& name : names) {
             if (is_listen_key(name)) {
                 if (!context_.user_streams.owner_of(name)) return failures::no_such_listen_key();
-            } else if (!context_.market_streams.exists(name)) {
-                return invalid_request(binance::is_utf8(name) ? "unknown stream " + quote(name) : "unknown stream");
+            } else if (auto fault = check_public(name)) {
+                return fault;
             }
             if (!streams_.contains(name) && ++count > max_streams) {
                 return invalid_request(fmt::format("a connection has at most {} streams", max_streams));
@@ -43,17 +43,38 @@ public:
         for (const std::string& name : names) {
             const std::optional<Key> owner = context_.user_streams.owner_of(name);
             if (!streams_.emplace(name, owner ? owner->account : AccountId::none).second) continue;
-            owner ? context_.user_streams.subscribe(*owner, *this, name)
-                  : context_.market_streams.subscribe(name, reader_);
+            if (owner) context_.user_streams.subscribe(*owner, *this, name);
+            for (Branch* const branch : sources_of(name)) branch->market_streams.subscribe(name, reader_);
         }
     }
 
 private:
+    /// A market's stream has one. The tickers of all markets come from every shard, in messages of its own.
+    [[nodiscard]] std::vector<Branch*> sources_of(const std::string& name) const {
+        std::vector<Branch*> sources;
+        for (Branch& branch : context_.branches) {
+            const bool wanted = sources.empty() || name.starts_with('!');
+            if (wanted && branch.market_streams.exists(name)) sources.push_back(&branch);
+        }
+        return sources;
+    }
+
+    [[nodiscard]] std::optional<Failure> check_public(const std::string& name) const {
+        const std::vector<Branch*> sources = sources_of(name);
+        if (sources.empty()) {
+            return invalid_request(binance::is_utf8(name) ? "unknown stream " + quote(name) : "unknown stream");
+        }
+        if (sources.size() == 1 && !sources.front()->shard.is_up()) return sources.front()->outage();
+        return std::nullopt;
+    }
+
     void unsubscribe(const std::string& name) {
         const auto ended = streams_.extract(name);
         if (!ended) return;
-        if (ended.mapped() == AccountId::none) return context_.market_streams.unsubscribe(ended.key(), reader_);
-        context_.user_streams.unsubscribe(ended.mapped(), *this, ended.key());
+        if (ended.mapped() != AccountId::none) {
+            return context_.user_streams.unsubscribe(ended.mapped(), *this, ended.key());
+        }
+        for (Branch& branch : context_.branches) branch.market_streams.unsubscribe(ended.key(), reader_);
     }
 
     void on_gone() override {

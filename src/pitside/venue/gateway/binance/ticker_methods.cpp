@@ -7,13 +7,13 @@ namespace {
 using binance::TickerForm;
 
 /// One object if `symbol` was sent, and else an array.
-void answer_each(Call& call, const std::vector<MarketId>& markets,
-                 FunctionRef<void(binance::MarketReports&, MarketId)> write) {
+void answer_each(Call& call, const std::vector<PlacedMarket>& markets,
+                 FunctionRef<void(binance::MarketReports&, const PlacedMarket&)> write) {
     const bool is_array = !call.parameters.has("symbol");
     call.answer([&](JsonWriter& json) {
         if (is_array) json.begin_array();
-        for (const MarketId market : markets) {
-            const Listing listing = Listing::of(call.core().catalog(), market);
+        for (const PlacedMarket& market : markets) {
+            const Listing listing = market.listing();
             binance::MarketReports reports{json, listing};
             write(reports, market);
         }
@@ -34,14 +34,14 @@ void answer_tickers(Call& call, const Window& window, TickerForm fullest) {
     if (fullest != TickerForm::full && !parameters.has("symbol") && !parameters.has("symbols")) {
         parameters.refuse(failures::missing_both("symbol", "symbols"));
     }
-    const std::vector<MarketId> markets = read_markets(call);
+    const std::vector<PlacedMarket> markets = read_live_markets(call);
     const bool is_mini = parameters.choice("type", types, -1139, "Invalid ticker type.") == 1U;
     if (!call.parameters_are_sound()) return;
     call.when_tapes_are_whole(markets, [markets, window, form = is_mini ? TickerForm::mini : fullest](Call& ready) {
         const auto times = window(ready.context.market_time());
-        answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
-            const Tape& tape = *ready.context.tapes.whole(market);
-            write.ticker(ticker_of(ready.core(), market, tape, times.first, times.second), form);
+        answer_each(ready, markets, [&](binance::MarketReports& write, const PlacedMarket& market) {
+            const Tape& tape = *market.tape();
+            write.ticker(ticker_of(market.core(), market.id, tape, times.first, times.second), form);
         });
     });
 }
@@ -68,10 +68,10 @@ void trading_day_ticker(Call& call) {
 void average_price(Call& call) {
     const auto listing = call.listing();
     if (!listing || !call.parameters_are_sound()) return;
-    const std::vector markets{listing->market.id};
+    const std::vector markets{PlacedMarket{&call.branch(), listing->market.id}};
     call.when_tapes_are_whole(markets, [markets](Call& ready) {
-        answer_each(ready, markets, [&](binance::MarketReports& write, MarketId market) {
-            const Tape& tape = *ready.context.tapes.whole(market);
+        answer_each(ready, markets, [&](binance::MarketReports& write, const PlacedMarket& market) {
+            const Tape& tape = *market.tape();
             const Candle window =
                 tape.since(window_start(binance::MarketReports::average_window, ready.context.market_time()));
             write.average_price(window, tape.last().time);
@@ -80,17 +80,17 @@ void average_price(Call& call) {
 }
 
 void price_ticker(Call& call) {
-    const std::vector<MarketId> markets = read_markets(call);
+    const std::vector<PlacedMarket> markets = read_live_markets(call);
     if (!call.parameters_are_sound()) return;
     answer_each(call, markets,
-                [&](binance::MarketReports& write, MarketId market) { write.price(call.core().last_price(market)); });
+                [&](binance::MarketReports& write, const PlacedMarket& market) { write.price(market.core().last_price(market.id)); });
 }
 
 void book_ticker(Call& call) {
-    const std::vector<MarketId> markets = read_markets(call);
+    const std::vector<PlacedMarket> markets = read_live_markets(call);
     if (!call.parameters_are_sound()) return;
     answer_each(call, markets,
-                [&](binance::MarketReports& write, MarketId market) { write.top(top_of(call.core(), market)); });
+                [&](binance::MarketReports& write, const PlacedMarket& market) { write.top(top_of(market.core(), market.id)); });
 }
 
 }  // namespace pitside::venue::binance_door

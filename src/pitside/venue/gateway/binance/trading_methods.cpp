@@ -21,7 +21,7 @@ struct NewOrder {
         PlaceOrder order = binance::read_order(call.parameters, *listing);
         const auto asked = call.parameters.choice("newOrderRespType", binance::detail_words);
         if (!call.parameters_are_sound()) return std::nullopt;
-        order.account = call.key.account;
+        order.account = call.account();
         if (order.id.empty()) order.id = call.context.make_id();
         if (const auto fault = check_filters(call.core(), order)) {
             call.fail(*fault);
@@ -47,9 +47,9 @@ struct Target {
     void resolve(Call& call, MarketId market, Attempt attempt,
                  std::function<void(Call&, const Result<CancelOrder, Failure>&)> next) const {
         const Condition condition{name.number.value_or(OrderNumber::none), market, filled};
-        if (!name.number) return next(call, CancelOrder{call.key.account, *name.id, condition});
+        if (!name.number) return next(call, CancelOrder{call.account(), *name.id, condition});
         const auto look = [id = name.id, condition, attempt, next = std::move(next)](Call& current) {
-            const auto order = current.context.open_orders.find(current.key.account, condition.number);
+            const auto order = current.branch().open_orders.find(current.account(), condition.number);
             if (!order) return next(current, binance::failure_of(Reason::unknown_order, attempt));
             if (id && *id != order->id) {
                 return next(current, failures::wrong_client_id());
@@ -57,7 +57,7 @@ struct Target {
             next(current, CancelOrder{order->account, order->id, condition});
         };
         // An order that is unknown here may have been placed through another node.
-        call.context.open_orders.find(call.key.account, *name.number) ? look(call) : call.when_current(look);
+        call.branch().open_orders.find(call.account(), *name.number) ? look(call) : call.when_current(look);
     }
 };
 
@@ -149,11 +149,11 @@ private:
 
 void answer_amended(Call& call, const Listing& listing, const Call::Applied& applied) {
     const OrderState state = state_after(call, applied.events, applied.outcome.order);
-    const auto other = call.context.open_orders.find(call.key.account, state.order.other_leg);
+    const auto other = call.branch().open_orders.find(call.account(), state.order.other_leg);
     const auto pair = other ? std::optional{binance::pair_of(state, {*other})} : std::nullopt;
+    const std::uint64_t id = execution_id(call.core(), call.core().last_account_seq(call.account()));
     call.answer([&](JsonWriter& json) {
-        OrderReports{json, listing, call.core().time()}.amended(state, call.core().last_account_seq(call.key.account),
-                                                                pair ? &*pair : nullptr);
+        OrderReports{json, listing, call.core().time()}.amended(state, id, pair ? &*pair : nullptr);
     });
 }
 
@@ -198,7 +198,7 @@ void cancel_order(Call& call) {
 void cancel_open_orders(Call& call) {
     const auto listing = call.listing();
     if (!listing || !call.parameters_are_sound()) return;
-    call.submit(CancelAll{call.key.account, listing->market.id}, Attempt::cancel,
+    call.submit(CancelAll{call.account(), listing->market.id}, Attempt::cancel,
                 [listing = *listing](Call& canceled, const Done& done) {
                     if (!done) return canceled.fail(done.error());
                     if (canceled_by(canceled, done->events).empty()) {

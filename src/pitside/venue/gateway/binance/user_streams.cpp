@@ -5,6 +5,7 @@
 #include <set>
 
 #include "pitside/base/overloaded.hpp"
+#include "pitside/venue/shards/funds.hpp"
 
 namespace pitside::venue::binance_door {
 
@@ -14,8 +15,8 @@ using binance::OrderState;
 /// One command's events, on their way to those who follow its accounts.
 class UserStreams::Publication {
 public:
-    Publication(UserStreams& streams, std::span<const Event> events)
-        : audiences_{streams.audiences_}, core_{streams.sequencer_.core()}, events_{events} {}
+    Publication(UserStreams& streams, const Core& core, std::span<const Event> events)
+        : streams_{streams}, followed_{streams.followed_[core.shard()]}, core_{core}, events_{events} {}
 
     void run() {
         for (const Event& event : events_) {
@@ -32,6 +33,7 @@ public:
                 for (const Fill* const fill : {&trade.maker, &trade.taker}) traded(trade, *fill);
             },
             [&](const FundsMoved& event) { moved(event); },
+            [&](const AccountChanged& event) { find_audience(event.account); },
             [](const auto&) {},
         };
         for (const Event& event : events_) std::visit(tell, event);
@@ -39,20 +41,27 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_followed(AccountId account) const { return audiences_.contains(account); }
+    [[nodiscard]] bool is_followed(AccountId account) const { return followed_.contains(account); }
+
+    /// A shard may open an account after its owner has subscribed.
+    void find_audience(const Account& account) {
+        const Account* const at_home = streams_.shards_.home().core().catalog().account(account.name.view());
+        const auto found = streams_.audiences_.find(at_home == nullptr ? AccountId::none : at_home->id);
+        if (found != streams_.audiences_.end()) followed_[account.id] = &found->second;
+    }
 
     void send(AccountId account, const auto& write) {
         const std::string event = to_json(write);
-        for (const Subscription& each : audiences_.at(account).subscriptions)
+        for (const Subscription& each : followed_.at(account)->subscriptions)
             each.outlet->send_private(each.name, event);
     }
 
-    void report(const OrderState& state, std::string_view type, std::uint64_t id, const Trade* trade = nullptr) {
+    void report(const OrderState& state, std::string_view type, std::uint64_t account_seq, const Trade* trade = nullptr) {
         const Order& order = state.order;
         if (!is_followed(order.account)) return;
         const Listing listing = Listing::of(core_.catalog(), order.market);
         send(order.account, [&](JsonWriter& json) {
-            OrderReports{json, listing, core_.time()}.execution_report(state, type, id, trade);
+            OrderReports{json, listing, core_.time()}.execution_report(state, type, execution_id(core_, account_seq), trade);
         });
         std::set<AssetId>& assets = touched_[order.account];
         assets.insert({listing.base.id, listing.quote.id});
@@ -85,7 +94,7 @@ private:
 
     void leg_closed(const OrderState& leg) {
         const Order& order = leg.order;
-        auto& closed_legs = audiences_.at(order.account).closed_legs;
+        auto& closed_legs = followed_.at(order.account)->closed_legs;
         if (const auto other = closed_legs.extract(order.number)) return report_list(leg, other.mapped());
         // An order that has begun to trade, or has triggered, ended the other before anybody subscribed.
         const bool is_stop = order.stop_price || order.trailing_delta;
@@ -127,16 +136,17 @@ private:
             json.begin_object().field("e", "outboundAccountPosition").field("E", time).field("u", time);
             json.key("B").begin_array();
             for (const AssetId id : assets) {
-                const Asset& asset = *core_.catalog().asset(id);
-                const Balance balance = core_.balance(account, id);
-                json.begin_object().field("a", asset.name.view()).field("f", binance::padded(balance.free, asset));
-                json.field("l", binance::padded(balance.locked, asset)).end_object();
+                const std::string_view asset = core_.catalog().asset(id)->name.view();
+                const Funds funds = funds_in_all(streams_.shards_, followed_.at(account)->account.view(), asset);
+                json.begin_object().field("a", asset).field("f", binance::padded(funds.free.text()));
+                json.field("l", binance::padded(funds.locked.text())).end_object();
             }
             json.end_array().end_object();
         });
     }
 
-    std::unordered_map<AccountId, Audience>& audiences_;
+    UserStreams& streams_;
+    Followed& followed_;
     const Core& core_;
     std::span<const Event> events_;
     std::map<OrderNumber, const Closed*> closed_;
@@ -144,18 +154,24 @@ private:
     const Order* first_leg_ = nullptr;
 };
 
-UserStreams::UserStreams(transport::Loop& loop, const Sequencer& sequencer, Duration listen_key_lifetime)
+UserStreams::UserStreams(transport::Loop& loop, const Shards& shards, Duration listen_key_lifetime)
     : loop_{loop},
-      sequencer_{sequencer},
+      shards_{shards},
       lifetime_{listen_key_lifetime},
       expiry_timer_{loop, [this] { expire_listen_keys(); }} {}
 
-void UserStreams::publish(std::span<const Event> events) {
-    if (!audiences_.empty()) Publication{*this, events}.run();
+void UserStreams::publish(const ServedShard& shard, std::span<const Event> events) {
+    if (!audiences_.empty()) Publication{*this, shard.core(), events}.run();
 }
 
 void UserStreams::subscribe(const Key& key, Outlet& outlet, std::string name) {
-    audiences_[key.account].subscriptions.push_back({&outlet, key.id, std::move(name)});
+    Audience& audience = audiences_[key.account];
+    audience.account = shards_.home().core().catalog().account(key.account)->name;
+    audience.subscriptions.push_back({&outlet, key.id, std::move(name)});
+    for (const ServedShard* const shard : shards_) {
+        const Account* const account = shard->core().catalog().account(audience.account.view());
+        if (account != nullptr) followed_[shard->number()][account->id] = &audience;
+    }
 }
 
 void UserStreams::unsubscribe(AccountId account, const Outlet& outlet, std::string_view name) {
@@ -167,7 +183,12 @@ void UserStreams::remove_subscriptions(AccountId account, FunctionRef<bool(const
     const auto found = audiences_.find(account);
     if (found == audiences_.end()) return;
     std::erase_if(found->second.subscriptions, unwanted);
-    if (found->second.subscriptions.empty()) audiences_.erase(found);
+    if (!found->second.subscriptions.empty()) return;
+    for (const ServedShard* const shard : shards_) {
+        const Account* const there = shard->core().catalog().account(found->second.account.view());
+        if (there != nullptr) followed_[shard->number()].erase(there->id);
+    }
+    audiences_.erase(found);
 }
 
 void UserStreams::revoke(KeyId key) {
@@ -195,7 +216,7 @@ std::string UserStreams::renew_listen_key(const Key& key) {
 
 std::optional<Key> UserStreams::owner_of(const std::string& listen_key) const {
     const auto found = listen_keys_.find(listen_key);
-    return found == listen_keys_.end() ? std::nullopt : sequencer_.core().key(found->second.owner.id);
+    return found == listen_keys_.end() ? std::nullopt : shards_.home().core().key(found->second.owner.id);
 }
 
 void UserStreams::end_listen_key(const std::string& listen_key) {

@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "pitside/protocol/binance/order_reports.hpp"
-#include "pitside/venue/cluster/sequencer.hpp"
 #include "pitside/venue/gateway/binance/outlet.hpp"
 #include "pitside/venue/gateway/binance/vocabulary.hpp"
+#include "pitside/venue/shards/shards.hpp"
 
 namespace pitside::venue::binance_door {
 
@@ -16,7 +16,7 @@ class UserStreams {
 public:
     static constexpr std::size_t listen_key_size = 60;
 
-    UserStreams(transport::Loop& loop, const Sequencer& sequencer, Duration listen_key_lifetime);
+    UserStreams(transport::Loop& loop, const Shards& shards, Duration listen_key_lifetime);
 
     /// An outlet must unsubscribe before it is destroyed. `name` tells its subscriptions apart.
     void subscribe(const Key& key, Outlet& outlet, std::string name);
@@ -30,8 +30,8 @@ public:
     /// Closes the connections that subscribed by this key.
     void revoke(KeyId key);
 
-    /// The events of the command that the core has just applied.
-    void publish(std::span<const Event> events);
+    /// The events of the command that the shard has just applied.
+    void publish(const ServedShard& shard, std::span<const Event> events);
 
 private:
     struct Subscription {
@@ -41,6 +41,7 @@ private:
     };
 
     struct Audience {
+        Name account;
         std::vector<Subscription> subscriptions;
         /// The order of each pair that closed first, by the number of the one that is still open.
         std::map<OrderNumber, binance::OrderState> closed_legs;
@@ -51,14 +52,19 @@ private:
         Instant expires;
     };
 
+    using Followed = std::unordered_map<AccountId, Audience*>;
+
     class Publication;
 
     void expire_listen_keys();
     void remove_subscriptions(AccountId account, FunctionRef<bool(const Subscription&)> unwanted);
 
     transport::Loop& loop_;
-    const Sequencer& sequencer_;
+    const Shards& shards_;
+    /// By the account's id on the home shard.
     std::unordered_map<AccountId, Audience> audiences_;
+    /// The same, for each shard, by the id there.
+    std::map<ShardId, Followed> followed_;
 
     Duration lifetime_;
     std::map<std::string, ListenKey> listen_keys_;

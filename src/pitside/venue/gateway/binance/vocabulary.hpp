@@ -3,6 +3,7 @@
 #include "pitside/protocol/binance/failure.hpp"
 #include "pitside/protocol/binance/listing.hpp"
 #include "pitside/protocol/binance/parameters.hpp"
+#include "pitside/venue/core/core.hpp"
 
 // The names of the codec that all of the door uses.
 namespace pitside::venue::binance_door {
@@ -12,6 +13,11 @@ using binance::Failure;
 using binance::Listing;
 using binance::milliseconds_of;
 using binance::Parameters;
+
+/// Each shard counts an account's events for itself, so its number goes in as it does in an order's.
+[[nodiscard]] inline std::uint64_t execution_id(const Core& core, std::uint64_t account_seq) noexcept {
+    return std::uint64_t{core.shard()} << order_count_bits | account_seq;
+}
 
 /// The text of what `write` writes.
 [[nodiscard]] std::string to_json(const auto& write) {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "pitside/venue/shards/served_shard.hpp"
+
+namespace pitside::venue {
+
+/// The shards that a node serves: its own, or on a front all of the venue's, in the order of their numbers.
+class Shards {
+public:
+    explicit Shards(std::vector<ServedShard*> all) noexcept : all_{std::move(all)} {}
+
+    [[nodiscard]] auto begin() const noexcept { return all_.begin(); }
+    [[nodiscard]] auto end() const noexcept { return all_.end(); }
+    [[nodiscard]] bool are_several() const noexcept { return all_.size() > 1; }
+
+    /// The one whose API keys the node takes.
+    [[nodiscard]] ServedShard& home() const noexcept { return *all_.front(); }
+
+    // Null if there is none. Of several with a market of one name, it is the first.
+    [[nodiscard]] ServedShard* find(std::uint64_t number) const noexcept;
+    [[nodiscard]] ServedShard* with_market(std::string_view name) const noexcept;
+
+    /// What a command to `shard` carries for a caller's key. A core refuses a key that it does not hold.
+    [[nodiscard]] KeyId key_on(const ServedShard& shard, KeyId key) const noexcept {
+        return &shard == &home() || key == KeyId::root ? key : KeyId::none;
+    }
+
+    /// Calls `ready`, perhaps at once, when each is current or lost, and none shows the end of a transfer that another
+    /// has yet to show the start of.
+    void when_known(std::function<void()> ready) const;
+
+private:
+    void when_known(std::function<void()> ready, unsigned rounds_left) const;
+    [[nodiscard]] bool agree_on_transfers() const noexcept;
+
+    std::vector<ServedShard*> all_;
+};
+
+}  // namespace pitside::venue

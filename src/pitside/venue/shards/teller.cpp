@@ -1,0 +1,96 @@
+#include "pitside/venue/shards/teller.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pitside/model/notation.hpp"
+
+namespace pitside::venue {
+namespace {
+
+/// Long enough for the other shard to fail over.
+constexpr std::chrono::seconds longest_wait_for_credit{2};
+
+Teller::Fault out_of_reach(std::uint64_t shard) {
+    return {Reason::none, fmt::format("shard {} takes no commands for now", shard)};
+}
+
+std::string cause_of(Reason reason, const Teller::Request& request) {
+    switch (reason) {
+    case Reason::insufficient_funds: return fmt::format("not that much is free on shard {}", request.from);
+    case Reason::account_frozen: return fmt::format("the account is frozen on shard {}", request.from);
+    case Reason::duplicate_reference: return "that id was used for another transfer";
+    case Reason::bad_id: return "an id is 1 to 36 of A-Z a-z 0-9 . _ : / -";
+    case Reason::at_capacity: return fmt::format("too many transfers are waiting for shard {}", request.to);
+    default: return fmt::format("shard {} rejected it", request.from);
+    }
+}
+
+}  // namespace
+
+Teller::Teller(transport::Loop& loop, const Shards& shards)
+    : loop_{loop}, shards_{shards}, timer_{loop, [this] { review(); }} {}
+
+std::optional<Teller::Fault> Teller::check(const Request& request) const {
+    if (!shards_.are_several()) return Fault{Reason::bad_terms, "only a front, which has --shards, makes transfers"};
+    if (request.from == request.to) return Fault{Reason::bad_terms, "a transfer is between two different shards"};
+    for (const std::uint64_t number : {request.from, request.to}) {
+        const ServedShard* const shard = shards_.find(number);
+        if (shard == nullptr) return Fault{Reason::bad_terms, fmt::format("there is no shard {}", number)};
+        if (!shard->is_up()) return out_of_reach(number);
+        const Asset* const asset = shard->core().catalog().asset(request.asset.view());
+        if (asset == nullptr) {
+            return Fault{Reason::unknown_asset, fmt::format("shard {} has no such asset", number)};
+        }
+        if (units_of(request.amount, *asset) < Units{}) {
+            return Fault{Reason::bad_amount, fmt::format("an amount is positive, with at most {} decimals on shard {}",
+                                                         asset->decimals, number)};
+        }
+    }
+    return std::nullopt;
+}
+
+void Teller::transfer(KeyId key, const Request& request, Answer answer) {
+    if (auto fault = check(request)) return answer(*std::move(fault));
+    const ServedShard* const source = shards_.find(request.from);
+    const auto debited = [this, source, request, answer](const Command&, Outcome outcome, std::span<const Event>) {
+        if (outcome.reason != Reason::none) return answer(Fault{outcome.reason, cause_of(outcome.reason, request)});
+        const Core& core = source->core();
+        const auto receipt = core.receipt(core.catalog().account(request.account.view())->id, request.id);
+        waits_.push_back({source, receipt.value(), loop_.now() + longest_wait_for_credit, answer});
+    };
+    const SendFunds send{request.account, request.asset, request.amount, static_cast<ShardId>(request.to), request.id};
+    if (source->sequencer().request(shards_.key_on(*source, key), send, debited) != Refusal::none) {
+        answer(out_of_reach(request.from));
+    }
+}
+
+void Teller::review() {
+    if (waits_.empty()) return;
+    for (auto wait = waits_.begin(); wait != waits_.end();) {
+        const TransferState state = state_of(*wait);
+        if (state == TransferState::pending && loop_.now() < wait->until) {
+            ++wait;
+            continue;
+        }
+        wait->answer(Report{transfer_name(wait->source->number(), wait->receipt.to, wait->receipt.number), state});
+        wait = waits_.erase(wait);
+    }
+    if (!waits_.empty()) timer_.start_at(waits_.front().until);
+}
+
+TransferState Teller::state_of(const Wait& wait) const {
+    const Core& source = wait.source->core();
+    const std::uint64_t number = wait.receipt.number;
+    const Lane& back = shards_.find(wait.receipt.to)->core().lane(source.shard());
+    if (back.received < number) return TransferState::pending;
+    if (source.receipt(wait.receipt.account, wait.receipt.id).value_or(wait.receipt).returned) {
+        return TransferState::returned;
+    }
+    const bool may_come_back = source.lane(wait.receipt.to).received < back.settled ||
+                               std::ranges::count(back.unsettled, number, &ShardTransfer::returns) != 0;
+    return may_come_back ? TransferState::pending : TransferState::credited;
+}
+
+}  // namespace pitside::venue
