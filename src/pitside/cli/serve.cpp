@@ -63,7 +63,8 @@ Exit serve(const ServeFlags& options) {
     bool set_up = false;
     const auto open_setup = [&] {
         set_up = true;
-        return config.setup.empty() ? venue::sample_setup() : open_lines(config.setup);
+        if (!config.setup.empty()) return open_lines(config.setup);
+        return config.shard == 0 || mode ? venue::sample_setup() : venue::sample_assets();
     };
     if (mode) {
         options.practice.serve(*loop, config, {.setup = open_setup, .page = page_files()});
@@ -76,11 +77,12 @@ Exit serve(const ServeFlags& options) {
         loop->stop();
     };
     venue::Node::Hooks hooks{.setup = open_setup, .on_ended = end, .page = page_files()};
-    const auto store = config.etcd.endpoints.empty() ? nullptr : venue::open_view_store(*loop, config);
-    if (store) hooks.cluster = venue::cluster_options(config, *store);
+    const auto stores = venue::open_view_stores(*loop, config);
+    if (!stores.empty()) hooks.cluster = venue::cluster_options(config, *stores.front());
+    for (std::size_t shard = 1; shard < stores.size(); ++shard) hooks.further_shards.push_back(stores[shard].get());
 
     std::optional<venue::Node> node{std::in_place, *loop, config, hooks};
-    if (!store && !set_up && !config.setup.empty()) log::info(config.setup + " was not run: the journal is not empty");
+    if (stores.empty() && !set_up && !config.setup.empty()) log::info(config.setup + " was not run: the journal is not empty");
 
     for (const int signal : {SIGTERM, SIGINT}) loop->on_signal(signal, [&] { node->stop(); });
     loop->on_signal(SIGHUP, [&] {

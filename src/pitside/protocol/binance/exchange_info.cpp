@@ -159,8 +159,7 @@ private:
 }  // namespace
 
 void write_symbol(JsonWriter& json, const Listing& listing, bool with_permission_sets) {
-    json.begin_object()
-        .field("symbol", listing.symbol())
+    json.field("symbol", listing.symbol())
         .field("status", status_of(listing.market))
         .field("baseAsset", listing.base.name.view())
         .field("baseAssetPrecision", listing.base.decimals)
@@ -181,7 +180,6 @@ void write_symbol(JsonWriter& json, const Listing& listing, bool with_permission
     json.key("permissions").literal("[]").key("permissionSets").literal(with_permission_sets ? R"([["SPOT"]])" : "[]");
     json.field("defaultSelfTradePreventionMode", word_for(SelfTradeMode{}));
     write_words(json, "allowedSelfTradePreventionModes", stp_words);
-    json.end_object();
 }
 
 Result<ExchangeInfo> ExchangeInfo::read(const Json& answer) {

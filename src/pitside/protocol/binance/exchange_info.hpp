@@ -17,7 +17,7 @@ inline constexpr auto status_words = std::to_array<std::string_view>({"TRADING",
     return status_words[static_cast<std::size_t>(market.state)];
 }
 
-/// One entry of `symbols`.
+/// The fields of one entry of `symbols`, into an open object.
 void write_symbol(JsonWriter& json, const Listing& listing, bool with_permission_sets);
 
 /// The assets and markets of an `exchangeInfo` answer, as far as a venue can be told of them.

@@ -8,6 +8,7 @@
 #include "pitside/transport/http/message.hpp"
 #include "pitside/transport/http/url.hpp"
 #include "pitside/venue/cluster/etcd/options.hpp"
+#include "pitside/venue/cluster/operations.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -61,6 +62,21 @@ Result<std::vector<std::string>> parse_endpoints(std::string_view text) {
     return Error{fmt::format("give 1 to {} URLs, such as http://127.0.0.1:2379", etcd::max_endpoints)};
 }
 
+Result<std::vector<std::string>> parse_shards(std::string_view text) {
+    // A shard's number is its place in the list, so a gap must not be passed over.
+    const std::size_t count = static_cast<std::size_t>(std::ranges::count(text, ',')) + 1;
+    const auto items = transport::split_items(text, ',');
+    if (items.size() != count || count < 2 || count > ClusterSettings::max_shards) {
+        return Error{fmt::format("give the names of 2 to {} clusters, from shard 0 up, such as main,second",
+                                 ClusterSettings::max_shards)};
+    }
+    for (const std::string_view item : items) {
+        if (const auto name = operations::parse_name(item); !name) return name.error();
+        if (std::ranges::count(items, item) > 1) return Error{fmt::format("{} is named twice", item)};
+    }
+    return std::vector<std::string>{items.begin(), items.end()};
+}
+
 Result<std::string> parse_host_and_port(std::string_view text) {
     const auto url = transport::Url::parse(fmt::format("http://{}", text));
     if (url && text.size() <= max_origin_size && url->target == "/" && text.ends_with(fmt::format(":{}", url->port))) {
@@ -77,9 +93,14 @@ Status validate_store(const EtcdSettings& etcd, const ClusterSettings& cluster) 
 
 Status validate_node(const EtcdSettings& etcd, const ClusterSettings& cluster) {
     const bool alone = etcd.endpoints.empty() && cluster.name.empty() && cluster.node.empty() && !cluster.follower &&
-                       cluster.secret_file.empty();
+                       cluster.secret_file.empty() && cluster.shards.empty();
     if (alone) return {};
-    if (Status valid = validate_store(etcd, cluster); !valid) return valid;
+    ClusterSettings joined = cluster;
+    if (!cluster.shards.empty()) {
+        if (!cluster.name.empty()) return Error{"--shards takes the place of --cluster: give only one of them"};
+        joined.name = cluster.shards.front();
+    }
+    if (Status valid = validate_store(etcd, joined); !valid) return valid;
     if (cluster.node.empty()) return Error{"--etcd needs --name NAME, this node's own"};
     if (cluster.secret_file.empty())
         return Error{"--etcd needs --secret-file FILE, as given to `pitside cluster init`"};

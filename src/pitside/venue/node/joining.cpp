@@ -18,11 +18,22 @@ std::unique_ptr<etcd::Store> open_view_store(transport::Loop& loop, const Config
     return std::make_unique<etcd::Store>(loop, std::move(options), config.cluster.name);
 }
 
+std::vector<std::unique_ptr<etcd::Store>> open_view_stores(transport::Loop& loop, const Config& config) {
+    std::vector<std::unique_ptr<etcd::Store>> stores;
+    if (!config.cluster.name.empty()) stores.push_back(open_view_store(loop, config));
+    Config of_shard = config;
+    for (const std::string& name : config.cluster.shards) {
+        of_shard.cluster.name = name;
+        stores.push_back(open_view_store(loop, of_shard));
+    }
+    return stores;
+}
+
 ClusterOptions cluster_options(const Config& config, ViewStore& store) {
     const ClusterSettings& given = config.cluster;
     ClusterOptions options{.store = &store,
                            .name = given.node,
-                           .follower = given.follower,
+                           .follower = given.follower || !given.shards.empty(),
                            .secret = read_cluster_secret(given.secret_file).or_throw<BadInput>(),
                            .peer_listen = given.peer_listen,
                            .peer_advertise = given.peer_advertise};

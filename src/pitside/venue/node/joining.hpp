@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <vector>
 
 #include "pitside/venue/cluster/etcd/store.hpp"
 #include "pitside/venue/cluster/options.hpp"
@@ -11,6 +11,9 @@
 namespace pitside::venue {
 
 [[nodiscard]] std::unique_ptr<etcd::Store> open_view_store(transport::Loop& loop, const Config& config);
+
+/// One for each cluster that the node joins, by shard: none for a venue of its own, and several for a front.
+[[nodiscard]] std::vector<std::unique_ptr<etcd::Store>> open_view_stores(transport::Loop& loop, const Config& config);
 
 [[nodiscard]] ClusterOptions cluster_options(const Config& config, ViewStore& store);
 

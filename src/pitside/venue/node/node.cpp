@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include "pitside/base/log.hpp"
-#include "pitside/venue/cluster/membership.hpp"
 #include "pitside/venue/gateway/origin.hpp"
-#include "pitside/venue/history/history.hpp"
-#include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/node/credentials.hpp"
 #include "pitside/venue/node/setup.hpp"
 
@@ -23,30 +20,11 @@ constexpr Duration goodbye_time = 200ms;
 /// And for history to store the last commands. What it does not manage is stored after the next start.
 constexpr Duration history_time = 1s;
 
-std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequencer, const DataDirectory& data,
-                                      const HistoryOptions& options) {
-    if (options.store == HistoryStore::off) return nullptr;
-    namespace sqlite = history::sqlite;
-    return std::make_unique<History>(loop, sequencer,
-                                     sqlite::store_at(data.path(sqlite::file_name), options.forgetting), options);
-}
-
-Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {
-    namespace sqlite = history::sqlite;
-    Sequencer::HistoryFile file{std::string{sqlite::file_name}};
-    if (options.store == HistoryStore::off) return file;
-    file.copy = [path = data.path(file.name)](const std::string& to, const std::function<bool()>& wanted) {
-        return sqlite::copy_store(path, to, [wanted] { return !wanted(); });
-    };
-    return file;
-}
-
-/// A member that made a new one would hand it to the whole cluster as soon as it led, and no key would work.
-auth::MasterSecret open_secret(const DataDirectory& data, transport::Loop& loop) {
-    if (!data.open(data.path(member_file), {})) return read_or_make_secret(data, loop).or_throw();
-    const auto secret = read_secret(data);
-    if (!secret) throw BadInput{secret.error().message + "; copy that file from another node of the cluster"};
-    return *secret;
+std::vector<ServedShard*> served_by(std::list<ShardCopy>& copies) {
+    std::vector<ServedShard*> served;
+    served.reserve(copies.size());
+    for (ShardCopy& copy : copies) served.push_back(&copy.served());
+    return served;
 }
 
 std::optional<transport::TlsServerContext> load_tls(const Config& config) {
@@ -60,15 +38,27 @@ transport::Address reachable(transport::Address address) {
     return *transport::Address::from_ip(address.ipv6 ? "::1" : "127.0.0.1", address.port);
 }
 
-HttpResponse readiness(const Sequencer& sequencer) {
-    if (const std::string trouble = sequencer.standing().trouble; !trouble.empty()) {
+HttpResponse readiness(const ServedShard& shard) {
+    if (const std::string trouble = shard.trouble(); !trouble.empty()) {
         return HttpResponse::text(503, fmt::format("this node does not follow its cluster: {}\n", trouble));
     }
-    switch (sequencer.refusal()) {
+    switch (shard.sequencer().refusal()) {
     case Refusal::disk_full: return HttpResponse::text(503, fmt::format("{}\n", disk_full_text));
     case Refusal::stopped: return HttpResponse::text(503, "the venue is stopping\n");
     default: return HttpResponse::text(200, "ready\n");
     }
+}
+
+/// A front that was taken out of service for one shard's sake would stop the others' trading too.
+HttpResponse readiness(const Shards& shards) {
+    if (!shards.are_several()) return readiness(shards.home());
+    HttpResponse all = HttpResponse::text(503, "");
+    for (const ServedShard* const shard : shards) {
+        const HttpResponse one = readiness(*shard);
+        all.status = std::min(all.status, one.status);
+        all.body += fmt::format("shard {}: {}", shard->number(), one.body);
+    }
+    return all;
 }
 
 }  // namespace
@@ -77,29 +67,22 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
     : loop_{loop},
       hooks_{std::move(hooks)},
       tls_{load_tls(config)},
-      data_{loop.disk(), config.data},
-      sequencer_{
-          loop,
-          {.data = config.data,
-           .journal = config.journal,
-           .retention = config.retention,
-           .reader_threads = !hooks_.take_readers,
-           .shard = config.shard,
-           .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
-           .cluster = hooks_.cluster,
-           .history = history_file(data_, config.history)}},
-      master_{open_secret(data_, loop)},
-      history_{make_history(loop, sequencer_, data_, config.history)},
-      native_{loop, sequencer_, history_.get(), master_, config.native},
-      binance_{loop, sequencer_, history_.get(), master_, config.binance},
+      copies_{make_copies(config)},
+      home_{copies_.front()},
+      shards_{served_by(copies_)},
+      courier_{loop, shards_},
+      teller_{loop, shards_},
+      native_{loop, sequencer(), shards_.home().history(), home_.master(), config.native},
+      binance_{loop, shards_, teller_, home_.master(), config.binance},
       trading_port_{listen(config.listen, config)},
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
-      admin_{loop, sequencer_, master_, admin_server(), hooks_.practice},
+      admin_{loop, shards_, teller_, home_.master(), admin_server(), hooks_.practice},
       stop_timer_{loop, [this] { end_once_clients_left(); }} {
-    if (hooks_.take_readers) hooks_.take_readers(sequencer_.readers());
     const std::string& advertised = config.advertise_url;
-    sequencer_.open(*this, advertised.empty() ? url_of(reachable(trading_port_->address())) : advertised);
-    trading_metrics_ = {};
+    for (ShardCopy& copy : copies_) {
+        if (hooks_.take_readers) hooks_.take_readers(copy.served().sequencer().readers());
+        copy.open(advertised.empty() ? url_of(reachable(trading_port_->address())) : advertised);
+    }
     native_.open();
 
     add_routes(*trading_port_);
@@ -108,11 +91,11 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
         log::info("the admin port is " + url_of(admin_port_->address()));
     }
     // A full disk must not keep the venue from serving what it has.
-    const Status announced = write_address(data_, local_admin_url());
+    const Status announced = write_address(home_.data(), local_admin_url());
     if (!announced) log::warning(announced.error().message + "; client commands will need --url");
 }
 
-Node::~Node() { remove_address(data_); }
+Node::~Node() { remove_address(home_.data()); }
 
 std::string Node::url() const { return url_of(trading_port_->address()); }
 
@@ -133,52 +116,82 @@ void Node::reload_certificate() {
 
 void Node::stop() {
     if (std::exchange(stopping_, true)) return;
-    sequencer_.stop([this] {
-        for (auto* const server : {trading_port_.get(), admin_port_.get()}) {
-            if (server != nullptr) server->shut_down(transport::CloseCode::going_away, "the venue is stopping");
-        }
-        stopped_at_ = loop_.now();
-        end_once_clients_left();
-    });
+    for (const ServedShard* const shard : shards_) {
+        shard->sequencer().stop([this] {
+            if (++stopped_shards_ == copies_.size()) close_ports();
+        });
+    }
+}
+
+std::list<ShardCopy> Node::make_copies(const Config& config) {
+    ShardCopy::Owner& owner = *this;
+    ShardCopy::Options options{
+        .reader_threads = !hooks_.take_readers,
+        .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
+        .cluster = hooks_.cluster};
+    std::list<ShardCopy> copies;
+    copies.emplace_back(loop_, config, options, owner);
+    Config further = config;
+    for (ViewStore* const store : hooks_.further_shards) {
+        further.data = fmt::format("{}/shard-{}", config.data, ++further.shard);
+        options.cluster.value().store = store;
+        // Nobody calls a follower.
+        options.cluster->peer_listen.port = 0;
+        copies.emplace_back(loop_, further, options, owner);
+    }
+    return copies;
+}
+
+void Node::close_ports() {
+    for (auto* const server : {trading_port_.get(), admin_port_.get()}) {
+        if (server != nullptr) server->shut_down(transport::CloseCode::going_away, "the venue is stopping");
+    }
+    stopped_at_ = loop_.now();
+    end_once_clients_left();
 }
 
 void Node::end_once_clients_left() {
     const bool all_left = trading_port_->connection_count() == 0 && admin_server().connection_count() == 0;
-    const bool all_stored = !history_ || history_->wind_up();
+    bool all_stored = true;
+    for (ShardCopy& copy : copies_) all_stored = copy.wind_up() && all_stored;
     const Duration waited = loop_.now() - stopped_at_;
     if ((all_left || waited >= goodbye_time) && (all_stored || waited >= history_time)) return hooks_.on_ended({});
     stop_timer_.start_after(1ms);
 }
 
-void Node::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
-    native_.on_applied(command, outcome, events);
-    binance_.on_applied(command, events);
-    if (history_) history_->on_applied(command.seq, events);
-    trading_metrics_.count(outcome, events);
+void Node::on_applied(const ServedShard& shard, const Command& command, Outcome outcome, std::span<const Event> events) {
+    if (is_home(shard)) native_.on_applied(command, outcome, events);
+    binance_.on_applied(shard, command, events);
 }
 
-void Node::on_batch_end() {
-    native_.on_batch_end();
-    binance_.on_batch_end();
+void Node::on_batch_end(const ServedShard& shard) {
+    if (is_home(shard)) native_.on_batch_end();
+    binance_.on_batch_end(shard);
+    if (!shards_.are_several()) return;
+    courier_.review();
+    teller_.review();
 }
 
-void Node::on_room_changed() {
-    native_.on_room_changed();
-    binance_.on_room_changed();
-    admin_.on_room_changed();
+void Node::on_room_changed(const ServedShard& shard) {
+    if (is_home(shard)) native_.on_room_changed();
+    binance_.on_room_changed(shard);
+    admin_.on_room_changed(shard);
+    if (!shards_.are_several()) return;
+    courier_.review();
+    const std::string trouble = shard.trouble();
+    if (!trouble.empty()) log::warning(fmt::format("shard {} is out of reach: {}", shard.number(), trouble));
+}
+
+/// A front goes on for as long as it has any shard left.
+void Node::on_halt(const ServedShard& shard, const Error& error) {
+    if (++halted_shards_ == copies_.size()) return hooks_.on_ended(error);
+    log::error(fmt::format("shard {} is not served until this node is started again", shard.number()));
+    on_room_changed(shard);
 }
 
 void Node::on_restart_due() {
     wants_restart_ = !stopping_;
     hooks_.on_ended({});
-}
-
-Status Node::adopt_master_secret(std::string_view text) {
-    if (text == master_.to_text()) return {};
-    const auto secret = auth::MasterSecret::from_text(text.substr(0, text.find('\n')));
-    if (!secret) return Error{"the primary's master secret cannot be read: " + secret.error().message};
-    master_ = *secret;
-    return write_secret(data_, master_);
 }
 
 std::shared_ptr<transport::Server> Node::listen(const transport::Address& address, const Config& config) {
@@ -205,7 +218,7 @@ void Node::add_routes(transport::Server& server) {
     };
     serve_page(server, hooks_.page);
     get("/healthz", [] { return HttpResponse::text(200, "ok\n"); });
-    get("/readyz", [this] { return readiness(sequencer_); });
+    get("/readyz", [this] { return readiness(shards_); });
 
     const bool for_admin = &server == &admin_server();
     native_.serve_on(server, for_admin ? AdminAccess::allowed : AdminAccess::refused);
@@ -221,9 +234,12 @@ void Node::add_routes(transport::Server& server) {
 
 std::string Node::metrics(MetricsPage::Buckets buckets) const {
     MetricsPage page{buckets};
-    trading_metrics_.report(page, sequencer_.core());
-    sequencer_.report(page);
-    if (history_) history_->report(page);
+    std::size_t number = 0;
+    for (const ShardCopy& copy : copies_) {
+        if (shards_.are_several()) page.label_all({"shard", std::to_string(number++)});
+        copy.report(page);
+    }
+    page.label_all({});
     native_.report(page);
     binance_.report(page);
     trading_port_->report(page);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,14 +11,15 @@
 #include "pitside/venue/gateway/binance/door.hpp"
 #include "pitside/venue/gateway/native/door.hpp"
 #include "pitside/venue/gateway/page.hpp"
-#include "pitside/venue/journal/data_directory.hpp"
 #include "pitside/venue/node/config.hpp"
-#include "pitside/venue/node/trading_metrics.hpp"
+#include "pitside/venue/node/shard_copy.hpp"
+#include "pitside/venue/shards/courier.hpp"
+#include "pitside/venue/shards/teller.hpp"
 
 namespace pitside::venue {
 
-/// A venue on one loop: the journal, the core and the doors, put together.
-class Node final : Sequencer::Listener {
+/// A venue on one loop: a copy of one shard, or on a front of each, and the doors, put together.
+class Node final : ShardCopy::Owner {
 public:
     struct Hooks {
         /// Opens the script for an empty journal.
@@ -32,6 +34,8 @@ public:
         PracticeRoutes practice;
         /// Without it, the node is a venue of its own.
         std::optional<ClusterOptions> cluster;
+        /// With these it is a front: `cluster` is shard 0, and it follows shards 1 and up too, on the same terms.
+        std::vector<ViewStore*> further_shards;
     };
 
     /// Locks the data directory, listens and recovers: it takes orders from the loop's next turn. Throws if it cannot.
@@ -54,40 +58,48 @@ public:
     /// It has ended because a peer has replaced its journal, and a new node must take its place.
     [[nodiscard]] bool wants_restart() const noexcept { return wants_restart_; }
 
-    [[nodiscard]] const Sequencer& sequencer() const noexcept { return sequencer_; }
-    [[nodiscard]] Sequencer& sequencer() noexcept { return sequencer_; }
+    /// Of the home shard.
+    [[nodiscard]] const Sequencer& sequencer() const noexcept { return shards_.home().sequencer(); }
+    [[nodiscard]] Sequencer& sequencer() noexcept { return shards_.home().sequencer(); }
+    [[nodiscard]] const Shards& shards() const noexcept { return shards_; }
+    [[nodiscard]] Teller& teller() noexcept { return teller_; }
     [[nodiscard]] BinanceDoor& binance() noexcept { return binance_; }
 
 private:
-    void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override;
-    void on_batch_end() override;
-    void on_room_changed() override;
-    void on_halt(const Error& error) override { hooks_.on_ended(error); }
+    void on_applied(const ServedShard& shard, const Command& command, Outcome outcome,
+                    std::span<const Event> events) override;
+    void on_batch_end(const ServedShard& shard) override;
+    void on_room_changed(const ServedShard& shard) override;
+    void on_halt(const ServedShard& shard, const Error& error) override;
     void on_restart_due() override;
-    [[nodiscard]] std::string master_secret() const override { return master_.to_text(); }
-    Status adopt_master_secret(std::string_view text) override;
 
+    [[nodiscard]] std::list<ShardCopy> make_copies(const Config& config);
+    [[nodiscard]] bool is_home(const ServedShard& shard) const noexcept { return &shard == &home_.served(); }
     [[nodiscard]] std::shared_ptr<transport::Server> listen(const transport::Address& address, const Config& config);
     [[nodiscard]] transport::Server& admin_server() noexcept { return admin_port_ ? *admin_port_ : *trading_port_; }
     [[nodiscard]] std::string url_of(const transport::Address& address) const;
     void add_routes(transport::Server& server);
     [[nodiscard]] std::string metrics(MetricsPage::Buckets buckets) const;
+    void close_ports();
     void end_once_clients_left();
 
     transport::Loop& loop_;
     Hooks hooks_;
     std::optional<transport::TlsServerContext> tls_;
-    DataDirectory data_;
-    Sequencer sequencer_;
-    auth::MasterSecret master_;
-    std::unique_ptr<History> history_;  // null if it is off
+    std::list<ShardCopy> copies_;
+    ShardCopy& home_;
+    Shards shards_;
+    Courier courier_;
+    Teller teller_;
+    /// A session lives in one core, so this door is the home shard's alone.
     NativeDoor native_;
     BinanceDoor binance_;
     std::shared_ptr<transport::Server> trading_port_;
     std::shared_ptr<transport::Server> admin_port_;
     AdminDoor admin_;
-    TradingMetrics trading_metrics_;
 
+    std::size_t halted_shards_ = 0;
+    std::size_t stopped_shards_ = 0;
     bool stopping_ = false;
     bool wants_restart_ = false;
     Instant stopped_at_;

@@ -177,6 +177,9 @@ std::vector<Setting> make_settings() {
         {"cluster.name",
          cluster(operations::parse_name, &ClusterSettings::name),
          {"--cluster", "NAME", "The cluster's name in etcd"}},
+        {"cluster.shards",
+         cluster(parse_shards, &ClusterSettings::shards),
+         {"--shards", "NAME,...", "Or be a front: follow these clusters, from shard 0 up, and serve them as one"}},
         {"cluster.node",
          cluster(operations::parse_name, &ClusterSettings::node),
          {"--name", "NAME", "This node's name in the cluster"}},
@@ -245,6 +248,7 @@ std::span<const Setting> settings() {
 Status validate(const Config& config) {
     if (config.tls_cert.empty() != config.tls_key.empty()) return Error{"TLS needs both a certificate and a key"};
     if (Status valid = validate_node(config.etcd, config.cluster); !valid) return valid;
+    if (config.shard != 0 && !config.cluster.shards.empty()) return Error{"a front has every shard, so no --shard"};
     if (!config.etcd.endpoints.empty() && config.journal.durability == Durability::none) {
         return Error{
             "--durability none cannot go with --etcd: a member that restarts must still hold what it confirmed"};

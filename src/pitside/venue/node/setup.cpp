@@ -13,6 +13,11 @@ namespace {
 
 constexpr std::array sample_accounts{"buyer", "seller"};
 
+constexpr std::string_view sample_asset_lines = R"(
+{"op":"asset","asset":"BTC","decimals":8}
+{"op":"asset","asset":"ETH","decimals":8}
+{"op":"asset","asset":"USD","decimals":8})";
+
 void add_deposit(std::string& script, std::string_view account, std::string_view asset, int amount) {
     JsonWriter json{script};
     json.begin_object().field("op", "deposit").field("account", account).field("asset", asset).field("amount", amount);
@@ -47,11 +52,10 @@ void rehearse(LineReader& script, Core& rehearsal, Timestamp now, std::vector<Ac
 
 }  // namespace
 
+LineReader sample_assets() { return {"the sample assets", std::string{sample_asset_lines}}; }
+
 LineReader sample_setup() {
-    std::string script = R"(
-{"op":"asset","asset":"BTC","decimals":8}
-{"op":"asset","asset":"ETH","decimals":8}
-{"op":"asset","asset":"USD","decimals":8}
+    std::string script = std::string{sample_asset_lines} + R"(
 {"op":"market","market":"BTCUSD","base":"BTC","quote":"USD","tick":"0.01","lot":"0.00001","taker_fee":"0.001"}
 {"op":"market","market":"ETHUSD","base":"ETH","quote":"USD","tick":"0.01","lot":"0.0001","taker_fee":"0.001"}
 {"op":"market","market":"ETHBTC","base":"ETH","quote":"BTC","tick":"0.00001","lot":"0.001","taker_fee":"0.001"}

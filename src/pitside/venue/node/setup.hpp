@@ -11,6 +11,9 @@ namespace pitside::venue {
 /// What a new venue starts with if it is given no script: a few markets, and two funded accounts.
 [[nodiscard]] LineReader sample_setup();
 
+/// Its assets alone, for a shard other than 0, which may not have the same markets.
+[[nodiscard]] LineReader sample_assets();
+
 /// The assets and markets of a saved answer of Binance's `exchangeInfo`, and with `funded` the sample's two accounts.
 /// It logs the filters that the venue cannot enforce, and throws `BadInput` for a file that it cannot use.
 [[nodiscard]] LineReader copied_markets(const std::string& path, bool funded);

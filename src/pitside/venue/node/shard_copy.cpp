@@ -1,0 +1,96 @@
+#include "pitside/venue/node/shard_copy.hpp"
+
+#include "pitside/venue/cluster/membership.hpp"
+#include "pitside/venue/history/history.hpp"
+#include "pitside/venue/history/sqlite/store.hpp"
+#include "pitside/venue/node/credentials.hpp"
+
+namespace pitside::venue {
+namespace {
+
+std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequencer, const DataDirectory& data,
+                                      const HistoryOptions& options) {
+    if (options.store == HistoryStore::off) return nullptr;
+    namespace sqlite = history::sqlite;
+    return std::make_unique<History>(loop, sequencer,
+                                     sqlite::store_at(data.path(sqlite::file_name), options.forgetting), options);
+}
+
+Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {
+    namespace sqlite = history::sqlite;
+    Sequencer::HistoryFile file{std::string{sqlite::file_name}};
+    if (options.store == HistoryStore::off) return file;
+    file.copy = [path = data.path(file.name)](const std::string& to, const std::function<bool()>& wanted) {
+        return sqlite::copy_store(path, to, [wanted] { return !wanted(); });
+    };
+    return file;
+}
+
+/// A member that made a new one would hand it to the whole cluster as soon as it led, and no key would work.
+auth::MasterSecret open_secret(const DataDirectory& data, transport::Loop& loop) {
+    if (!data.open(data.path(member_file), {})) return read_or_make_secret(data, loop).or_throw();
+    const auto secret = read_secret(data);
+    if (!secret) throw BadInput{secret.error().message + "; copy that file from another node of the cluster"};
+    return *secret;
+}
+
+}  // namespace
+
+ShardCopy::ShardCopy(transport::Loop& loop, const Config& config, Options options, Owner& owner)
+    : loop_{loop},
+      owner_{owner},
+      data_{loop.disk(), config.data},
+      sequencer_{loop,
+                 {.data = config.data,
+                  .journal = config.journal,
+                  .retention = config.retention,
+                  .reader_threads = options.reader_threads,
+                  .shard = config.shard,
+                  .setup = std::move(options.setup),
+                  .cluster = std::move(options.cluster),
+                  .history = history_file(data_, config.history)}},
+      master_{open_secret(data_, loop)},
+      history_{make_history(loop, sequencer_, data_, config.history)},
+      served_{sequencer_, history_.get()} {}
+
+ShardCopy::~ShardCopy() = default;
+
+void ShardCopy::open(std::string url) {
+    sequencer_.open(*this, std::move(url));
+    trading_metrics_ = {};
+}
+
+bool ShardCopy::wind_up() { return !history_ || history_->wind_up(); }
+
+void ShardCopy::report(MetricsPage& page) const {
+    trading_metrics_.report(page, sequencer_.core());
+    sequencer_.report(page);
+    served_.report(page, loop_.wall_time());
+    if (history_) history_->report(page);
+}
+
+void ShardCopy::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
+    owner_.on_applied(served_, command, outcome, events);
+    if (history_) history_->on_applied(command.seq, events);
+    trading_metrics_.count(outcome, events);
+}
+
+void ShardCopy::on_room_changed() {
+    served_.on_room_changed();
+    owner_.on_room_changed(served_);
+}
+
+void ShardCopy::on_halt(const Error& error) {
+    served_.on_halt(error);
+    owner_.on_halt(served_, error);
+}
+
+Status ShardCopy::adopt_master_secret(std::string_view text) {
+    if (text == master_.to_text()) return {};
+    const auto secret = auth::MasterSecret::from_text(text.substr(0, text.find('\n')));
+    if (!secret) return Error{"the primary's master secret cannot be read: " + secret.error().message};
+    master_ = *secret;
+    return write_secret(data_, master_);
+}
+
+}  // namespace pitside::venue
