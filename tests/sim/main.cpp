@@ -12,6 +12,7 @@
 #include "pitside/base/text.hpp"
 #include "pitside/model/terms.hpp"
 
+#include "tests/sim/shards/run.hpp"
 #include "tests/sim/venue/run.hpp"
 
 namespace pitside::sim {
@@ -20,6 +21,7 @@ namespace {
 constexpr const char* usage = R"(./run sim [--seeds N] [--first S]   run N seeds (1000) from S (1) on
 ./run sim --seed S [--verbose]      run one seed; --verbose tells all that happens in it
           --cluster                 run clusters of two to six nodes
+          --shards                  run two shards behind fronts, with transfers between them
           --plant BUG               put a bug in, to see it caught: answer_before_sync, false_file_sync,
                                     no_directory_sync, resend_as_new, or no_rule_1 to no_rule_9
           --until-failure           stop at the first seed that fails
@@ -59,6 +61,8 @@ Options parse(std::span<char*> arguments) {
             options.plant = *plant;
         } else if (flag == "--cluster") {
             options.shape = Shape::cluster;
+        } else if (flag == "--shards") {
+            options.shape = Shape::shards;
         } else if (flag == "--until-failure") {
             options.until_failure = true;
         } else if (flag == "--verbose") {
@@ -101,7 +105,9 @@ int run(const Options& options) {
         const std::uint64_t seed = options.first + count;
         if (show_progress && count % 10 == 0) fmt::print(stderr, "{} of {}\r", count, options.seeds);
         last_words = fmt::format("seed {} did not finish\n", seed);
-        const Verdict verdict = run_seed(seed, options.shape, options.plant, options.verbose ? stdout : nullptr);
+        std::FILE* const diary = options.verbose ? stdout : nullptr;
+        const Verdict verdict = options.shape == Shape::shards ? shards::run_seed(seed, options.plant, diary)
+                                                               : run_seed(seed, options.shape, options.plant, diary);
         trace = Chance{trace}.next() ^ verdict.trace;
         for (const auto& [what, times] : verdict.tally) tally[what] += times;
         if (!verdict.violation) continue;

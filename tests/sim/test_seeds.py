@@ -39,6 +39,19 @@ CLUSTER_TROUBLES = [
     "times that etcd was slow",
     "wrong views",
 ]
+SHARD_TROUBLES = [
+    "changes of primary",
+    "crashes of a front",
+    "crashes of a member",
+    "outages of a shard",
+    "partitions",
+    "sums with funds in transit",
+    "trades",
+    "transfers answered as credited",
+    "transfers answered as pending",
+    "transfers answered as returned",
+    "transfers asked for again",
+]
 
 
 def sim(*flags):
@@ -52,9 +65,20 @@ def test_the_fixed_seeds_pass_and_meet_every_kind_of_trouble(flags, troubles):
     assert [trouble for trouble in troubles if f"  {trouble}\n" not in run.stdout] == []
 
 
+def test_two_shards_conserve_every_asset_through_every_kind_of_trouble():
+    run = sim("--shards", "--seeds", 100)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert [trouble for trouble in SHARD_TROUBLES if f"  {trouble}\n" not in run.stdout] == []
+
+
+def test_a_transfer_that_is_made_twice_is_caught():
+    run = sim("--shards", "--plant", "resend_as_new", "--seeds", 25, "--until-failure")
+    assert "breaks transfers_once" in run.stdout, run.stdout + run.stderr
+
+
 @pytest.mark.long
 @pytest.mark.timeout(3600)
-@pytest.mark.parametrize("flags", [[], ["--cluster"]])
+@pytest.mark.parametrize("flags", [[], ["--cluster"], ["--shards"]])
 def test_ten_thousand_seeds_pass(flags):
     run = sim("--seeds", 10_000, *flags)
     assert "seeds: 10000 passed, 0 failed" in run.stdout, run.stdout + run.stderr

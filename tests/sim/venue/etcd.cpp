@@ -60,10 +60,11 @@ void Etcd::Client::call(std::function<void()> change, bool may_be_lost, Done don
     });
 }
 
-Etcd::Etcd(World& world, const Plan& plan) : world_{world}, latency_{plan.etcd_latency} {
+Etcd::Etcd(World& world, const Plan& plan, ShardId shard) : world_{world}, latency_{plan.etcd_latency} {
     std::vector<std::string> names;
     while (names.size() < plan.nodes) names.push_back(name_of(names.size() + 1));
-    view_ = venue::founding_view(42, names);
+    view_ = venue::founding_view(42 + shard, names);
+    view_.shard = shard;
 }
 
 void Etcd::store(const venue::View& view) {

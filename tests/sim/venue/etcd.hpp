@@ -40,7 +40,7 @@ public:
 
     enum class Trouble : std::uint8_t { down, slow, forgetful };
 
-    Etcd(World& world, const Plan& plan);
+    Etcd(World& world, const Plan& plan, ShardId shard = 0);
 
     /// Nodes are counted from 1.
     [[nodiscard]] static std::string name_of(std::size_t number) { return "n" + std::to_string(number); }

@@ -83,7 +83,12 @@ Plan draw_plan(Chance& chance, Shape shape, Plant plant) {
         .commands_between_faults = chance.spread(16, 127),
     };
     if (plant == Plant::answer_before_sync) plan.config.journal.durability = Durability::none;
-    if (shape == Shape::cluster || plan.waived_rule() != venue::SafetyRule::none) make_cluster(plan, chance);
+    if (shape != Shape::single || plan.waived_rule() != venue::SafetyRule::none) make_cluster(plan, chance);
+    if (shape == Shape::shards) {
+        plan.nodes = chance.pick({1, 2, 3});
+        plan.followers = chance.pick({1, 2});
+        plan.config.retention.snapshot_bytes = chance.spread(1 << 10, 16 << 10);
+    }
     return plan;
 }
 

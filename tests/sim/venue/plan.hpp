@@ -77,7 +77,7 @@ constexpr auto words_of(Plant) {
                                             "no_rule_5", "no_rule_6", "no_rule_7", "no_rule_8", "no_rule_9"});
 }
 
-enum class Shape : bool { single, cluster };
+enum class Shape : std::uint8_t { single, cluster, shards };
 
 /// What a seed decides before its run begins. Each run leaves some faults out and pushes some limits, as one kind of
 /// trouble often hides another.
@@ -87,7 +87,8 @@ struct Plan {
     MachineOptions machine;
     venue::Config config;
 
-    /// Those that may lead, and those that only follow. One and none is a venue of its own, with no etcd.
+    /// Those that may lead, and those that only follow. One and none is a venue of its own, with no etcd. With shards,
+    /// each has `nodes`, and the followers are fronts.
     std::size_t nodes = 1;
     std::size_t followers = 0;
     Duration etcd_latency{};

@@ -194,7 +194,7 @@ public:
 
     void spoil(Command& command) {
         if (dice_.one_in(12)) {
-            const std::array<Action, 13> others{AddAsset{Symbol{"Z"}},
+            const std::array<Action, 16> others{AddAsset{Symbol{"Z"}},
                                                 AddMarket{Symbol{"YUSD"}, Symbol{"Y"}, Symbol{"USD"}, {1}, {1}},
                                                 SetCapacity{},
                                                 AddKey{KeyId{9}, Name{"a"}},
@@ -206,6 +206,9 @@ public:
                                                 RaiseRules{},
                                                 Deposit{Name{"a"}, Symbol{"X"}, {Int128{1} << 98}},
                                                 Deposit{Name{"b"}, Symbol{"USD"}, {Int128{1} << 98}},
+                                                SendFunds{Name{"a"}, Symbol{"X"}, {1}, 1, ClientId{"t"}},
+                                                ReceiveFunds{{1, 0, 1, Name{"b"}, Symbol{"X"}, {1}}},
+                                                SettleFunds{1, 1},
                                                 SetMarket{Symbol{"XUSD"}}};
             command.action = others[dice_.next() % others.size()];
         }
