@@ -1,6 +1,7 @@
 """A real venue of two shards, each a cluster, and a front for both."""
 
 import contextlib
+import re
 
 from support.binance_api import SpotVenue
 from support.cluster import Cluster
@@ -41,7 +42,8 @@ class Front(SpotVenue):
 
     def wait_for(self, *up):
         """Until it follows just these shards."""
-        eventually(lambda: [each["shard"] for each in self.json("status")["shards"] if each["up"]] == [*up], seconds=60)
+        wanted = [f"shard {number}: ready" for number in up]
+        eventually(lambda: re.findall(r"shard \d+: ready", self.http("/readyz")[1]) == wanted, seconds=60)
 
 
 @contextlib.contextmanager
