@@ -82,7 +82,8 @@ Exit serve(const ServeFlags& options) {
     for (std::size_t shard = 1; shard < stores.size(); ++shard) hooks.further_shards.push_back(stores[shard].get());
 
     std::optional<venue::Node> node{std::in_place, *loop, config, hooks};
-    if (stores.empty() && !set_up && !config.setup.empty()) log::info(config.setup + " was not run: the journal is not empty");
+    if (stores.empty() && !set_up && !config.setup.empty())
+        log::info(config.setup + " was not run: the journal is not empty");
 
     for (const int signal : {SIGTERM, SIGINT}) loop->on_signal(signal, [&] { node->stop(); });
     loop->on_signal(SIGHUP, [&] {

@@ -160,8 +160,8 @@ void Customers::check_balances(const std::array<const venue::Core*, 2>& cores) {
     for (const std::string_view asset : assets) {
         const auto expect = [&](Rule rule, std::string_view owner, Int128 found, std::int64_t wanted) {
             if (found == millionths({wanted})) return;
-            stage_.referee.object(
-                rule, fmt::format("{} has {} {}, and should have {}", owner, to_string(Decimal{found, 6}), asset, wanted));
+            stage_.referee.object(rule, fmt::format("{} has {} {}, and should have {}", owner,
+                                                    to_string(Decimal{found, 6}), asset, wanted));
         };
         Int128 sum = 0;
         for (const venue::Core* const core : cores) {
@@ -171,8 +171,10 @@ void Customers::check_balances(const std::array<const venue::Core*, 2>& cores) {
         }
         expect(Rule::funds_conserved, "the venue", sum, supply);
         const std::int64_t moved = moved_[std::string{asset}];
-        expect(Rule::transfers_once, "the mover on shard 0", millionths(owned(*cores[0], mover, asset)), plenty - moved);
-        expect(Rule::transfers_once, "the mover on shard 1", millionths(owned(*cores[1], mover, asset)), plenty + moved);
+        expect(Rule::transfers_once, "the mover on shard 0", millionths(owned(*cores[0], mover, asset)),
+               plenty - moved);
+        expect(Rule::transfers_once, "the mover on shard 1", millionths(owned(*cores[1], mover, asset)),
+               plenty + moved);
         expect(Rule::transfers_once, "the stranger", millionths(owned(*cores[0], stranger, asset)), plenty);
     }
 }

@@ -61,7 +61,8 @@ void Host::step_readers_later() {
     stage_.world.after(stage_.world.chance().spread(10ms, 500ms), [this, process = process_] {
         const auto runs = [&] { return process == process_ && !ended_; };
         for (std::size_t index = 0; runs() && index < stores_.size(); ++index) {
-            venue::Readers& readers = node_->shards().begin()[static_cast<std::ptrdiff_t>(index)]->sequencer().readers();
+            venue::Readers& readers =
+                node_->shards().begin()[static_cast<std::ptrdiff_t>(index)]->sequencer().readers();
             if (readers.size() != 0) process->in_background([&] { readers.step(0); });
         }
         if (runs()) step_readers_later();

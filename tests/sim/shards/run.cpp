@@ -92,7 +92,8 @@ private:
         for (const Instant limit = world_.now() + patience; !*answered && world_.now() < limit; world_.run_for(200ms)) {
             customers_.place_order(both_shards[1 - shard], [answered] { *answered = true; });
         }
-        if (!*answered) referee_.object(Rule::shards_stand_alone, fmt::format("nothing trades without shard {}", shard));
+        if (!*answered)
+            referee_.object(Rule::shards_stand_alone, fmt::format("nothing trades without shard {}", shard));
         for (Host& host : hosts_) host.hold_down(false);
     }
 

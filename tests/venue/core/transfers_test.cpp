@@ -39,7 +39,8 @@ public:
 
     [[nodiscard]] std::string free(std::string_view account = "ann") const {
         const Asset& asset = *core.catalog().asset("EUR");
-        return to_string(Decimal{core.balance(core.catalog().account(account)->id, asset.id).free.count, asset.decimals});
+        return to_string(
+            Decimal{core.balance(core.catalog().account(account)->id, asset.id).free.count, asset.decimals});
     }
 
     [[nodiscard]] venue::Receipt receipt(std::string_view id) const {
@@ -137,7 +138,8 @@ TEST_F(Transfer, UnderWayIsInAStoredStateOfVersion1) {
     fine.run(SettleFunds{1, 1});
     coarse.send(0, {4}, "back");
     fine.receive(coarse);
-    if (getenv("MAKE_IT")) std::ofstream{"tests/venue/core/saved_transfers_v1.bin", std::ios::binary} << saved(fine.core);
+    if (getenv("MAKE_IT"))
+        std::ofstream{"tests/venue/core/saved_transfers_v1.bin", std::ios::binary} << saved(fine.core);
     std::ostringstream file;
     file << std::ifstream{"tests/venue/core/saved_transfers_v1.bin", std::ios::binary}.rdbuf();
     EXPECT_TRUE(saved(fine.core) == file.view());

@@ -58,13 +58,15 @@ public:
     }
 
     [[nodiscard]] Refusal refusal() const noexcept override {
+        // A front outlives a shard that has halted, and no door may go on showing that.
+        if (told_of_end_) return Refusal::adrift;
         if (phase_ != Phase::joining && phase_ != Phase::running) return Refusal::stopped;
         if (adrift_) return Refusal::adrift;
         if (journal.disk_full()) return Refusal::disk_full;
         return forwarder.size() < Forwarder::capacity ? Refusal::none : Refusal::backlog_full;
     }
 
-    [[nodiscard]] bool is_following() const noexcept override { return was_current_ && !adrift_; }
+    [[nodiscard]] bool is_following() const noexcept override { return was_current_ && !adrift_ && !told_of_end_; }
 
     void stop(std::function<void()> done) override {
         if (phase_ != Phase::joining && phase_ != Phase::running) return replica.loop.post(std::move(done));
@@ -153,9 +155,10 @@ private:
     /// Once the first view has come.
     void join(const View& view) {
         if (view.shard != replica.options.shard) {
-            return halt({fmt::format("this cluster is shard {}, and {} holds shard {}: correct --shard or --shards, and "
-                                     "use a directory that is empty or that shard's",
-                                     view.shard, replica.directory.root(), replica.options.shard)});
+            return halt(
+                {fmt::format("this cluster is shard {}, and {} holds shard {}: correct --shard or --shards, and "
+                             "use a directory that is empty or that shard's",
+                             view.shard, replica.directory.root(), replica.options.shard)});
         }
         if (!corruption_.empty()) return repair(view);
         const bool founds = view.has({options.name, 0});

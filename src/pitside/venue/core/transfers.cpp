@@ -58,9 +58,10 @@ Reason carry_out(Shard& shard, const SendFunds& command) {
     if (account->holdings[asset->id].free < *amount) return Reason::insufficient_funds;
     if (shard.lanes[command.to].unsettled.size() >= max_unsettled_transfers) return Reason::at_capacity;
 
-    const ShardTransfer& sent = send_off(
-        shard,
-        {.to = command.to, .account = command.account, .asset = command.asset, .amount = {amount->count, asset->decimals}});
+    const ShardTransfer& sent = send_off(shard, {.to = command.to,
+                                                 .account = command.account,
+                                                 .asset = command.asset,
+                                                 .amount = {amount->count, asset->decimals}});
     shard.receipts.remember({*amount, sent.number, account->settings.id, asset->id, command.id, command.to});
     move_funds(shard, *account, asset->id, -*amount, reference_of(sent));
     return Reason::none;

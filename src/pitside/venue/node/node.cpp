@@ -159,7 +159,8 @@ void Node::end_once_clients_left() {
     stop_timer_.start_after(1ms);
 }
 
-void Node::on_applied(const ServedShard& shard, const Command& command, Outcome outcome, std::span<const Event> events) {
+void Node::on_applied(const ServedShard& shard, const Command& command, Outcome outcome,
+                      std::span<const Event> events) {
     if (is_home(shard)) native_.on_applied(command, outcome, events);
     binance_.on_applied(shard, command, events);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "pitside/base/approximate.hpp"
+
 namespace pitside::venue {
 
 void ServedShard::when_known(std::function<void()> ready) {
@@ -37,7 +39,7 @@ void ServedShard::report(MetricsPage& page, Timestamp now) const {
     page.gauge("pitside_transfers_pending", "Those of them that it does not know to have arrived.",
                static_cast<double>(pending));
     page.gauge("pitside_transfer_oldest_seconds", "The age of the oldest pending transfer, or 0.",
-               std::chrono::duration<double>{now - oldest}.count());
+               in_seconds(now - oldest));
 }
 
 }  // namespace pitside::venue

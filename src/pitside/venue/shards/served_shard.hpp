@@ -22,10 +22,10 @@ public:
     [[nodiscard]] ShardId number() const noexcept { return core().shard(); }
 
     /// The node follows it. Otherwise its core shows only what was last known.
-    [[nodiscard]] bool is_up() const noexcept { return halt_.empty() && sequencer_.is_following(); }
+    [[nodiscard]] bool is_up() const noexcept { return sequencer_.is_following(); }
 
     /// The node has given up waiting for it. One that has just started is neither up nor lost.
-    [[nodiscard]] bool is_lost() const noexcept { return !halt_.empty() || sequencer_.refusal() == Refusal::adrift; }
+    [[nodiscard]] bool is_lost() const noexcept { return sequencer_.refusal() == Refusal::adrift; }
 
     /// Why it is not served. Empty if it is.
     [[nodiscard]] std::string trouble() const { return halt_.empty() ? sequencer_.standing().trouble : halt_; }

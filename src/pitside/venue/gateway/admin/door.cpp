@@ -57,7 +57,8 @@ HttpResponse report_transfer(const Result<Teller::Report, Teller::Fault>& report
     if (!report) {
         const auto& [reason, cause] = report.error();
         if (reason == Reason::none) return unavailable(cause);
-        return failure(422, to_string(reason), fmt::format("transfer was rejected as {}: {}", to_string(reason), cause));
+        return failure(422, to_string(reason),
+                       fmt::format("transfer was rejected as {}: {}", to_string(reason), cause));
     }
     std::string body;
     JsonWriter json{body};
@@ -164,9 +165,11 @@ std::optional<HttpResponse> AdminDoor::submit(const Key& caller, std::string_vie
     translated->pending.request = request.id;
     translated->pending.shard = &target;
     await(request.id, &target);
-    const Refusal refusal = target.sequencer().request(
-        shards_.key_on(target, caller.id), translated->action,
-        [this, pending = std::move(translated->pending)](const auto&... applied) { this->answer(pending, applied...); });
+    const Refusal refusal =
+        target.sequencer().request(shards_.key_on(target, caller.id), translated->action,
+                                   [this, pending = std::move(translated->pending)](const auto&... applied) {
+                                       this->answer(pending, applied...);
+                                   });
     if (refusal == Refusal::none) return std::nullopt;
     return unavailable(refusal == Refusal::disk_full ? disk_full_text : "the venue is busy or stopping");
 }

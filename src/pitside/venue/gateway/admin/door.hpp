@@ -22,8 +22,8 @@ struct PracticeRoutes {
 /// The JSON routes of docs/admin.md, for callers with an admin's token.
 class AdminDoor {
 public:
-    AdminDoor(transport::Loop& loop, const Shards& shards, Teller& teller, const auth::MasterSecret& master, transport::Server& server,
-              PracticeRoutes practice);
+    AdminDoor(transport::Loop& loop, const Shards& shards, Teller& teller, const auth::MasterSecret& master,
+              transport::Server& server, PracticeRoutes practice);
 
     /// What a shard's sequencer tells its listener.
     void on_room_changed(const ServedShard& shard);

@@ -54,7 +54,8 @@ public:
             json.field("transfer", transfer_name(transfer.from, transfer.to, transfer.number)).field("to", transfer.to);
             json.field("account", transfer.account.view()).field("asset", transfer.asset.view());
             json.field("amount", to_string(transfer.amount)).field("time", transfer.time.time_since_epoch().count());
-            if (transfer.returns != 0) json.field("returns", transfer_name(transfer.to, transfer.from, transfer.returns));
+            if (transfer.returns != 0)
+                json.field("returns", transfer_name(transfer.to, transfer.from, transfer.returns));
         });
     }
 
@@ -135,7 +136,7 @@ constexpr auto listings = std::to_array<Listing>({{"assets", list_assets},
                                                   {"balances", list_balances},
                                                   {"orders", list_orders},
                                                   {"keys", list_keys},
-{"transfers", list_transfers}});
+                                                  {"transfers", list_transfers}});
 
 Status select(Selection& selection, std::string_view name, const std::string& value, const Catalog& catalog) {
     if (name == "account") {
@@ -148,7 +149,8 @@ Status select(Selection& selection, std::string_view name, const std::string& va
     }
     if (name == "shard") return {};
     if (name != "offset" && name != "limit") {
-        return Error{fmt::format("unknown parameter {}; there are account, market, shard, offset and limit", quote(name))};
+        return Error{
+            fmt::format("unknown parameter {}; there are account, market, shard, offset and limit", quote(name))};
     }
     const auto count = parse_count(value);
     if (!count) return Error{fmt::format("{}: {}", name, count.error().message)};

@@ -117,11 +117,11 @@ void Call::when_tapes_are_whole(std::vector<PlacedMarket> markets, Next next) {
     const auto lacking = std::ranges::find(markets, nullptr, &PlacedMarket::tape);
     if (lacking == markets.end()) return next(*this);
     const PlacedMarket awaited = *lacking;
-    awaited.branch->tapes.when_whole(
-        awaited.id, [call = shared_from_this(), markets = std::move(markets), next = std::move(next)](const Status& read) {
-            if (call->is_answered()) return;
-            read ? call->when_tapes_are_whole(markets, next) : call->fail(failures::unavailable(read.error().message));
-        });
+    awaited.branch->tapes.when_whole(awaited.id, [call = shared_from_this(), markets = std::move(markets),
+                                                  next = std::move(next)](const Status& read) {
+        if (call->is_answered()) return;
+        read ? call->when_tapes_are_whole(markets, next) : call->fail(failures::unavailable(read.error().message));
+    });
 }
 
 void Call::answer(FunctionRef<void(JsonWriter&)> write) { finish(0, 200, to_json(write)); }

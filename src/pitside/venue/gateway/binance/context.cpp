@@ -29,7 +29,9 @@ Branch& Context::branch_of(OrderNumber order) noexcept {
     return shard == nullptr ? home() : branch_of(*shard);
 }
 
-bool Context::is_adrift() const noexcept { return std::none_of(shards.begin(), shards.end(), std::mem_fn(&ServedShard::is_up)); }
+bool Context::is_adrift() const noexcept {
+    return std::none_of(shards.begin(), shards.end(), std::mem_fn(&ServedShard::is_up));
+}
 
 Timestamp Context::last_change() const noexcept {
     Timestamp latest{};

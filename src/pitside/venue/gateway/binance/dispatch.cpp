@@ -81,7 +81,7 @@ void authenticate_and_run(const Method& method, Call& call, std::string_view api
     const auto run = [&method, claim = *claim](Call& current) {
         if (!current.parameters.has("symbol") || current.move_to(current.branch())) run_as(method, current, claim);
     };
-    knows_key && call.parameters.has("symbol") ? call.when_current(run) : call.when_all_are_known(run);
+    knows_key&& call.parameters.has("symbol") ? call.when_current(run) : call.when_all_are_known(run);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 namespace pitside::venue {
 
-BinanceDoor::BinanceDoor(transport::Loop& loop, const Shards& shards, Teller& teller,
-                         const auth::MasterSecret& master, const BinanceDoorOptions& options)
+BinanceDoor::BinanceDoor(transport::Loop& loop, const Shards& shards, Teller& teller, const auth::MasterSecret& master,
+                         const BinanceDoorOptions& options)
     : context_{std::make_unique<binance_door::Context>(loop, shards, teller, master, options)} {}
 
 BinanceDoor::~BinanceDoor() = default;

@@ -183,9 +183,9 @@ void klines(Call& call) {
     const auto limit = static_cast<std::int64_t>(parameters.limit(500, 1000));
     if (!call.parameters_are_sound()) return;
     interval->zone = zone;
-    call.when_tapes_are_whole({PlacedMarket{&call.branch(), listing->market.id}}, [listing, interval, period, limit](Call& ready) {
-        answer_klines(ready, *listing, *interval, period, limit);
-    });
+    call.when_tapes_are_whole(
+        {PlacedMarket{&call.branch(), listing->market.id}},
+        [listing, interval, period, limit](Call& ready) { answer_klines(ready, *listing, *interval, period, limit); });
 }
 
 }  // namespace pitside::venue::binance_door

@@ -12,7 +12,8 @@
 
 namespace pitside::venue::binance_door {
 
-/// One shard's public streams. A stream exists while it has readers, and each of its messages is encoded once for all of them.
+/// One shard's public streams. A stream exists while it has readers, and each of its messages is encoded once for all
+/// of them.
 class MarketStreams {
 public:
     struct Reader {

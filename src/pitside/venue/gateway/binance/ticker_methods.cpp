@@ -82,15 +82,17 @@ void average_price(Call& call) {
 void price_ticker(Call& call) {
     const std::vector<PlacedMarket> markets = read_live_markets(call);
     if (!call.parameters_are_sound()) return;
-    answer_each(call, markets,
-                [&](binance::MarketReports& write, const PlacedMarket& market) { write.price(market.core().last_price(market.id)); });
+    answer_each(call, markets, [&](binance::MarketReports& write, const PlacedMarket& market) {
+        write.price(market.core().last_price(market.id));
+    });
 }
 
 void book_ticker(Call& call) {
     const std::vector<PlacedMarket> markets = read_live_markets(call);
     if (!call.parameters_are_sound()) return;
-    answer_each(call, markets,
-                [&](binance::MarketReports& write, const PlacedMarket& market) { write.top(top_of(market.core(), market.id)); });
+    answer_each(call, markets, [&](binance::MarketReports& write, const PlacedMarket& market) {
+        write.top(top_of(market.core(), market.id));
+    });
 }
 
 }  // namespace pitside::venue::binance_door

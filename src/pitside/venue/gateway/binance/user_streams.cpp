@@ -56,12 +56,14 @@ private:
             each.outlet->send_private(each.name, event);
     }
 
-    void report(const OrderState& state, std::string_view type, std::uint64_t account_seq, const Trade* trade = nullptr) {
+    void report(const OrderState& state, std::string_view type, std::uint64_t account_seq,
+                const Trade* trade = nullptr) {
         const Order& order = state.order;
         if (!is_followed(order.account)) return;
         const Listing listing = Listing::of(core_.catalog(), order.market);
         send(order.account, [&](JsonWriter& json) {
-            OrderReports{json, listing, core_.time()}.execution_report(state, type, execution_id(core_, account_seq), trade);
+            OrderReports{json, listing, core_.time()}.execution_report(state, type, execution_id(core_, account_seq),
+                                                                       trade);
         });
         std::set<AssetId>& assets = touched_[order.account];
         assets.insert({listing.base.id, listing.quote.id});
