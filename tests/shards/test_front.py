@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+import shutil
 
 import ccxt
 import pytest
-from support.binance_api import manual_lines, refusal
+from support.binance_api import ApiError, manual_lines, refusal
 from support.shards import two_shards
 from support.trading import eventually
 from websockets.exceptions import ConnectionClosed
@@ -140,6 +141,8 @@ def test_a_transfer_is_credited_once_though_both_shards_and_the_front_are_killed
     shards[1]["n1"].pause()
     assert move(ben, 250, clientTranId="once") == {"tranId": "transfer-0-1-1", "clientTranId": "once", "status": "PENDING"}
     account = ben.get("account")
+    front.wait_for(0)
+    assert move(ben, 250, clientTranId="once")["status"] == "PENDING"
     assert (parts_of(account), parts_of(account, "inTransit")) == ([750, 1000], [250, 0])
     assert (row_of(account, "USDT")["free"], row_of(account, "USDT")["locked"]) == ("1750.00000000", "250.00000000")
 
@@ -157,6 +160,46 @@ def test_a_transfer_is_credited_once_though_both_shards_and_the_front_are_killed
     eventually(lambda: move(ben, 250, clientTranId="once")["status"] == "CREDITED")
     assert parts_of(ben.get("account")) == [750, 1250]
     eventually(lambda: source.metric("pitside_transfers_pending") == 0)
+
+
+@pytest.mark.parametrize(("restored", "parts"), [(0, [993, 1107]), (1, [893, 1007])])
+def test_transfers_go_on_after_a_shard_has_gone_back_to_a_backup(tmp_path, venue, restored, parts):
+    front, shards = venue
+    node = shards[restored]["n1"]
+
+    def replace(folder, by):
+        node.stop()
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(by, folder)
+        shards[restored].start()
+
+    def transfer(amount):
+        front.wait_for(0, 1)
+        command = ("admin", "transfer", "ben", "USDT", amount, 0, 1, "--id", amount)
+        eventually(lambda: front.json(*command)["status"] == "credited")
+        eventually(lambda: shards[0]["n1"].metric("pitside_transfers_pending") == 0)
+
+    replace(tmp_path / "backup", node.data)
+    transfer(100)
+    front.stop()
+    shutil.rmtree(front.data)
+    replace(node.data, tmp_path / "backup")
+    front.start()
+    transfer(7)
+    assert parts_of(front.rest("ben").get("account")) == parts
+    assert node.metric("pitside_transfers_lost_total") == 1
+
+
+def test_an_account_may_ask_for_a_hundred_transfers_in_ten_seconds(front):
+    ann = front.rest("ann")
+
+    def status():
+        try:
+            return move(ann, 1, target=0)
+        except ApiError as error:
+            return error.status
+
+    assert 100 <= [status() for _ in range(400)].index(429)
 
 
 def test_a_bad_transfer_is_refused_with_its_cause_and_moves_nothing(front):

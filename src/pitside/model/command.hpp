@@ -280,11 +280,14 @@ struct SendFunds {
 /// Credits the next transfer from its shard, or sends it back if that cannot be done. A repeat moves nothing.
 struct ReceiveFunds {
     ShardTransfer transfer;
+    /// The last one that its sender has settled. If this shard lacks any up to there, it has lost them.
+    std::uint64_t settled = 0;
 
-    PITSIDE_FIELDS(transfer)
+    PITSIDE_FIELDS(transfer, settled)
 };
 
-/// Forgets the transfers to a shard up to this number, as that shard has received them.
+/// Forgets the transfers to a shard up to this number, as that shard has received them. If this one has not sent that
+/// many, it has lost the rest, and passes over their numbers.
 struct SettleFunds {
     ShardId to = 0;
     std::uint64_t number = 0;

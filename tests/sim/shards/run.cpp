@@ -109,6 +109,9 @@ private:
 
         const venue::Shards& front = hosts_.back().node()->shards();
         customers_.check_balances({&front.find(0)->core(), &front.find(1)->core()});
+        if (front.find(0)->core().lane(1).lost + front.find(1)->core().lane(0).lost != 0) {
+            referee_.object(Rule::nothing_lost, "a shard has lost its end of a transfer");
+        }
         for (const Host& host : hosts_) {
             for (const venue::ServedShard* const shard : host.node()->shards()) {
                 if (saved(shard->core()) == saved(front.find(shard->number())->core())) continue;

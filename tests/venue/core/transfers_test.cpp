@@ -34,7 +34,8 @@ public:
     }
 
     std::string_view receive(const FundedShard& from, std::size_t index = 0) {
-        return run(ReceiveFunds{from.core.lane(core.shard()).unsettled.at(index)});
+        const venue::Lane& lane = from.core.lane(core.shard());
+        return run(ReceiveFunds{lane.unsettled.at(index), lane.settled});
     }
 
     [[nodiscard]] std::string free(std::string_view account = "ann") const {
@@ -77,12 +78,27 @@ TEST_F(Transfer, ArrivesInOrderAndOnlyAtItsOwnShard) {
 
 TEST_F(Transfer, IsForgottenOnceSettledAndItsNumberIsNeverReused) {
     fine.send(1, {1}, "a");
-    EXPECT_EQ(fine.run(SettleFunds{1, 2}), "bad_terms");
-    EXPECT_EQ(fine.run(SettleFunds{7, 1}), "bad_terms");
     for (int time = 0; time < 2; ++time) EXPECT_EQ(fine.run(SettleFunds{1, 1}), "none");
     EXPECT_TRUE(fine.core.lane(1).unsettled.empty());
     fine.send(1, {1}, "b");
     EXPECT_EQ(fine.receipt("b").number, 2U);
+}
+
+TEST_F(Transfer, GoesOnAfterItsTargetHasLostOthersAndThoseAreCounted) {
+    fine.send(1, {1}, "lost");
+    fine.run(SettleFunds{1, 1});
+    fine.send(1, {2}, "next");
+    EXPECT_EQ(coarse.receive(fine), "none");
+    EXPECT_EQ(coarse.free(), "102");
+    EXPECT_EQ(coarse.core.lane(0).lost, 1U);
+}
+
+TEST_F(Transfer, TakesNoNumberThatItsShardHasLostAndThoseAreCounted) {
+    fine.send(1, {1}, "kept");
+    EXPECT_EQ(fine.run(SettleFunds{1, 3}), "none");
+    fine.send(1, {1}, "next");
+    EXPECT_EQ(fine.receipt("next").number, 4U);
+    EXPECT_EQ(fine.core.lane(1).lost, 2U);
 }
 
 TEST_F(Transfer, SentAgainUnderItsIdMovesNothing) {

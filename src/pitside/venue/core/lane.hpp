@@ -16,6 +16,8 @@ struct Lane {
     std::uint64_t settled = 0;
     /// Those that were sent after it, in order.
     std::deque<ShardTransfer> unsettled;
+    /// Transfers either way of which only the other has its end, as this shard has lost committed commands.
+    std::uint64_t lost = 0;
 
     [[nodiscard]] std::uint64_t sent() const noexcept { return settled + unsettled.size(); }
 };

@@ -26,6 +26,8 @@ constexpr std::size_t max_keys = 1'000'000;
 constexpr std::size_t remembered_outcomes = 4096;
 constexpr std::size_t remembered_references = 1'000'000;
 constexpr std::size_t remembered_transfers = 100'000;
+/// No count reaches it, and none that is made to skip to it can overflow.
+constexpr std::uint64_t max_transfer_number = std::uint64_t{1} << 62;
 /// From one shard to one other.
 constexpr std::size_t max_unsettled_transfers = 10'000;
 

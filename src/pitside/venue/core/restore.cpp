@@ -265,8 +265,8 @@ private:
     }
 
     bool take(const saved::LaneEntry& entry) {
-        return entry.other != shard_.number && entry.received <= INT64_MAX && entry.settled <= INT64_MAX &&
-               shard_.lanes.emplace(entry.other, Lane{entry.received, entry.settled}).second;
+        return entry.other != shard_.number && entry.settled <= 2 * max_transfer_number &&
+               shard_.lanes.emplace(entry.other, Lane{entry.received, entry.settled, {}, entry.lost}).second;
     }
 
     bool take(const ShardTransfer& transfer) {

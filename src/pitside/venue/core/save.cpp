@@ -95,7 +95,7 @@ void Core::save(FunctionRef<void(Bytes)> write) const {
     for (const auto& [id, session] : shard.sessions.all()) save_session(shard, session, out);
     for (const core::Movement& movement : shard.references.oldest_first()) out.put(movement);
     for (const auto& [other, lane] : shard.lanes) {
-        out.put(saved::LaneEntry{other, lane.received, lane.settled});
+        out.put(saved::LaneEntry{other, lane.received, lane.settled, lane.lost});
         for (const ShardTransfer& transfer : lane.unsettled) out.put(transfer);
     }
     for (const Receipt& receipt : shard.receipts.oldest_first()) out.put(receipt);

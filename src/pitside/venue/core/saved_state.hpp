@@ -84,8 +84,9 @@ struct LaneEntry {
     ShardId other = 0;
     std::uint64_t received = 0;
     std::uint64_t settled = 0;
+    std::uint64_t lost = 0;
 
-    PITSIDE_FIELDS(other, received, settled)
+    PITSIDE_FIELDS(other, received, settled, lost)
 };
 
 struct End {

@@ -1,5 +1,7 @@
 #include "pitside/venue/core/transfers.hpp"
 
+#include <algorithm>
+
 #include "pitside/venue/core/admin.hpp"
 #include "pitside/venue/core/settings.hpp"
 
@@ -69,11 +71,12 @@ Reason carry_out(Shard& shard, const SendFunds& command) {
 
 Reason carry_out(Shard& shard, const ReceiveFunds& command) {
     const ShardTransfer& transfer = command.transfer;
-    if (transfer.to != shard.number || !is_valid(transfer)) return Reason::bad_terms;
-    const auto lane = shard.lanes.find(transfer.from);
-    const std::uint64_t received = lane == shard.lanes.end() ? 0 : lane->second.received;
+    if (transfer.to != shard.number || !is_valid(transfer) || transfer.number > max_transfer_number)
+        return Reason::bad_terms;
+    const auto known = shard.lanes.find(transfer.from);
+    const std::uint64_t received = known == shard.lanes.end() ? 0 : known->second.received;
     if (transfer.number <= received) return Reason::none;
-    if (transfer.number != received + 1) return Reason::request_gap;
+    if (transfer.number - 1 != std::max(received, command.settled)) return Reason::request_gap;
 
     if (const Reason reason = credit_transfer(shard, transfer); reason != Reason::none) {
         // One that has come back has nowhere else to go, and waits until there is room.
@@ -85,14 +88,20 @@ Reason carry_out(Shard& shard, const ReceiveFunds& command) {
         send_off(shard, back);
     }
     if (transfer.returns != 0) shard.receipts.mark_returned(transfer.from, transfer.returns);
-    shard.lanes[transfer.from].received = transfer.number;
+    Lane& lane = shard.lanes[transfer.from];
+    lane.lost += transfer.number - 1 - received;
+    lane.received = transfer.number;
     return Reason::none;
 }
 
 Reason carry_out(Shard& shard, const SettleFunds& command) {
-    const auto found = shard.lanes.find(command.to);
-    if (found == shard.lanes.end() || command.number > found->second.sent()) return Reason::bad_terms;
-    for (Lane& lane = found->second; lane.settled < command.number; ++lane.settled) lane.unsettled.pop_front();
+    if (command.to == shard.number || command.number > max_transfer_number) return Reason::bad_terms;
+    Lane& lane = shard.lanes[command.to];
+    for (; lane.settled < command.number && !lane.unsettled.empty(); ++lane.settled) lane.unsettled.pop_front();
+    if (lane.settled < command.number) {
+        lane.lost += command.number - lane.settled;
+        lane.settled = command.number;
+    }
     return Reason::none;
 }
 

@@ -70,7 +70,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       copies_{make_copies(config)},
       home_{copies_.front()},
       shards_{served_by(copies_)},
-      courier_{loop, shards_},
+      carrier_{loop, shards_},
       teller_{loop, shards_},
       native_{loop, sequencer(), shards_.home().history(), home_.master(), config.native},
       binance_{loop, shards_, teller_, home_.master(), config.binance},
@@ -169,7 +169,7 @@ void Node::on_batch_end(const ServedShard& shard) {
     if (is_home(shard)) native_.on_batch_end();
     binance_.on_batch_end(shard);
     if (!shards_.are_several()) return;
-    courier_.review();
+    carrier_.review();
     teller_.review();
 }
 
@@ -178,7 +178,7 @@ void Node::on_room_changed(const ServedShard& shard) {
     binance_.on_room_changed(shard);
     admin_.on_room_changed(shard);
     if (!shards_.are_several()) return;
-    courier_.review();
+    carrier_.review();
     const std::string trouble = shard.trouble();
     if (!trouble.empty()) log::warning(fmt::format("shard {} is out of reach: {}", shard.number(), trouble));
 }

@@ -13,7 +13,7 @@
 #include "pitside/venue/gateway/page.hpp"
 #include "pitside/venue/node/config.hpp"
 #include "pitside/venue/node/shard_copy.hpp"
-#include "pitside/venue/shards/courier.hpp"
+#include "pitside/venue/shards/carrier.hpp"
 #include "pitside/venue/shards/teller.hpp"
 
 namespace pitside::venue {
@@ -89,7 +89,7 @@ private:
     std::list<ShardCopy> copies_;
     ShardCopy& home_;
     Shards shards_;
-    Courier courier_;
+    Carrier carrier_;
     Teller teller_;
     /// A session lives in one core, so this door is the home shard's alone.
     NativeDoor native_;

@@ -27,10 +27,12 @@ void ServedShard::on_halt(const Error& error) {
 
 void ServedShard::report(MetricsPage& page, Timestamp now) const {
     std::uint64_t sent = 0;
+    std::uint64_t lost = 0;
     std::size_t pending = 0;
     Timestamp oldest = now;
     for (const auto& [other, lane] : core().lanes()) {
         sent += lane.sent();
+        lost += lane.lost;
         pending += lane.unsettled.size();
         if (!lane.unsettled.empty()) oldest = std::min(oldest, lane.unsettled.front().time);
     }
@@ -38,6 +40,7 @@ void ServedShard::report(MetricsPage& page, Timestamp now) const {
     page.counter("pitside_transfers_sent_total", "Transfers that the shard has ever sent to others.", sent);
     page.gauge("pitside_transfers_pending", "Those of them that it does not know to have arrived.",
                static_cast<double>(pending));
+    page.counter("pitside_transfers_lost_total", "Transfers whose end on this shard went with lost commands.", lost);
     page.gauge("pitside_transfer_oldest_seconds", "The age of the oldest pending transfer, or 0.",
                in_seconds(now - oldest));
 }

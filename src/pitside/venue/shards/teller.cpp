@@ -16,6 +16,22 @@ Teller::Fault out_of_reach(std::uint64_t shard) {
     return {Reason::none, fmt::format("shard {} takes no commands for now", shard)};
 }
 
+std::optional<Teller::Fault> check_end(const ServedShard& shard, const Teller::Request& request) {
+    if (!shard.is_up()) return out_of_reach(shard.number());
+    const Asset* const asset = shard.core().catalog().asset(request.asset.view());
+    if (asset == nullptr) {
+        return Teller::Fault{Reason::unknown_asset, fmt::format("shard {} has no such asset", shard.number())};
+    }
+    if (units_of(request.amount, *asset) > Units{}) return std::nullopt;
+    return Teller::Fault{Reason::bad_amount, fmt::format("an amount is positive, with at most {} decimals on shard {}",
+                                                         asset->decimals, shard.number())};
+}
+
+std::optional<Receipt> receipt_of(const Core& source, const Teller::Request& request) {
+    const Account* const account = source.catalog().account(request.account.view());
+    return account == nullptr ? std::nullopt : source.receipt(account->id, request.id);
+}
+
 std::string cause_of(Reason reason, const Teller::Request& request) {
     switch (reason) {
     case Reason::insufficient_funds: return fmt::format("not that much is free on shard {}", request.from);
@@ -36,19 +52,21 @@ std::optional<Teller::Fault> Teller::check(const Request& request) const {
     if (!shards_.are_several()) return Fault{Reason::bad_terms, "only a front, which has --shards, makes transfers"};
     if (request.from == request.to) return Fault{Reason::bad_terms, "a transfer is between two different shards"};
     for (const std::uint64_t number : {request.from, request.to}) {
-        const ServedShard* const shard = shards_.find(number);
-        if (shard == nullptr) return Fault{Reason::bad_terms, fmt::format("there is no shard {}", number)};
-        if (!shard->is_up()) return out_of_reach(number);
-        const Asset* const asset = shard->core().catalog().asset(request.asset.view());
-        if (asset == nullptr) {
-            return Fault{Reason::unknown_asset, fmt::format("shard {} has no such asset", number)};
-        }
-        if (units_of(request.amount, *asset) < Units{}) {
-            return Fault{Reason::bad_amount, fmt::format("an amount is positive, with at most {} decimals on shard {}",
-                                                         asset->decimals, number)};
-        }
+        if (shards_.find(number) == nullptr)
+            return Fault{Reason::bad_terms, fmt::format("there is no shard {}", number)};
     }
-    return std::nullopt;
+    const ServedShard& source = *shards_.find(request.from);
+    if (auto fault = check_end(source, request)) return fault;
+    // What has been debited is answered for, whatever has become of the other shard.
+    return receipt_of(source.core(), request) ? std::nullopt : check_end(*shards_.find(request.to), request);
+}
+
+/// A shard that has lost commands would give out numbers again, which the other would pass over as repeats. If this
+/// copy of it only lags, the command is an ordinary settlement.
+bool Teller::skip_used_numbers(const ServedShard& source, ShardId to) const {
+    const std::uint64_t used = shards_.find(to)->core().lane(source.number()).received;
+    return used <= source.core().lane(to).sent() ||
+           source.sequencer().request(KeyId::none, SettleFunds{to, used}, {}) == Refusal::none;
 }
 
 void Teller::transfer(KeyId key, const Request& request, Answer answer) {
@@ -56,12 +74,12 @@ void Teller::transfer(KeyId key, const Request& request, Answer answer) {
     const ServedShard* const source = shards_.find(request.from);
     const auto debited = [this, source, request, answer](const Command&, Outcome outcome, std::span<const Event>) {
         if (outcome.reason != Reason::none) return answer(Fault{outcome.reason, cause_of(outcome.reason, request)});
-        const Core& core = source->core();
-        const auto receipt = core.receipt(core.catalog().account(request.account.view())->id, request.id);
-        waits_.push_back({source, receipt.value(), loop_.now() + longest_wait_for_credit, answer});
+        const Receipt receipt = receipt_of(source->core(), request).value();
+        waits_.push_back({source, receipt, loop_.now() + longest_wait_for_credit, answer});
     };
     const SendFunds send{request.account, request.asset, request.amount, static_cast<ShardId>(request.to), request.id};
-    if (source->sequencer().request(shards_.key_on(*source, key), send, debited) != Refusal::none) {
+    if (!skip_used_numbers(*source, send.to) ||
+        source->sequencer().request(shards_.key_on(*source, key), send, debited) != Refusal::none) {
         answer(out_of_reach(request.from));
     }
 }

@@ -58,6 +58,7 @@ private:
     };
 
     [[nodiscard]] std::optional<Fault> check(const Request& request) const;
+    [[nodiscard]] bool skip_used_numbers(const ServedShard& source, ShardId to) const;
     [[nodiscard]] TransferState state_of(const Wait& wait) const;
 
     transport::Loop& loop_;

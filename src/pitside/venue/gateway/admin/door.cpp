@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "pitside/base/measure.hpp"
@@ -12,6 +11,7 @@
 #include "pitside/protocol/script/object.hpp"
 #include "pitside/protocol/script/ops.hpp"
 #include "pitside/transport/http/url.hpp"
+#include "pitside/transport/io/random.hpp"
 #include "pitside/venue/core/scripting.hpp"
 #include "pitside/venue/gateway/admin/listings.hpp"
 #include "pitside/venue/gateway/admin/responses.hpp"
@@ -45,12 +45,6 @@ Result<const ServedShard*> shard_named(const Shards& shards, std::string_view qu
     const ServedShard* const shard = shards.find(*number);
     if (shard == nullptr) return Error{fmt::format("this node does not serve shard {}", *number)};
     return text || !shards.are_several() ? shard : nullptr;
-}
-
-ClientId random_transfer_id(transport::Loop& loop) {
-    std::array<std::uint64_t, 2> words{};
-    loop.random_bytes(std::as_writable_bytes(std::span{words}));
-    return ClientId{fmt::format("{:016x}{:016x}", words[0], words[1])};
 }
 
 HttpResponse report_transfer(const Result<Teller::Report, Teller::Fault>& report, const ClientId& id) {
@@ -186,7 +180,7 @@ std::optional<HttpResponse> AdminDoor::transfer(const Key& caller, const transpo
     if (!read) return failure(400, "malformed", read.error().message);
     asked.from = from;
     asked.to = to;
-    asked.id = id ? *id : random_transfer_id(loop_);
+    asked.id = id ? *id : ClientId{fmt::format("{:016x}", transport::random_value(loop_))};
 
     await(request.id, shards_.find(from));
     teller_.transfer(caller.id, asked, [this, answered = request.id, used = asked.id](const auto& report) {

@@ -65,6 +65,16 @@ std::optional<Limits::Excess> Limits::spend_orders(AccountId account, std::uint6
     return std::nullopt;
 }
 
+std::optional<Limits::Excess> Limits::spend_transfer(AccountId account, Timestamp now) {
+    if (!transfers.has_room(spender_of(account), 1, now)) {
+        const std::string message =
+            fmt::format("Too many transfers; current limit is {} transfers per 10 SECOND.", transfers.terms().limit);
+        return Excess{{-1003, message, 429}, transfers.renewal(now)};
+    }
+    transfers.spend(spender_of(account), 1, now);
+    return std::nullopt;
+}
+
 void Limits::count_answer(const transport::Address& peer, std::size_t bytes, Timestamp now) {
     if (bytes > 16384) large_answers.spend(spender_of(peer), bytes, now);
 }

@@ -56,6 +56,7 @@ struct Limits {
     [[nodiscard]] std::optional<Excess> spend_weight(const transport::Address& peer, std::uint64_t amount,
                                                      Timestamp now);
     [[nodiscard]] std::optional<Excess> spend_orders(AccountId account, std::uint64_t count, Timestamp now);
+    [[nodiscard]] std::optional<Excess> spend_transfer(AccountId account, Timestamp now);
 
     void count_answer(const transport::Address& peer, std::size_t bytes, Timestamp now);
 
@@ -64,6 +65,8 @@ struct Limits {
     /// Weights that allow many orders would also allow enough whole books and catalogs to fill the thread. An address
     /// that has had its share of those may go on with requests of weight 1 only.
     Allowance large_answers{{.period = std::chrono::seconds{10}, .limit = 256 << 20}};
+    /// A shard remembers the ids of only so many transfers, and no account may push the others' out in a hurry.
+    Allowance transfers{{.period = std::chrono::seconds{10}, .limit = 100}};
 };
 
 [[nodiscard]] Allowance::Spender spender_of(const transport::Address& peer) noexcept;

@@ -25,7 +25,9 @@ void transfer(Call& call) {
     const auto from = parameters.integer(parameters.required("fromShard"));
     const auto to = parameters.integer(parameters.required("toShard"));
     const auto given_id = parameters.client_id("clientTranId");
-    if (!call.parameters_are_sound() || !call.may_place(1)) return;
+    if (!call.parameters_are_sound()) return;
+    const auto excess = call.context.limits.spend_transfer(call.key.account, call.context.loop.wall_time());
+    if (excess) return call.fail(*excess);
 
     const ClientId id = given_id ? *given_id : call.context.make_id();
     const auto answer = [asked = call.shared_from_this(), id](const Result<Teller::Report, Teller::Fault>& report) {

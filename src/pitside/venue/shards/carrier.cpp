@@ -1,4 +1,4 @@
-#include "pitside/venue/shards/courier.hpp"
+#include "pitside/venue/shards/carrier.hpp"
 
 #include <algorithm>
 
@@ -12,12 +12,12 @@ constexpr std::chrono::seconds retry_interval{1};
 
 }  // namespace
 
-Courier::Courier(transport::Loop& loop, const Shards& shards)
+Carrier::Carrier(transport::Loop& loop, const Shards& shards)
     : shards_{shards}, retry_timer_{loop, [this] { try_again(); }} {
     if (shards.are_several()) retry_timer_.start_after(retry_interval);
 }
 
-void Courier::review() {
+void Carrier::review() {
     for (const ServedShard* const source : shards_) {
         for (const auto& [number, lane] : source->core().lanes()) {
             const ServedShard* const target = lane.unsettled.empty() ? nullptr : shards_.find(number);
@@ -27,7 +27,7 @@ void Courier::review() {
 }
 
 /// A core holds only what is committed, so it may be acted on also while its shard is down.
-void Courier::carry(const ServedShard& source, const ServedShard& target, const Lane& lane) {
+void Carrier::carry(const ServedShard& source, const ServedShard& target, const Lane& lane) {
     const std::uint64_t received = target.core().lane(source.number()).received;
     // Either copy may be behind what another front has already done.
     const std::uint64_t arrived = std::clamp(received, lane.settled, lane.sent());
@@ -35,7 +35,7 @@ void Courier::carry(const ServedShard& source, const ServedShard& target, const 
     Errand& credit = credits_[{target.number(), source.number()}];
     const std::uint64_t last = std::min(lane.sent(), arrived + most_credits_under_way);
     for (std::uint64_t next = std::max(arrived, credit.number) + 1; next <= last; ++next) {
-        if (!ask(target, ReceiveFunds{lane.unsettled[next - lane.settled - 1]}, next, credit)) break;
+        if (!ask(target, ReceiveFunds{lane.unsettled[next - lane.settled - 1], lane.settled}, next, credit)) break;
     }
 
     Errand& settlement = settlements_[{source.number(), target.number()}];
@@ -44,14 +44,14 @@ void Courier::carry(const ServedShard& source, const ServedShard& target, const 
     }
 }
 
-bool Courier::ask(const ServedShard& shard, const Action& action, std::uint64_t number, Errand& errand) {
+bool Carrier::ask(const ServedShard& shard, const Action& action, std::uint64_t number, Errand& errand) {
     if (!shard.is_up() || shard.sequencer().request(KeyId::none, action, {}) != Refusal::none) return false;
     errand = {number, shard.sequencer().last_submitted()};
     return true;
 }
 
 /// A command is dropped if the node goes adrift, and a credit may be rejected for now.
-void Courier::try_again() {
+void Carrier::try_again() {
     for (Errands* const errands : {&credits_, &settlements_}) {
         std::erase_if(*errands, [this](const Errands::value_type& entry) {
             return shards_.find(entry.first.first)->sequencer().last_settled() >= entry.second.ticket;

@@ -11,9 +11,9 @@ namespace pitside::venue {
 /// Gives each shard the transfers that the others have sent it, and tells those when they have arrived. What is left
 /// to do it reads from the cores, and they pass over a repeat: so any front goes on where another left off, and several
 /// may work at once.
-class Courier {
+class Carrier {
 public:
-    Courier(transport::Loop& loop, const Shards& shards);
+    Carrier(transport::Loop& loop, const Shards& shards);
 
     /// After any shard has applied commands, or has room again.
     void review();
