@@ -15,7 +15,9 @@ BTC, ETH = "BTC/USDT", "ETH/USDT"
 
 
 def move(client, amount, source=0, target=1, **more):
-    return client("POST", "transfer", **{"asset": "USDT", "amount": amount, "fromShard": source, "toShard": target} | more)
+    return client(
+        "POST", "transfer", **{"asset": "USDT", "amount": amount, "fromShard": source, "toShard": target} | more
+    )
 
 
 def row_of(holder, asset):
@@ -44,7 +46,7 @@ def test_ccxt_trades_on_both_shards_through_one_follower_and_a_failover(tmp_path
             with pytest.raises(ccxt.InsufficientFunds):
                 await ann.create_order(ETH, "limit", "buy", 1, 100)
             terms = {"asset": "USDT", "amount": "300", "fromShard": 0, "toShard": 1}
-            assert (await ann.request("transfer", "private", "POST", terms))["status"] != "RETURNED"
+            assert (await ann.request("transfer", ["private"], "POST", terms))["status"] != "RETURNED"
             await asyncio.to_thread(eventually, lambda: parts_of(front.rest("ann").get("account")) == [700, 300])
 
             assert [await trade(ann, ben, symbol) >> 45 for symbol in (BTC, ETH)] == [0, 1]
@@ -139,7 +141,11 @@ def test_a_transfer_is_credited_once_though_both_shards_and_the_front_are_killed
     front, shards = venue
     ben = front.rest("ben")
     shards[1]["n1"].pause()
-    assert move(ben, 250, clientTranId="once") == {"tranId": "transfer-0-1-1", "clientTranId": "once", "status": "PENDING"}
+    assert move(ben, 250, clientTranId="once") == {
+        "tranId": "transfer-0-1-1",
+        "clientTranId": "once",
+        "status": "PENDING",
+    }
     account = ben.get("account")
     front.wait_for(0)
     assert move(ben, 250, clientTranId="once")["status"] == "PENDING"
