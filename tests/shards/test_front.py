@@ -205,7 +205,7 @@ def test_an_account_may_ask_for_a_hundred_transfers_in_ten_seconds(front):
         except ApiError as error:
             return error.status
 
-    assert 100 <= [status() for _ in range(400)].index(429)
+    assert [status() for _ in range(400)].index(429) >= 100
 
 
 def test_a_bad_transfer_is_refused_with_its_cause_and_moves_nothing(front):

@@ -154,8 +154,6 @@ TEST_F(Transfer, UnderWayIsInAStoredStateOfVersion1) {
     fine.run(SettleFunds{1, 1});
     coarse.send(0, {4}, "back");
     fine.receive(coarse);
-    if (getenv("MAKE_IT"))
-        std::ofstream{"tests/venue/core/saved_transfers_v1.bin", std::ios::binary} << saved(fine.core);
     std::ostringstream file;
     file << std::ifstream{"tests/venue/core/saved_transfers_v1.bin", std::ios::binary}.rdbuf();
     EXPECT_TRUE(saved(fine.core) == file.view());
