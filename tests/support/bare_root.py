@@ -9,8 +9,8 @@ import pytest
 from support.paths import ROOT
 from support.programs import CACHE, run
 
-# How this machine reaches the package registries.
-INHERITED = ["http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS", "PIP_CERT"]
+# The language, and how this machine reaches the package registries.
+INHERITED = ["LANG", "http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS", "PIP_CERT"]
 
 # Unlike a chroot, this leaves the user free to make namespaces.
 PIVOT = """
@@ -32,8 +32,8 @@ def bootstrapped():
 
 
 class BareRoot:
-    """With PITSIDE_CCACHE set to the folder of a compiler cache, it also has ccache, which reads that and so saves a
-    whole build."""
+    """With PITSIDE_CCACHE set to the folder of a compiler cache, it also has ccache, which reads that. It saves a whole
+    build if this machine's packages are up to date."""
 
     def __init__(self, path):
         if os.geteuid() != 0:
