@@ -17,11 +17,11 @@ jobs:
   run:
     name: ./run ${{ matrix.command }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 150
     strategy:
       fail-fast: false
       matrix:
-        command: [test, test sanitize, lint, package]
+        command: [check, package]
     # Packages built on the oldest supported system run on the newer ones. The tests need io_uring, FUSE and namespaces.
     container:
       image: debian:12
@@ -37,7 +37,7 @@ jobs:
           path: /cache
           key: ${{ matrix.command }}-${{ github.sha }}
           restore-keys: ${{ matrix.command }}-
-      - if: matrix.command == 'test'
+      - if: matrix.command == 'check'
         uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

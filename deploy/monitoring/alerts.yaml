@@ -41,7 +41,12 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "A transfer from shard {{ $labels.shard }} is not credited. Are its target and a follower up?"
+          summary: "A transfer from shard {{ $labels.shard }} is not credited. Are its target and a front up?"
+      - alert: PitsideTransfersLost
+        expr: increase(pitside_transfers_lost_total[1h]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Shard {{ $labels.shard }} has met transfers that a shard lost: see docs/shards.md."
 
   - name: pitside-cluster
     rules:

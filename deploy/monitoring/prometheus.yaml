@@ -17,6 +17,6 @@ scrape_configs:
       - target_label: instance
         source_labels: [__meta_kubernetes_pod_name, __meta_kubernetes_pod_container_port_number]
         separator: ":"
-      # A follower of several shards has no such label, and puts its own on each metric.
+      # A front has no such label, and puts its own on each metric.
       - target_label: shard
         source_labels: [__meta_kubernetes_pod_label_pitside_shard]

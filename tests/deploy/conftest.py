@@ -46,13 +46,16 @@ def pods(tmp_path_factory, manifests, image_of, with_history):
     secret = {"cluster-secret": secrets.token_hex(), "postgres-password": secrets.token_hex()}
     with Network(tmp_path_factory.mktemp("pods")) as network:
         pods = Pods(network, manifests["development"], secret, image_of)
-        ours = [each for each in pods.containers.values() if each.component not in (None, "init")]
-        # The nodes come before their etcd and their view, as they may.
-        for container in [*ours, pods["etcd-0"], *([pods["kafka-0"], pods["postgres-0"]] if with_history else [])]:
-            container.start()
+        for name in ["etcd-0", *(["kafka-0", "postgres-0"] if with_history else [])]:
+            pods[name].start()
         eventually(lambda: pods["etcd-0"].get(2379, "/health"), seconds=60)
-        pods["pitside-init-0"].complete()
-        pods["pitside-init-1"].complete()
+        ours = sorted(
+            (each for each in pods.containers.values() if each.component), key=lambda c: c.component != "init"
+        )
+        for container in (each for each in ours if each.runs_once):
+            container.complete()
+        for container in (each for each in ours if not each.runs_once):
+            container.start()
         pods.nodes = [each for each in ours if "startupProbe" in each.spec]
         for node in pods.nodes:
             eventually(lambda node=node: passes(node, "readinessProbe"), seconds=120)

@@ -34,9 +34,17 @@ def test_each_shard_is_spread_and_guarded_on_its_own(manifests):
 def test_our_containers_run_this_release_with_no_cpu_limit(manifests):
     for objects in manifests.values():
         for name, spec in of_kind(objects, "StatefulSet", "Deployment", "Job").items():
-            for container in spec["template"]["spec"]["containers"] if name.startswith("pitside") else []:
+            pod = spec["template"]["spec"] if name.startswith("pitside") else {}
+            for container in pod.get("containers", []) + pod.get("initContainers", []):
                 assert container["image"] == run(PITSIDE, "--version").strip().replace(" ", ":")
                 assert "cpu" not in container["resources"].get("limits", {})
+
+
+def test_a_front_awaits_each_of_its_shards(manifests):
+    pod = of_kind(manifests["venue"], "StatefulSet")["pitside-front"]["template"]["spec"]
+    awaited = [container["args"][-1].removeprefix("--cluster=") for container in pod["initContainers"]]
+    assert len(awaited) == len(of_kind(manifests["venue"], "Job"))
+    assert f"--shards={','.join(awaited)}" in pod["containers"][0]["args"]
 
 
 def test_the_probes_pass(pods):
@@ -56,9 +64,9 @@ def test_the_init_job_can_run_again(pods):
 
 
 def test_an_order_outlives_an_update_of_every_member(pods):
-    follower, members = pods["pitside-follower-0"], [pods[f"pitside-shard-0-{number}"] for number in range(3)]
+    front, members = pods["pitside-front-0"], [pods[f"pitside-shard-0-{number}"] for number in range(3)]
     sell = ORDER | {"account": "seller", "id": "before", "side": "sell"}
-    assert "accepted" in follower.exec("pitside", "send", "-", stdin=to_script([sell]))
+    assert "accepted" in front.exec("pitside", "send", "-", stdin=to_script([sell]))
 
     for member in reversed(members):
         eventually(lambda: len(view_of_shard_0(pods)["in_sync"]) == 3, seconds=60)
@@ -71,9 +79,9 @@ def test_an_order_outlives_an_update_of_every_member(pods):
 
 
 def test_the_public_port_has_no_admin_route(pods):
-    follower = pods["pitside-follower-1"]
-    assert "BTCUSD" in follower.get(8080, "/api/v3/exchangeInfo")
-    assert follower.get(8080, "/metrics") is None
+    front = pods["pitside-front-1"]
+    assert "BTCUSD" in front.get(8080, "/api/v3/exchangeInfo")
+    assert front.get(8080, "/metrics") is None
 
 
 def test_the_base_makes_up_no_funds(manifests, tmp_path, monkeypatch):

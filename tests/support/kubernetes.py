@@ -64,7 +64,7 @@ def selects(selector, labels):
 
 
 class Pods:
-    """The containers of every workload, by pod's name, or POD.CONTAINER for a sidecar. None is started."""
+    """The containers of every workload, by pod's name, or POD.CONTAINER for any but its first. None is started."""
 
     def __init__(self, network, objects, secret, image_of):
         self.network, self.secret, self.image_of = network, secret, image_of
@@ -97,7 +97,7 @@ class Pods:
         volumes |= {volume["name"]: self.secret_volume(volume["secret"]) for volume in spec.get("volumes", [])}
         fields = {"metadata.name": pod} | {f"metadata.labels['{name}']": value for name, value in labels.items()}
 
-        for index, given in enumerate(spec["containers"]):
+        for index, given in enumerate(spec["containers"] + spec.get("initContainers", [])):
             environment = self.environment_of(given, fields)
             words = given.get("command", []) + given.get("args", [])
             arguments = [re.sub(r"\$\((\w+)\)", r"{\1}", word).format(**environment) for word in words]
@@ -106,6 +106,7 @@ class Pods:
             image = self.image_of(given["image"])
             container = Container(self.network, host, name, image, arguments, environment, mounts)
             container.spec, container.component = given, labels.get("app.kubernetes.io/component")
+            container.runs_once = workload.get("backoffLimit") is not None or index >= len(spec["containers"])
             self.containers[name] = container
 
     def environment_of(self, container, fields):

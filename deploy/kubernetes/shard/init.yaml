@@ -1,4 +1,4 @@
-# Makes the shard's view in etcd. The members wait for it.
+# Makes the shard's view in etcd. Until it has, the members exit and are started again.
 apiVersion: batch/v1
 kind: Job
 metadata:

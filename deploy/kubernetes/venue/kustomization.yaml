@@ -1,8 +1,8 @@
-# Two shards, their followers and the sink, for an etcd, a Kafka and a PostgreSQL that you run: see docs/deploying.md.
+# Two shards, their fronts and the sink, for an etcd, a Kafka and a PostgreSQL that you run: see docs/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: pitside
-resources: [shard-0, shard-1, followers.yaml, sink.yaml, network-policy.yaml]
+resources: [shard-0, shard-1, fronts.yaml, sink.yaml, network-policy.yaml]
 
 configMapGenerator:
   - name: pitside
