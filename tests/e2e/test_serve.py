@@ -169,3 +169,18 @@ def test_every_command_has_help_with_an_example():
             check(*path, name)
 
     check()
+
+
+def test_spinning_under_a_cpu_limit_is_warned_of(tmp_path):
+    alone = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*alone, "true"]).returncode != 0:
+        pytest.skip("this user may not make a mount namespace")
+    (tmp_path / "cgroup.controllers").write_text("cpu\n")
+    (tmp_path / "cpu").mkdir()
+    (tmp_path / "cpu/cpu.cfs_quota_us").write_text("50000\n")
+    script = 'mount --bind "$0" /sys/fs/cgroup && exec "$1" serve --spin --data "$0/data" --listen 0'
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*alone, "sh", "-c", script, tmp_path, PITSIDE], text=True, **pipes) as venue:
+        venue.stdout.readline()
+        venue.terminate()
+        assert re.search("warning --spin .*a quota of 50000 us", venue.communicate()[1])
