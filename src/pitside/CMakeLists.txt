@@ -71,8 +71,9 @@ pitside_library(practice FOLDERS lab/demo lab/faults lab/practice PUBLIC pitside
 pitside_library(lab FOLDERS lab PUBLIC pitside::connector pitside::lobster pitside::script PRIVATE fmt::fmt)
 
 # What a program with strategies of its own links: `trade` and `backtest`, and the parts of cli/ that they use.
-pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/io_flags.cpp cli/json_view.cpp cli/screen.cpp
-                cli/stored_venue.cpp cli/streams.cpp cli/venue_address.cpp PUBLIC pitside::backtest pitside::credentials
+pitside_library(trader FOLDERS cli/trader FILES cli/command_line.cpp cli/io_flags.cpp cli/json_view.cpp
+                cli/progress_line.cpp cli/screen.cpp cli/stored_venue.cpp cli/streams.cpp cli/venue_address.cpp
+                PUBLIC pitside::backtest pitside::credentials
                 PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt pitside::dpdk pitside::text_file simdjson::simdjson)
 pitside_sources(cli_sources cli)
 claim_sources(cli_sources)

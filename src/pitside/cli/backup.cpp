@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "pitside/base/json_writer.hpp"
+#include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "pitside/base/calendar.hpp"
+#include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/stored_history.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"

@@ -1,7 +1,6 @@
 #include "pitside/cli/stored_venue.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
@@ -13,8 +12,6 @@
 
 namespace pitside::cli {
 namespace {
-
-constexpr Duration progress_interval = std::chrono::milliseconds{300};
 
 /// No journal counts this far, and as nanoseconds it is in 1973.
 constexpr std::uint64_t least_time = 100'000'000'000'000'000;
@@ -47,21 +44,6 @@ void check_tail(const venue::Scanner& scanner) {
     const venue::Tail tail = venue::examine_tail(scanner).or_throw();
     if (is_corrupt(tail.ending)) throw std::runtime_error{tail.description};
     if (tail.ending != venue::Ending::clean) log::warning(tail.description);
-}
-
-ProgressLine::ProgressLine(std::string_view unit)
-    : unit_{unit},
-      next_{isatty(STDERR_FILENO) != 0 ? std::chrono::steady_clock::now() + progress_interval : Instant::max()} {}
-
-ProgressLine::~ProgressLine() {
-    if (shown_) std::fputs("\r\x1b[K", stderr);
-}
-
-void ProgressLine::operator()(std::uint64_t count) {
-    if (next_ == Instant::max() || std::chrono::steady_clock::now() < next_) return;
-    next_ = std::chrono::steady_clock::now() + progress_interval;
-    shown_ = true;
-    fmt::print(stderr, "\r{} {}", count, unit_);
 }
 
 }  // namespace pitside::cli

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "pitside/cli/flag_values.hpp"
+#include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"

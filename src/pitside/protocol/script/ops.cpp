@@ -154,20 +154,20 @@ Instruction read_time(Object& object) {
 }
 
 constexpr auto all_ops = std::to_array<Op>({
-    {"asset", true, "Add an asset", read_asset},
-    {"market", true, "Add a market", read_market},
-    {"set_market", true, "Change a market's fees, status or risk limits", read_set_market},
-    {"set_account", true, "Freeze an account, or change its fees or caps", read_set_account},
-    {"set_capacity", true, "Change how much the venue holds", read_set_capacity},
-    {"deposit", true, "Add funds to an account, opening it if it is new", read_move<Deposit>},
-    {"withdraw", true, "Take free funds from an account", read_move<Withdraw>},
-    {"order", false, "Place an order", read_order},
-    {"amend", false, "Change an open order's quantity or price", read_amend},
-    {"cancel", false, "Cancel an open order", read_cancel},
-    {"cancel_all", false, "Cancel an account's orders, in one market or in all", read_cancel_all},
-    {"replace", false, "Cancel one order and place another, or do neither", read_replace},
-    {"oco", false, "Place two orders, of which one cancels the other", read_pair},
-    {"time", false, "Move the script's clock", read_time},
+    {"asset", "Add an asset", read_asset},
+    {"market", "Add a market", read_market},
+    {"set_market", "Change a market's fees, status or risk limits", read_set_market},
+    {"set_account", "Freeze an account, or change its fees or caps", read_set_account},
+    {"set_capacity", "Change how much the venue holds", read_set_capacity},
+    {"deposit", "Add funds to an account, opening it if it is new", read_move<Deposit>},
+    {"withdraw", "Take free funds from an account", read_move<Withdraw>},
+    {"order", "Place an order", read_order},
+    {"amend", "Change an open order's quantity or price", read_amend},
+    {"cancel", "Cancel an open order", read_cancel},
+    {"cancel_all", "Cancel an account's orders, in one market or in all", read_cancel_all},
+    {"replace", "Cancel one order and place another, or do neither", read_replace},
+    {"oco", "Place two orders, of which one cancels the other", read_pair},
+    {"time", "Move the script's clock", read_time},
 });
 
 }  // namespace
@@ -177,8 +177,6 @@ std::vector<Field> Op::fields() const {
     read(empty);
     return empty.asked();
 }
-
-std::span<const Op> ops() noexcept { return all_ops; }
 
 Result<const Op*> find_op(std::string_view name) {
     for (const Op& op : all_ops) {

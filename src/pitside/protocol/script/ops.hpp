@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,16 +18,12 @@ struct Field {
 /// One kind of line.
 struct Op {
     std::string_view name;
-    /// Only an admin may give it.
-    bool for_operator = false;
     std::string_view summary;
     Instruction (*read)(Object& object) = nullptr;
 
     /// All but `op` itself.
     [[nodiscard]] std::vector<Field> fields() const;
 };
-
-[[nodiscard]] std::span<const Op> ops() noexcept;
 
 /// Takes any letter case.
 [[nodiscard]] Result<const Op*> find_op(std::string_view name);
