@@ -137,6 +137,16 @@ def test_the_outage_of_one_shard_leaves_the_other_trading(venue, lost, kept):
     assert ben.place("BUY", 10, 1, symbol=symbols[lost])["status"] == "NEW"
 
 
+def test_a_front_outlives_a_shard_that_has_halted(venue, etcd):
+    front, shards = venue
+    ben, key = front.rest("ben"), f"/pitside/{shards[0].name}/view"
+    view = json.loads(etcd.ctl("get", key, "--print-value-only").stdout)
+    etcd.ctl("put", key, json.dumps(view | {"halted": "two hashes differ"}))
+    eventually(lambda: "two hashes differ" in front.http("/readyz")[1])
+    assert refusal(ben.place, "BUY", 10, 1).status == 503
+    assert ben.place("BUY", 10, 1, symbol="ETHUSDT")["status"] == "NEW"
+
+
 def test_a_transfer_is_credited_once_though_both_shards_and_the_front_are_killed_under_it(venue):
     front, shards = venue
     ben = front.rest("ben")
