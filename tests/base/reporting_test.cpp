@@ -66,6 +66,12 @@ TEST(MetricsPage, HistogramBucketsAreCumulative) {
     EXPECT_THAT(page.text(), HasSubstr("t_seconds_count 2\n"));
 }
 
+TEST(Printable, KeepsUtf8AndSpellsOutAllElse) {
+    EXPECT_EQ(printable("Zoë 中 😀"), "Zoë 中 😀");
+    EXPECT_EQ(printable("\n\x7f\xc2\x9b \xff \xc0\xaf \xed\xa0\x80 \xe4\xb8"),
+              R"(\x0a\x7f\xc2\x9b \xff \xc0\xaf \xed\xa0\x80 \xe4\xb8)");
+}
+
 TEST(JsonWriter, NestsAndEscapes) {
     std::string out;
     JsonWriter json{out};

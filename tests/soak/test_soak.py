@@ -27,7 +27,7 @@ SETUP = [
     order_line("other", "stock", "sell", "1", 10**9, market=MARKET),
     *({"op": "deposit", "account": account, "asset": "USD", "amount": 10**9} for account in BUYERS),
 ]
-# The caches are small, so that they are full within minutes, and what grows after that is a leak.
+# The caches are small, so that they are full within minutes. Only the 1 s candles fill for longer: 1.2 MiB.
 CONFIG = """
 journal = {durability = "sync", segment_bytes = "4MiB", snapshot_bytes = "16MiB"}
 history.tail_rows = 5000
@@ -65,12 +65,12 @@ def faults(venue, maker, length):
             yield
 
 
-def assert_level(name, samples, slack):
-    """The last quarter of the run, against the one before."""
+def is_level(name, samples, slack):
+    """The last quarter of the run, against the two before. SQLite's cache comes and goes, so no one quarter will do."""
     size = len(samples) // 4
     quarters = [statistics.median(samples[start : start + size]) for start in range(0, 4 * size, size)]
     print(f"{name} by quarter: " + ", ".join(f"{each:.1f}" for each in quarters))
-    assert SECONDS < 1800 or quarters[3] <= quarters[2] + slack, name
+    return quarters[3] <= max(quarters[1:3]) + slack
 
 
 def assert_each_order_counted_once(venue, buyer):
@@ -150,6 +150,6 @@ def test_after_mixed_clients_and_faults_memory_is_level_and_the_books_agree(tmp_
         venue.run("journal", "verify")
         print(f"{done} faults; {report['range']['last_seq']} commands; {report['rows']} rows reconciled")
         print(f"the venue took {cpu_seconds(venue.process):.0f} s of CPU in {time.monotonic() - began:.0f} s")
-        for name, samples in memory.items():
-            assert_level(f"the {name}'s MiB", samples, slack=1)
-        assert_level("the venue's descriptors", open_files, slack=3)
+        level = [is_level(f"the {name}'s MiB", samples, slack=1) for name, samples in memory.items()]
+        level.append(is_level("the venue's descriptors", open_files, slack=3))
+        assert SECONDS < 1200 or all(level)

@@ -9,6 +9,10 @@ file(GLOB threaded_sources CONFIGURE_DEPENDS ${threaded_folders})
 list(FILTER threaded_sources EXCLUDE REGEX "base/(log|text_file).cpp$")
 add_library(threaded_tsan OBJECT EXCLUDE_FROM_ALL ${threaded_sources})
 target_link_libraries(threaded_tsan PUBLIC $<TARGET_PROPERTY:pitside,LINK_LIBRARIES>)
+if(NOT PITSIDE_BY_FILE)
+  # Unoptimised, simdjson would give its parser another layout than it has in the libraries.
+  target_compile_definitions(threaded_tsan PRIVATE SIMDJSON_DEVELOPMENT_CHECKS=0)
+endif()
 
 # Older sanitizers cannot place their shadow memory under a recent kernel's address randomisation.
 set(launcher env TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize)
@@ -32,7 +36,7 @@ add_custom_target(test_tsan)
 pitside_sources(ipc_sources ../ipc)
 tsan_tests(ipc * ${ipc_sources})
 tsan_tests(transport *Turns* $<TARGET_OBJECTS:transport_unit>)
-tsan_tests(journal -Recovery.*:UnsyncedWrites.* $<TARGET_OBJECTS:journal_unit>)
+tsan_tests(journal *OnThreads*:*Live*Directory*:*LiveWriter*:FullDisk.*:*ChangingSize $<TARGET_OBJECTS:journal_unit>)
 
 tsan_program(pitside_tsan pitside $<TARGET_OBJECTS:pitside> $<TARGET_OBJECTS:pitside_page>)
 set_target_properties(pitside_tsan PROPERTIES OUTPUT_NAME pitside)

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -27,6 +29,22 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+/// The bytes of the first character, or zero if it is a control or is not UTF-8.
+std::size_t printable_size(std::string_view text) noexcept {
+    constexpr std::array<char32_t, 5> least_of_size{0x20, 0, 0xa0, 0x800, 0x10000};
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const auto ones = static_cast<std::size_t>(std::countl_one(lead));
+    if (ones == 1 || ones > 4 || ones > text.size()) return 0;
+    char32_t point = lead & (0x7fU >> ones);
+    for (std::size_t at = 1; at < ones; ++at) {
+        if ((text[at] & 0xc0) != 0x80) return 0;
+        point = point << 6 | (text[at] & 0x3f);
+    }
+    const bool is_surrogate = point >= 0xd800 && point <= 0xdfff;
+    if (point < least_of_size[ones] || point == 0x7f || point > 0x10ffff || is_surrogate) return 0;
+    return std::max<std::size_t>(ones, 1);
+}
+
 }  // namespace
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) noexcept {
@@ -35,13 +53,10 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) noexcept {
 
 std::string printable(std::string_view text) {
     std::string shown;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (byte < 0x20 || byte == 0x7f) {
-            shown += fmt::format("\\x{:02x}", byte);
-        } else {
-            shown += c;
-        }
+    while (!text.empty()) {
+        const std::size_t size = printable_size(text);
+        shown += size > 0 ? std::string{text.substr(0, size)} : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+        text.remove_prefix(std::max<std::size_t>(size, 1));
     }
     return shown;
 }
