@@ -104,4 +104,6 @@ endif()
 
 if(PITSIDE_FUZZ)
   add_subdirectory(fuzz)
+else()
+  add_subdirectory(tsan) # which cannot be combined with the other sanitizers
 endif()

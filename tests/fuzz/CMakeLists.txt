@@ -38,6 +38,7 @@ fuzz_target(peer_link seeded simulator)
 fuzz_target(etcd_answer seeded pitside::cluster)
 fuzz_target(feed_message pitside::feed)
 fuzz_target(binance_report seeded pitside::connector)
+fuzz_target(dpdk_input seeded pitside::dpdk)
 
 # From a disk.
 fuzz_target(journal_records cores pitside::journal)

@@ -55,7 +55,8 @@ std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
         const std::size_t size = printable_size(text);
-        shown += size > 0 ? std::string{text.substr(0, size)} : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+        shown += size > 0 ? std::string{text.substr(0, size)}
+                          : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
         text.remove_prefix(std::max<std::size_t>(size, 1));
     }
     return shown;
