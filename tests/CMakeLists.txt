@@ -14,6 +14,8 @@ add_compile_options(-O0)
 
 pitside_sources(support_sources support)
 add_library(test_support STATIC ${support_sources})
+# An object of its own, so that a test program can have another.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC pitside::base fmt::fmt GTest::gtest GTest::gmock PRIVATE OpenSSL::Crypto)
 
