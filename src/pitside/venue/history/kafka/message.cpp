@@ -1,0 +1,264 @@
+#include "pitside/venue/history/kafka/message.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <charconv>
+
+#include "pitside/base/calendar.hpp"
+#include "pitside/base/overloaded.hpp"
+#include "pitside/venue/history/export.hpp"
+#include "pitside/venue/history/movements.hpp"
+#include "pitside/venue/history/recorder.hpp"
+
+namespace pitside::venue::history::kafka {
+namespace {
+
+enum class RecordKind : std::uint8_t {
+    trade,
+    transfer,
+    order_accepted,
+    order_amended,
+    order_triggered,
+    order_decremented,
+    order_closed,
+    progress,
+};
+
+constexpr auto words_of(RecordKind) {
+    return std::to_array<std::string_view>({"trade", "transfer", "order_accepted", "order_amended", "order_triggered",
+                                            "order_decremented", "order_closed", "progress"});
+}
+
+constexpr std::int64_t max_partitions = 1'000'000;
+constexpr std::size_t hash_digits = 16;
+
+void begin_message(JsonWriter& json, RecordKind kind, std::uint8_t shard) {
+    json.begin_object().field("version", message_version).field("record", to_string(kind)).field("shard", int{shard});
+}
+
+class MessageWriter {
+public:
+    using Send = FunctionRef<void(std::string_view, std::string_view)>;
+
+    MessageWriter(std::uint8_t shard, const Catalog& catalog, Send send) noexcept
+        : shard_{shard}, catalog_{catalog}, send_{send} {}
+
+    void write(Sequence seq, std::uint32_t index, const Event& event) {
+        const auto update = [&](RecordKind kind, const Order& order) {
+            encode(PastOrder{{order.updated, seq, index}, {}, order}, catalog_, row_);
+            row_[column_index(Table::orders, "status")] = "open";
+            finish(kind, Table::orders);
+        };
+        std::visit(Overloaded{
+                       [&](const Accepted& is) { update(RecordKind::order_accepted, is.order); },
+                       [&](const Amended& is) { update(RecordKind::order_amended, is.order); },
+                       [&](const Triggered& is) { update(RecordKind::order_triggered, is.order); },
+                       [&](const Decremented& is) { update(RecordKind::order_decremented, is.order); },
+                       [&](const auto&) { with_record(seq, index, event, *this); },
+                   },
+                   event);
+    }
+
+    void operator()(const PastOrder& order) { write_row(RecordKind::order_closed, Table::orders, order); }
+    void operator()(const PastTrade& trade) { write_row(RecordKind::trade, Table::trades, value_of(trade, catalog_)); }
+    void operator()(const Transfer& transfer) { write_row(RecordKind::transfer, Table::transfers, transfer); }
+
+private:
+    void write_row(RecordKind kind, Table table, const auto& record) {
+        encode(record, catalog_, row_);
+        finish(kind, table);
+    }
+
+    void finish(RecordKind kind, Table table) {
+        value_.clear();
+        JsonWriter json{value_};
+        begin_message(json, kind, shard_);
+        for (std::size_t index = 0; const Column& column : columns_of(table)) {
+            write_cell(json.key(column.name), column.kind, row_[index++]);
+        }
+        if (table != Table::orders) write_movements(json.key("movements"), table);
+        json.end_object();
+
+        std::string key = std::to_string(shard_);
+        if (table != Table::transfers) key.append("/").append(text_of(row_[column_index(table, "market")]));
+        send_(key, value_);
+    }
+
+    /// Without the columns that the message has already.
+    void write_movements(JsonWriter& json, Table table) const {
+        json.begin_array();
+        visit_movements(table, row_, [&](const Row& movement) {
+            json.begin_object();
+            for (std::size_t index = 0; const auto& [name, kind] : movement_columns()) {
+                if (name == "account" || name == "asset" || name == "amount" || name == "kind") {
+                    write_cell(json.key(name), kind, movement[index]);
+                }
+                ++index;
+            }
+            json.end_object();
+        });
+        json.end_array();
+    }
+
+    std::uint8_t shard_;
+    const Catalog& catalog_;
+    Send send_;
+    Row row_;
+    std::string value_;
+};
+
+bool is_plain_decimal(std::string_view text) noexcept {
+    const auto is_whole = [](std::string_view digits) {
+        return !digits.empty() && std::ranges::all_of(digits, [](char c) { return c >= '0' && c <= '9'; });
+    };
+    if (text.starts_with('-')) text.remove_prefix(1);
+    const std::size_t point = text.find('.');
+    return is_whole(text.substr(0, point)) && (point == text.npos || is_whole(text.substr(point + 1)));
+}
+
+/// Takes an object's fields, and keeps the first failure.
+class Fields {
+public:
+    explicit Fields(simdjson::dom::object object) noexcept : object_{object}, next_{object.begin()} {}
+
+    std::int64_t integer(std::string_view name, std::int64_t least = 0, std::int64_t most = INT64_MAX) {
+        std::int64_t number = 0;
+        if (find(name).get(number) == simdjson::SUCCESS && number >= least && number <= most) return number;
+        refuse(name, fmt::format("a whole number from {} to {}", least, most));
+        return least;
+    }
+
+    std::string_view text(std::string_view name) {
+        std::string_view found;
+        if (find(name).get(found) != simdjson::SUCCESS || found.size() > max_text_size ||
+            found.find('\0') != found.npos) {
+            refuse(name, fmt::format("a string of up to {} bytes, with no NUL", max_text_size));
+        }
+        return found;
+    }
+
+    Timestamp time(std::string_view name) {
+        const auto parsed = parse_time(text(name));
+        if (parsed && *parsed >= Timestamp{}) return *parsed;
+        refuse(name, "a time");
+        return {};
+    }
+
+    std::string_view amount(std::string_view name) {
+        const std::string_view found = text(name);
+        if (found.size() > max_amount_size || !is_plain_decimal(found)) {
+            refuse(name, fmt::format("a decimal of up to {} characters", max_amount_size));
+        }
+        return found;
+    }
+
+    std::uint64_t hash(std::string_view name) {
+        const std::string_view digits = text(name);
+        const char* const end = digits.data() + digits.size();
+        std::uint64_t value = 0;
+        if (digits.size() != hash_digits || std::from_chars(digits.data(), end, value, 16).ptr != end) {
+            refuse(name, "16 hexadecimal digits");
+        }
+        return value;
+    }
+
+    Cell cell(const Column& column, bool may_be_null) {
+        if (may_be_null && find(column.name).is_null()) return {};
+        switch (column.kind) {
+        case Column::Kind::integer: return integer(column.name);
+        case Column::Kind::time: return time(column.name).time_since_epoch().count();
+        case Column::Kind::amount: return std::string{amount(column.name)};
+        case Column::Kind::text: break;
+        }
+        return std::string{text(column.name)};
+    }
+
+    [[nodiscard]] const Status& status() const noexcept { return status_; }
+
+private:
+    /// Fields are asked for in the order in which they are written, so the search begins at the last one found.
+    simdjson::simdjson_result<simdjson::dom::element> find(std::string_view name) noexcept {
+        for (auto field = next_; field != object_.end(); ++field) {
+            if (!field.key_equals(name)) continue;
+            next_ = field;
+            return field.value();
+        }
+        return object_[name];
+    }
+
+    void refuse(std::string_view name, std::string_view wanted) {
+        if (status_) status_ = Error{fmt::format("\"{}\" is not {}", name, wanted)};
+    }
+
+    simdjson::dom::object object_;
+    simdjson::dom::object::iterator next_;
+    Status status_;
+};
+
+void read_row(Fields& fields, Table table, Message& message) {
+    message.table = table;
+    for (const Column& column : columns_of(table)) {
+        const bool may_be_null = table != Table::trades && message.row.size() >= key_size(table);
+        message.row.push_back(fields.cell(column, may_be_null));
+    }
+}
+
+Mark read_mark(Fields& fields) {
+    const Timestamp time = fields.time("time");
+    return {{static_cast<Sequence>(fields.integer("seq")), time, fields.hash("hash")},
+            static_cast<std::int32_t>(fields.integer("partitions", 1, max_partitions))};
+}
+
+}  // namespace
+
+void write_messages(std::uint8_t shard, const Catalog& catalog, Sequence seq, std::span<const Event> events,
+                    FunctionRef<void(std::string_view key, std::string_view value)> send) {
+    MessageWriter writer{shard, catalog, send};
+    for (std::uint32_t index = 0; index < events.size(); ++index) writer.write(seq, index, events[index]);
+}
+
+std::string write_mark(std::uint8_t shard, const Mark& mark) {
+    std::string value;
+    JsonWriter json{value};
+    begin_message(json, RecordKind::progress, shard);
+    json.field("time", std::string_view{format_time(mark.cursor.time)}).field("seq", mark.cursor.seq);
+    json.field("hash", std::string_view{fmt::format("{:016x}", mark.cursor.hash)});
+    json.field("partitions", mark.partitions).end_object();
+    return value;
+}
+
+struct MessageReader::Parser : simdjson::dom::parser {};
+
+MessageReader::MessageReader() : parser_{std::make_unique<Parser>()} {}
+MessageReader::~MessageReader() = default;
+
+Status MessageReader::read(std::string_view value, Message& message) {
+    message.mark.reset();
+    message.table.reset();
+    message.row.clear();
+    if (value.size() > max_message_size) return Error{fmt::format("it has more than {} bytes", max_message_size)};
+    simdjson::dom::object object;
+    if (value.empty() || parser_->parse(value.data(), value.size()).get(object) != simdjson::SUCCESS) {
+        return Error{"it is not a JSON object"};
+    }
+
+    Fields fields{object};
+    const std::int64_t version = fields.integer("version", 1);
+    if (version > message_version) {
+        return Error{fmt::format("it has version {}, and this release knows none above {}", version, message_version)};
+    }
+    const std::string_view record = fields.text("record");
+    message.shard = static_cast<std::uint8_t>(fields.integer("shard", 0, UINT8_MAX));
+    if (!fields.status()) return fields.status();
+    const auto kind = parse_keyword<RecordKind>(record);
+    if (!kind) return Error{"its \"record\" is of no kind that this release knows"};
+
+    if (kind == RecordKind::trade) read_row(fields, Table::trades, message);
+    if (kind == RecordKind::transfer) read_row(fields, Table::transfers, message);
+    if (kind == RecordKind::order_closed) read_row(fields, Table::orders, message);
+    if (kind == RecordKind::progress) message.mark = read_mark(fields);
+    return fields.status();
+}
+
+}  // namespace pitside::venue::history::kafka

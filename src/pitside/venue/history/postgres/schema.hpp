@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pitside/venue/history/postgres/connection.hpp"
+
+namespace pitside::venue::history::postgres {
+
+/// The names of a table's first `count` columns, without the shard, each followed by `suffix`.
+[[nodiscard]] std::string column_list(Table table, std::size_t count = SIZE_MAX, std::string_view suffix = {});
+
+/// Fails the connection unless the database has this release's schema.
+void check_schema(Connection& connection);
+
+/// Makes the schema, or brings it up to date. Any number of writers may do so at once.
+void migrate(Connection& connection);
+
+}  // namespace pitside::venue::history::postgres

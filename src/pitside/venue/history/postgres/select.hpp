@@ -1,0 +1,15 @@
+#pragma once
+
+#include "pitside/venue/history/store.hpp"
+
+namespace pitside::venue::history::postgres {
+
+struct Select {
+    std::string sql;
+    Row parameters;
+};
+
+/// Of one shard, and only as far as its cursor: one partition's rows may come before another's.
+[[nodiscard]] Select select(const Selection& selection, std::uint8_t shard, const Cursor& cursor);
+
+}  // namespace pitside::venue::history::postgres

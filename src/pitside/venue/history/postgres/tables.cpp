@@ -1,0 +1,103 @@
+#include "pitside/venue/history/postgres/tables.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/venue/history/postgres/schema.hpp"
+
+namespace pitside::venue::history::postgres {
+namespace {
+
+constexpr std::array copied_tables{Table::orders, Table::trades, Table::transfers};
+
+// Arrays compare by their first element, which makes min and max give the price of the first and the last trade.
+constexpr const char* add_to_candles = R"(
+INSERT INTO pitside.candles AS old (shard, time, market, open, high, low, close, volume, quote_volume, taker_buy_volume,
+    taker_buy_quote_volume, first_trade, trades)
+SELECT shard, time - time % 60000000000, market,
+    (min(ARRAY[number, price]))[2], max(price), min(price), (max(ARRAY[number, price]))[2],
+    trim_scale(sum(qty)), trim_scale(sum(quote_qty)),
+    trim_scale(coalesce(sum(qty) FILTER (WHERE taker_side = 'buy'), 0)),
+    trim_scale(coalesce(sum(quote_qty) FILTER (WHERE taker_side = 'buy'), 0)),
+    min(number), count(*)
+FROM pitside.trades WHERE shard = $1 AND seq > $2 AND time >= $3 AND seq <= $4 AND time <= $5 GROUP BY 1, 2, 3
+ON CONFLICT (shard, time, market) DO UPDATE SET
+    high = greatest(old.high, excluded.high), low = least(old.low, excluded.low), close = excluded.close,
+    volume = trim_scale(old.volume + excluded.volume),
+    quote_volume = trim_scale(old.quote_volume + excluded.quote_volume),
+    taker_buy_volume = trim_scale(old.taker_buy_volume + excluded.taker_buy_volume),
+    taker_buy_quote_volume = trim_scale(old.taker_buy_quote_volume + excluded.taker_buy_quote_volume),
+    trades = old.trades + excluded.trades
+)";
+
+}  // namespace
+
+void RowBatch::add(std::uint8_t shard, Table table, const Row& row) {
+    if (table == Table::candles) return;
+    append_copy_line(lines_.at(static_cast<std::size_t>(table)), shard, row);
+    ++size_;
+}
+
+std::uint64_t RowBatch::write(Connection& connection) {
+    std::uint64_t added = 0;
+    for (const Table table : copied_tables) {
+        std::string& lines = lines_.at(static_cast<std::size_t>(table));
+        if (lines.empty()) continue;
+        // COPY cannot pass over a row that is there, and INSERT can.
+        connection.copy(fmt::format("pg_temp.new_{}", to_string(table)), lines);
+        connection.execute(
+            fmt::format("INSERT INTO pitside.{0} (shard, {1}) SELECT * FROM pg_temp.new_{0} ON CONFLICT DO NOTHING",
+                        to_string(table), column_list(table)));
+        added += connection.changed();
+        lines.clear();
+    }
+    size_ = 0;
+    return added;
+}
+
+void prepare_to_write(Connection& connection) {
+    migrate(connection);
+    connection.execute("SET temp_buffers = '32MB'");
+    for (const Table table : copied_tables) {
+        connection.execute(fmt::format(
+            "CREATE TEMPORARY TABLE new_{0} ON COMMIT DELETE ROWS AS SELECT shard, {1} FROM pitside.{0} WITH NO DATA",
+            to_string(table), column_list(table)));
+    }
+}
+
+void clear_staging(Connection& connection) {
+    for (const Table table : copied_tables) connection.execute(fmt::format("TRUNCATE pg_temp.new_{}", to_string(table)));
+}
+
+Cursor read_cursor(Connection& connection, std::uint8_t shard) {
+    return cursor_in(connection.run("SELECT seq, time, hash FROM pitside.progress WHERE shard = $1", {shard}));
+}
+
+Cursor lock_cursor(Connection& connection, std::uint8_t shard) {
+    return cursor_in(
+        connection.run("INSERT INTO pitside.progress VALUES ($1, 0, 0, 0) ON CONFLICT (shard) "
+                       "DO UPDATE SET seq = progress.seq RETURNING seq, time, hash",
+                       {shard}));
+}
+
+void move_cursor(Connection& connection, std::uint8_t shard, const Cursor& from, const Cursor& to) {
+    if (to.seq <= from.seq) return;
+    const Row start = cells_of(from);
+    const Row end = cells_of(to);
+    connection.run(add_to_candles, {shard, start[0], start[1], end[0], end[1]});
+    connection.run("UPDATE pitside.progress SET seq = $2, time = $3, hash = $4 WHERE shard = $1",
+                   {shard, end[0], end[1], end[2]});
+}
+
+Row cells_of(const Cursor& cursor) {
+    return {static_cast<std::int64_t>(cursor.seq), cursor.time.time_since_epoch().count(),
+            static_cast<std::int64_t>(cursor.hash)};
+}
+
+Cursor cursor_in(const std::vector<Row>& rows) {
+    if (rows.empty()) return {};
+    const Row& row = rows.front();
+    return {static_cast<Sequence>(integer_of(row[0])), Timestamp{Duration{integer_of(row[1])}},
+            static_cast<std::uint64_t>(integer_of(row[2]))};
+}
+
+}  // namespace pitside::venue::history::postgres

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "pitside/venue/history/postgres/connection.hpp"
+
+// How rows get into a database, whether from a node or from a sink. A row that is there already is passed over, and a
+// cursor only moves forward, so any number of writers may repeat each other.
+namespace pitside::venue::history::postgres {
+
+/// Rows on their way, of any shards. Candles are left out: the database makes them from the trades.
+class RowBatch {
+public:
+    /// A transaction costs a sync, and more rows than this gain nothing.
+    static constexpr std::size_t full = 32'768;
+
+    void add(std::uint8_t shard, Table table, const Row& row);
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+    /// Once in a transaction, after `prepare_to_write`. Empties the batch, and returns how many rows were new.
+    std::uint64_t write(Connection& connection);
+
+private:
+    std::array<std::string, all_tables.size()> lines_;
+    std::size_t size_ = 0;
+};
+
+/// Migrates the schema, and makes this connection's tables for COPY.
+void prepare_to_write(Connection& connection);
+
+/// Lets the open transaction write another batch.
+void clear_staging(Connection& connection);
+
+/// Of a shard with no rows, it is zero.
+[[nodiscard]] Cursor read_cursor(Connection& connection, std::uint8_t shard);
+
+/// The same, and no other transaction moves it until this one ends.
+[[nodiscard]] Cursor lock_cursor(Connection& connection, std::uint8_t shard);
+
+/// Moves a locked cursor, if that is forward, and adds the trades that it passes to their candles. So each trade counts
+/// once, and candles agree with the cursor, in whatever order the trades came.
+void move_cursor(Connection& connection, std::uint8_t shard, const Cursor& from, const Cursor& to);
+
+/// As the columns `seq, time, hash`.
+[[nodiscard]] Row cells_of(const Cursor& cursor);
+[[nodiscard]] Cursor cursor_in(const std::vector<Row>& rows);
+
+}  // namespace pitside::venue::history::postgres

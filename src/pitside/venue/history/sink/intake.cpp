@@ -1,0 +1,113 @@
+#include "pitside/venue/history/sink/intake.hpp"
+
+#include <fmt/core.h>
+
+#include "pitside/base/log.hpp"
+
+namespace pitside::venue::history::sink {
+namespace {
+
+constexpr std::size_t set_aside_in_a_commit = 256;
+
+constexpr const char* store_mark = R"(
+INSERT INTO pitside.marks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (topic, shard, partition) DO UPDATE
+SET partitions = excluded.partitions, seq = excluded.seq, time = excluded.time, hash = excluded.hash
+WHERE excluded.seq >= marks.seq
+)";
+
+// A shard is whole up to its earliest mark, once each partition has brought one.
+constexpr const char* earliest_mark = R"(
+WITH own AS (SELECT * FROM pitside.marks WHERE topic = $1 AND shard = $2)
+SELECT seq, time, hash FROM own WHERE (SELECT count(*) >= max(partitions) FROM own) ORDER BY seq LIMIT 1
+)";
+
+/// As PostgreSQL reads a bytea.
+std::string to_bytea(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text = "\\x";
+    for (const unsigned char byte : bytes) text.append({digits[byte / 16], digits[byte % 16]});
+    return text;
+}
+
+}  // namespace
+
+Result<kafka::Offsets> Intake::stored_offsets() {
+    kafka::Offsets offsets;
+    for (const Row& row : connection_.run("SELECT partition, next_offset FROM pitside.offsets WHERE topic = $1", {topic_})) {
+        offsets[static_cast<std::int32_t>(integer_of(row[0]))] = integer_of(row[1]);
+    }
+    if (!connection_.status()) return connection_.status().error();
+    return offsets;
+}
+
+void Intake::add(const kafka::Delivery& delivery) {
+    const auto& [partition, offset, missed, value] = delivery;
+    ++messages_;
+    offsets_[partition] = offset + 1;
+    if (missed != 0) set_aside_.push_back({partition, offset - missed, missed, "gone from the topic before it was read"});
+
+    if (const Status read = reader_.read(value, message_); !read) {
+        set_aside_.push_back({partition, offset, 1, read.error().message, to_bytea(value.substr(0, kafka::max_message_size))});
+    } else if (message_.table) {
+        rows_.add(message_.shard, *message_.table, message_.row);
+    } else if (message_.mark) {
+        kafka::Mark& latest = marks_[message_.shard][partition];
+        if (message_.mark->cursor.seq >= latest.cursor.seq) latest = *message_.mark;
+    }
+}
+
+bool Intake::full() const noexcept {
+    return rows_.size() >= postgres::RowBatch::full || set_aside_.size() >= set_aside_in_a_commit;
+}
+
+Status Intake::commit(Tally& tally) {
+    const std::size_t rows = rows_.size();
+    connection_.execute("BEGIN");
+    const std::uint64_t added = rows_.write(connection_);
+    const std::uint64_t set_aside = store_set_aside();
+    for (const auto& [shard, marks] : marks_) store_marks(shard, marks);
+    // Any sink's offset is safe to store, also one that has lost the partition: all before it is stored too.
+    for (const auto& [partition, next] : offsets_) {
+        connection_.run(
+            "INSERT INTO pitside.offsets VALUES ($1, $2, $3) ON CONFLICT (topic, partition) DO UPDATE SET next_offset = $3",
+            {topic_, partition, next});
+    }
+    connection_.execute("COMMIT");
+    if (!connection_.status()) return connection_.status();
+
+    if (set_aside != 0) {
+        const SetAside& first = set_aside_.front();
+        log::warning(fmt::format("noted {} in pitside.set_aside; the first is at offset {} of partition {}: {}", set_aside,
+                                 first.offset, first.partition, first.reason));
+    }
+    tally.rows += added;
+    tally.duplicates += rows - added;
+    tally.set_aside += set_aside;
+    tally.messages += std::exchange(messages_, 0);
+    marks_.clear();
+    set_aside_.clear();
+    offsets_.clear();
+    return {};
+}
+
+std::uint64_t Intake::store_set_aside() {
+    std::uint64_t count = 0;
+    for (const auto& [partition, offset, messages, reason, value] : set_aside_) {
+        connection_.run("INSERT INTO pitside.set_aside VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+                        {topic_, partition, offset, messages, reason, value});
+        count += connection_.changed() * messages;
+    }
+    return count;
+}
+
+/// The lock comes first, so that of two sinks the second sees the first one's marks and rows.
+void Intake::store_marks(std::uint8_t shard, const std::map<std::int32_t, kafka::Mark>& marks) {
+    const Cursor from = postgres::lock_cursor(connection_, shard);
+    for (const auto& [partition, mark] : marks) {
+        const Row at = postgres::cells_of(mark.cursor);
+        connection_.run(store_mark, {topic_, shard, partition, mark.partitions, at[0], at[1], at[2]});
+    }
+    postgres::move_cursor(connection_, shard, from, postgres::cursor_in(connection_.run(earliest_mark, {topic_, shard})));
+}
+
+}  // namespace pitside::venue::history::sink
