@@ -32,7 +32,6 @@ printf '%s\n' \
     offsets.topic.num.partitions=1 \
     offsets.topic.replication.factor=1 \
     group.initial.rebalance.delay.ms=0 \
-    log.cleaner.enable=false \
     "${@:5}" >"$settings"
 
 java=(java "${quick_start[@]}" -Xmx512m -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$jars/*")

@@ -8,6 +8,7 @@ build_packages=(
     g++ cmake ninja-build pkg-config libfmt-dev libspdlog-dev
     libboost-dev libsqlite3-dev libssl-dev liburing-dev libzstd-dev zlib1g-dev
     libcli11-dev libcpp-jwt-dev libcurl4-openssl-dev libisal-dev libsimdjson-dev libtomlplusplus-dev nlohmann-json3-dev
+    libpq-dev librdkafka-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libipsec-mb-dev)
 test_packages=(ccache etcd-client etcd-server fuse3 iproute2 mold libgmock-dev libgtest-dev openssl procps python3-venv)
@@ -46,6 +47,15 @@ install_maven() { { command -v mvn && command -v javac; } >/dev/null || install_
 install_chromium() {
     [[ -n ${PITSIDE_CHROMIUM:-} ]] || command -v chromium chromium-browser google-chrome >/dev/null ||
         install_packages chromium
+}
+
+# What scripts/local_kafka.sh and scripts/local_postgres.sh run, and a Kafka client that is not ours.
+install_kafka_and_postgres() {
+    command -v java >/dev/null || install_packages default-jre-headless
+    command -v mvn >/dev/null || install_packages maven
+    compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || install_packages postgresql
+    install_packages kcat
+    scripts/local_kafka.sh --install
 }
 
 # Sets $python to an environment that holds tests/requirements.txt, shared by every checkout.

@@ -48,7 +48,18 @@ pitside_library(journal FOLDERS venue/journal PUBLIC pitside::core pitside::nati
                 PRIVATE fmt::fmt PkgConfig::isal PkgConfig::zstd Threads::Threads)
 pitside_library(cluster FOLDERS venue/cluster PUBLIC pitside::journal
                 PRIVATE CURL::libcurl fmt::fmt OpenSSL::Crypto simdjson::simdjson)
-pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster PRIVATE fmt::fmt SQLite::SQLite3)
+foreach(part kafka postgres)
+  string(TOUPPER ${part} option)
+  if(PITSIDE_${option})
+    list(APPEND history_clients PkgConfig::${part})
+  else()
+    pitside_sources(left_out venue/history/${part} venue/history/sink)
+    claim_sources(left_out)
+    set_property(SOURCE venue/history/absent.cpp APPEND PROPERTY COMPILE_DEFINITIONS PITSIDE_WITHOUT_${option})
+  endif()
+endforeach()
+pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster
+                PRIVATE fmt::fmt simdjson::simdjson SQLite::SQLite3 ${history_clients})
 pitside_library(shards FOLDERS venue/shards PUBLIC pitside::cluster PRIVATE fmt::fmt)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script

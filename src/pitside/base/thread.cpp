@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
 
 namespace pitside {
 namespace {
@@ -38,6 +40,14 @@ std::jthread start_side_thread(std::function<void(const std::stop_token&)> work)
     // From here, since on the core of a spinning real-time loop the thread would never run to move itself.
     pthread_setaffinity_np(thread.native_handle(), sizeof process_cpus, &process_cpus);
     return thread;
+}
+
+bool pause(std::chrono::nanoseconds duration, const std::stop_token& stop) {
+    if (!stop.stop_possible()) return false;
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any{}.wait_for(lock, stop, duration, [] { return false; });
+    return !stop.stop_requested();
 }
 
 }  // namespace pitside

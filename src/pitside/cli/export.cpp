@@ -9,6 +9,7 @@
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/venue/history/postgres/store.hpp"
 
 namespace pitside::cli {
 namespace {
@@ -17,6 +18,8 @@ using namespace venue::history;
 
 struct ExportFlags {
     StoredVenue venue;
+    StoredHistory history;
+    std::optional<std::uint64_t> shard;
     std::string listing;
     std::string format = "csv";
     bool json = false;
@@ -52,15 +55,28 @@ ExportOptions checked(const ExportFlags& options) {
     return wanted;
 }
 
-Exit run_export(const ExportFlags& options) {
-    const ExportOptions wanted = checked(options);
+/// A database needs no journal beside it.
+std::unique_ptr<Store> open_store(const ExportFlags& options, Timestamp wanted_until) {
+    if (const auto url = options.history.url()) {
+        const std::uint64_t shard = options.shard.value_or(0);
+        if (shard > UINT8_MAX) throw BadInput{"--shard is from 0 to 255"};
+        return postgres::store_at(*url, static_cast<std::uint8_t>(shard))(Store::Access::read, {}).or_throw();
+    }
+    if (options.shard) throw BadInput{"--shard goes with --postgres: a data directory holds one shard"};
     const venue::DataDirectory directory = options.venue.open();
-    const auto store = open_history(directory);
+    auto store = options.history.open(directory);
     const Cursor cursor = store->cursor().or_throw();
-    if (const auto unstored = cursor.time < wanted.to ? count_unstored(directory, cursor.seq) : 0) {
+    if (const auto unstored = cursor.time < wanted_until ? count_unstored(directory, cursor.seq) : 0) {
         log::warning(fmt::format("history ends with command {}, at {}; the journal has {} more", cursor.seq,
                                  format_time(cursor.time), unstored));
     }
+    return store;
+}
+
+Exit run_export(const ExportFlags& options) {
+    const ExportOptions wanted = checked(options);
+    const auto store = open_store(options, wanted.to);
+    const Cursor cursor = store->cursor().or_throw();
     const std::uint64_t rows = export_rows(*store, cursor, wanted, [](std::string_view line) { print_line(line); });
     flush_output();
     if (rows == 0 && (wanted.market || wanted.account)) log::warning("nothing matches; names are case-sensitive");
@@ -75,9 +91,11 @@ void declare_export(CommandLine root) {
                                           "pitside export trades --market BTCUSD --from 2031-04-09 > trades.csv\n"
                                           "pitside export balances --account buyer --format jsonl");
     options->venue.declare(command);
+    options->history.declare(command);
     command.argument("what", &options->listing, "trades, orders (closed ones), balances (their movements) or candles")
         .option("--format", "csv|jsonl", &options->format, "How to write the rows")
         .flag("--json", &options->json, "The same as --format jsonl")
+        .option("--shard", "N", &options->shard, "With --postgres, whose rows (default: 0)")
         .option("--market", "NAME", &options->market, "Only this market")
         .option("--account", "NAME", &options->account, "Only this account")
         .option("--from", "TIME", &options->from, "From this time on, such as 2031-04-09T14:30:00Z")

@@ -5,9 +5,11 @@
 #include "pitside/base/json_writer.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/cli/progress_line.hpp"
+#include "pitside/cli/stored_history.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/venue/history/postgres/store.hpp"
 #include "pitside/venue/history/rebuild.hpp"
 
 namespace pitside::cli {
@@ -17,6 +19,7 @@ using venue::history::Rebuilt;
 
 struct HistoryFlags {
     StoredVenue venue;
+    StoredHistory history;
     bool allow_gap = false;
     bool json = false;
 };
@@ -42,6 +45,9 @@ void print(const Rebuilt& rebuilt, bool json) {
 Exit rebuild(const HistoryFlags& options) {
     const Rebuilt rebuilt = [&] {
         ProgressLine progress{"commands"};
+        if (const auto url = options.history.url()) {
+            return venue::history::postgres::refill(options.venue.open(), *url, std::random_device{}(), progress);
+        }
         return venue::history::rebuild(options.venue.open(), {options.allow_gap, std::random_device{}()}, progress);
     }();
     if (!rebuilt.gap.empty()) log::warning("some rows are lost: " + rebuilt.gap);
@@ -59,6 +65,7 @@ void declare_history(CommandLine root) {
         root.subcommand("history", "Look after the history store", example)
             .subcommand("rebuild", "Make the store anew from the journal, also beside a live venue", example);
     options->venue.declare(command);
+    options->history.declare(command);
     command.flag("--allow-gap", &options->allow_gap, "Go on even if rows of deleted segments cannot be saved")
         .flag("--json", &options->json, "Print one JSON object")
         .runs([options] { return rebuild(*options); });

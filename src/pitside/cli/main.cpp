@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
         declare_export(root);
         declare_reconcile(root);
         declare_history(root);
+        declare_sink(root);
         declare_manual(root);
         declare_complete(root);
     });

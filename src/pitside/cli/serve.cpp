@@ -108,7 +108,7 @@ void declare_serve(CommandLine root) {
     CommandLine command = root.subcommand(
         "serve", "Run a venue", "pitside serve --demo\npitside serve --data my-venue --listen 127.0.0.1:8080");
     options->practice.declare(command);
-    options->config.declare(command, [](std::string_view /*key*/) { return true; });
+    options->config.declare(command, [](std::string_view key) { return !key.starts_with("sink."); });
     command.log_format_option().runs([options] { return serve(*options); });
 }
 

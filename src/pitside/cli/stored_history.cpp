@@ -2,14 +2,31 @@
 
 #include <algorithm>
 
+#include "pitside/venue/history/postgres/store.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/journal/scanner.hpp"
 
 namespace pitside::cli {
 
-std::unique_ptr<venue::history::Store> open_history(const venue::DataDirectory& directory) {
+void StoredHistory::declare(CommandLine& command) {
+    command.option("--postgres", "URL", &url_, "Use the history in this database, and not the data directory's");
+}
+
+std::optional<std::string> StoredHistory::url() const {
+    if (!url_) return std::nullopt;
+    auto checked = venue::history::postgres::parse_url(*url_);
+    if (!checked) throw BadInput{"--postgres: " + checked.error().message};
+    return *checked;
+}
+
+std::unique_ptr<venue::history::Store> StoredHistory::open(const venue::DataDirectory& directory,
+                                                           venue::history::Store::Interrupt interrupt) const {
     using namespace venue::history;
-    return sqlite::store_at(directory.path(sqlite::file_name))(Store::Access::read, {}).or_throw();
+    const auto database = url();
+    const auto shard = [&] { return venue::Scanner::open(directory, INT64_MAX).or_throw().segment().shard; };
+    const StoreOpener opener = database ? postgres::store_at(*database, static_cast<std::uint8_t>(shard()))
+                                        : sqlite::store_at(directory.path(sqlite::file_name));
+    return opener(Store::Access::read, std::move(interrupt)).or_throw();
 }
 
 std::uint64_t count_unstored(const venue::DataDirectory& directory, Sequence cursor) {

@@ -27,6 +27,7 @@ void declare_reconcile(CommandLine root);
 void declare_replay(CommandLine root);
 void declare_send(CommandLine root);
 void declare_serve(CommandLine root);
+void declare_sink(CommandLine root);
 void declare_status(CommandLine root);
 void declare_trade(CommandLine root, const trader::Registry& strategies);
 void declare_watch(CommandLine root);

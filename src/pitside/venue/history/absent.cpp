@@ -17,7 +17,7 @@ Result<std::string> postgres::parse_url(std::string_view) {
     return Error{"this build has no PostgreSQL support; configure it with -DPITSIDE_POSTGRES=ON"};
 }
 StoreOpener postgres::store_at(std::string, std::uint8_t) { std::terminate(); }
-Refilled postgres::refill(const DataDirectory&, const std::string&, std::uint64_t, FunctionRef<void(Sequence)>) {
+Rebuilt postgres::refill(const DataDirectory&, const std::string&, std::uint64_t, FunctionRef<void(Sequence)>) {
     std::terminate();
 }
 #endif

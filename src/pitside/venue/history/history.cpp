@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "pitside/base/log.hpp"
-#include "pitside/venue/history/writer.hpp"
+#include "pitside/venue/history/relay.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -11,6 +11,17 @@ namespace {
 using history::Inquiry;
 
 constexpr std::chrono::milliseconds retry_interval{50};
+constexpr std::chrono::milliseconds relay_interval{250};
+
+/// Each node has a file of its own, and all share a database.
+std::unique_ptr<Consumer> make_writer(const history::StoreOpener& open, const HistoryOptions& options,
+                                      const Readers& readers, const std::shared_ptr<history::WriterState>& state) {
+    using namespace history;
+    if (options.store != HistoryStore::postgres) return std::make_unique<Writer>(open, state);
+    const auto access = options.filled_by_sink ? Store::Access::read : Store::Access::write;
+    return std::make_unique<Relay>(outlet_of(open, access), readers, state,
+                                   Relay::Options{"the history database", relay_interval, options.filled_by_sink});
+}
 
 }  // namespace
 
@@ -103,7 +114,7 @@ History::History(transport::Loop& loop, Sequencer& sequencer, history::StoreOpen
       sequencer_{sequencer},
       options_{options},
       writer_{std::make_shared<history::WriterState>()},
-      reader_{sequencer.readers().add("history", std::make_unique<history::Writer>(open, writer_))},
+      reader_{sequencer.readers().add("history", make_writer(open, options, sequencer.readers(), writer_))},
       searcher_{std::make_unique<Searcher>(std::move(open), options.query_timeout)},
       retry_timer_{loop, [this] { retry(); }} {}
 

@@ -8,7 +8,7 @@
 
 namespace pitside::venue {
 
-enum class HistoryStore : std::uint8_t { sqlite, off };
+enum class HistoryStore : std::uint8_t { sqlite, off, postgres };
 
 /// For a demo: the made-up traders' orders, and their trades with each other, leave the store after a while.
 struct Forgetting {
@@ -19,11 +19,23 @@ struct Forgetting {
 
 struct HistoryOptions {
     HistoryStore store = HistoryStore::sqlite;
+    /// For PostgreSQL: the database, and whether a sink fills it, so that the node only reads.
+    std::string url;
+    bool filled_by_sink = false;
     /// How many of the latest closed orders, and of the latest trades, are also kept in memory.
     std::uint64_t tail_rows = 100'000;
     /// How long a question waits for a store that lags or is slow.
     Duration query_timeout = std::chrono::seconds{2};
     Forgetting forgetting;
+};
+
+struct KafkaOptions {
+    /// With none, nothing is published.
+    std::string brokers;
+    std::string topic = "pitside";
+    std::string properties_file;
+    /// Commands up to this one are never published.
+    std::uint64_t after_command = 0;
 };
 
 }  // namespace pitside::venue

@@ -14,17 +14,17 @@ Valuation valuation_of(const Market& market, const Catalog& catalog) noexcept {
     return {market, *catalog.asset(market.base), *catalog.asset(market.quote)};
 }
 
-ValuedTrade value_of(const PastTrade& trade, const Catalog& catalog) noexcept {
-    const Market& market = *catalog.market(trade.market);
-    return {trade, market.base, market.quote, valuation_of(market, catalog).quote(trade.price, trade.qty)};
-}
-
 void clear_records(auto& records) {
     records.clear();
     if (records.capacity() > kept_capacity) records.shrink_to_fit();
 }
 
 }  // namespace
+
+ValuedTrade value_of(const PastTrade& trade, const Catalog& catalog) noexcept {
+    const Market& market = *catalog.market(trade.market);
+    return {trade, market.base, market.quote, valuation_of(market, catalog).quote(trade.price, trade.qty)};
+}
 
 void Recorder::record(const Catalog& catalog, Sequence seq, std::span<const Event> events) {
     for_each_record(

@@ -7,6 +7,8 @@
 
 namespace pitside::venue::history {
 
+[[nodiscard]] ValuedTrade value_of(const PastTrade& trade, const Catalog& catalog) noexcept;
+
 /// Derives history's rows from events. Writing, rebuilding and reconciling all go through it.
 class Recorder {
 public:

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 
 #include "pitside/base/log.hpp"
+#include "pitside/base/thread.hpp"
 
 namespace pitside::venue::history {
 namespace {
@@ -23,15 +22,6 @@ constexpr Duration first_pause = 100ms;
 constexpr Duration longest_pause = 4s;
 
 Instant now() noexcept { return std::chrono::steady_clock::now(); }
-
-/// False if it was stopped, or never could be.
-bool pause(Duration duration, const std::stop_token& stop) {
-    if (!stop.stop_possible()) return false;
-    std::mutex mutex;
-    std::unique_lock lock{mutex};
-    std::condition_variable_any{}.wait_for(lock, stop, duration, [] { return false; });
-    return !stop.stop_requested();
-}
 
 Error foreign_store(const Cursor& cursor) {
     return {

@@ -89,9 +89,13 @@ private:
     [[nodiscard]] Sequence published() const noexcept { return owner_.published_.load(std::memory_order_acquire); }
 
     IoResult<Step> start() {
-        const auto cursor = consumer_->resume();
+        auto cursor = consumer_->resume();
         if (!cursor) return IoError{.message = cursor.error().message};
-        if (owner_.lazy_ && !has_started_ && *cursor >= published()) return Step::caught_up;
+        if (consumer_->shares_cursor() && published() != 0) {
+            *cursor = std::min(*cursor, published());
+        } else if (owner_.lazy_ && !has_started_ && *cursor >= published()) {
+            return Step::caught_up;
+        }
         has_started_ = true;
         if (*cursor > published()) {
             return corruption(

@@ -35,6 +35,10 @@ public:
     /// Called first, and again after any failure.
     [[nodiscard]] virtual Result<Sequence> resume() = 0;
 
+    /// Other nodes move its cursor too, which may therefore be beyond this journal. The reader then starts at the
+    /// journal's end, and gives it commands that the cursor covers.
+    [[nodiscard]] virtual bool shares_cursor() const noexcept { return false; }
+
     /// Each command after the cursor, in order, once it would survive a power cut.
     virtual void on_applied(const Core& core, const Command& command, Outcome outcome,
                             std::span<const Event> events) = 0;
@@ -76,6 +80,9 @@ public:
     /// a reader starts only once something beyond its cursor is published.
     void start_lazily() noexcept { lazy_ = true; }
 
+    /// Whether this node does the work that a cluster needs done only once.
+    void lead(bool leads) noexcept { leads_.store(leads, std::memory_order_relaxed); }
+
     /// The journal has been cut, beyond what is published.
     void note_cut() noexcept { ++cuts_; }
 
@@ -92,6 +99,7 @@ public:
     [[nodiscard]] Sequence cursor(std::size_t index) const noexcept;
     [[nodiscard]] Sequence slowest_cursor() const noexcept;
     [[nodiscard]] Sequence held() const noexcept { return held_; }
+    [[nodiscard]] bool leads() const noexcept { return leads_; }
     [[nodiscard]] bool broken(std::size_t index) const noexcept;
     void report(MetricsPage& page) const;
 
@@ -104,6 +112,7 @@ private:
     bool lazy_ = false;
     alignas(64) std::atomic<Sequence> published_ = 0;
     std::atomic<std::uint64_t> cuts_ = 0;
+    std::atomic<bool> leads_ = false;
     std::atomic<Sequence> held_ = newest_seq;
 };
 

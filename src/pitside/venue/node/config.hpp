@@ -18,6 +18,12 @@ namespace pitside::venue {
 
 constexpr std::string_view default_data_directory = "pitside-data";
 
+/// For `pitside sink`, which reads the same settings.
+struct SinkSettings {
+    std::string postgres;
+    std::optional<transport::Address> metrics;
+};
+
 /// All that an operator can set for a node. settings.cpp names and bounds each part.
 struct Config {
     std::string data{default_data_directory};
@@ -45,6 +51,8 @@ struct Config {
     JournalOptions journal;
     RetentionOptions retention;
     HistoryOptions history;
+    KafkaOptions kafka;
+    SinkSettings sink;
     NativeDoorOptions native;
     BinanceDoorOptions binance;
     transport::LoopSettings loop;

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "pitside/base/measure.hpp"
+#include "pitside/base/percent_encoding.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/transport/http/message.hpp"
 #include "pitside/venue/cluster/operations.hpp"
+#include "pitside/venue/history/postgres/store.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -36,6 +39,38 @@ Result<std::string> user_name(std::string_view text) {
     if (text.find(':') != text.npos) return Error{"give the name alone; the password goes in --etcd-password-file"};
     if (text.empty() || text.size() > 255) return Error{"a user's name has 1 to 255 bytes"};
     return std::string{text};
+}
+
+Result<std::string> broker_list(std::string_view text) {
+    std::string brokers;
+    for (const std::string_view item : transport::split_items(text, ',')) {
+        const auto broker = parse_host_and_port(item);
+        if (!broker) return broker.error();
+        brokers.append(brokers.empty() ? "" : ",").append(*broker);
+    }
+    if (brokers.empty()) return Error{"name at least one broker, such as 127.0.0.1:9092"};
+    return brokers;
+}
+
+/// Shorter than Kafka allows, as it is part of a group's name.
+Result<std::string> topic_name(std::string_view text) {
+    const auto is_allowed = [](char c) { return is_unreserved(c) && c != '~'; };
+    if (!text.empty() && text.size() <= 200 && std::ranges::all_of(text, is_allowed)) return std::string{text};
+    return Error{fmt::format("{} is not 1 to 200 of A-Z a-z 0-9 . _ -", quote(text))};
+}
+
+/// No error quotes the text, which may hold a password.
+Status assign_history_store(Config& config, std::string_view text) {
+    if (equal_ignoring_case(text, "sqlite") || equal_ignoring_case(text, "off")) {
+        config.history.store = equal_ignoring_case(text, "off") ? HistoryStore::off : HistoryStore::sqlite;
+        return {};
+    }
+    if (!history::postgres::is_url(text)) return Error{"it is not one of sqlite, off, or a postgres:// URL"};
+    const auto url = history::postgres::parse_url(text);
+    if (!url) return url.error();
+    config.history.store = HistoryStore::postgres;
+    config.history.url = *url;
+    return {};
 }
 
 /// The value is the word's place in the list.
@@ -95,6 +130,7 @@ std::vector<Setting> make_settings() {
     const auto journal = [](const auto& parse, auto member) { return into(parse, &Config::journal, member); };
     const auto retention = [](const auto& parse, auto member) { return into(parse, &Config::retention, member); };
     const auto history = [](const auto& parse, auto member) { return into(parse, &Config::history, member); };
+    const auto kafka = [](const auto& parse, auto member) { return into(parse, &Config::kafka, member); };
     const auto native = [](const auto& parse, auto member) { return into(parse, &Config::native, member); };
     const auto etcd = [](const auto& parse, auto member) { return into(parse, &Config::etcd, member); };
     const auto cluster = [](const auto& parse, auto member) { return into(parse, &Config::cluster, member); };
@@ -146,10 +182,27 @@ std::vector<Setting> make_settings() {
         {"journal.max_live_bytes", retention(size("0", "1024TiB"), &RetentionOptions::max_live_bytes)},
 
         {"history.store",
-         history(one_of<HistoryStore>({"sqlite", "off"}), &HistoryOptions::store),
-         {"--history", "sqlite|off", "Where closed orders and trades are kept (default: sqlite)"}},
+         assign_history_store,
+         {"--history", "sqlite|off|URL", "Where closed orders and trades are kept; a URL is PostgreSQL's (default: sqlite)"}},
+        {"history.filled_by_sink", history(truth(), &HistoryOptions::filled_by_sink)},
         {"history.tail_rows", history(count("16", "100000000"), &HistoryOptions::tail_rows)},
         {"history.query_timeout", history(duration("10ms", "1m"), &HistoryOptions::query_timeout)},
+
+        {"kafka.brokers",
+         kafka(broker_list, &KafkaOptions::brokers),
+         {"--kafka", "HOST:PORT,...", "The Kafka that trades, order updates and transfers go to (docs/kafka.md)"}},
+        {"kafka.topic", kafka(topic_name, &KafkaOptions::topic), {"--kafka-topic", "NAME", "Its topic (default: pitside)"}},
+        {"kafka.properties_file",
+         kafka(path, &KafkaOptions::properties_file),
+         {"--kafka-properties", "FILE", "Lines of name=value for librdkafka, as for TLS and SASL"}},
+        {"kafka.after_command", kafka(count("0", "1000000000000000000"), &KafkaOptions::after_command)},
+
+        {"sink.postgres",
+         into(history::postgres::parse_url, &Config::sink, &SinkSettings::postgres),
+         {"--postgres", "URL", "The database to write to (docs/postgres.md)"}},
+        {"sink.metrics",
+         into(Address::parse, &Config::sink, &SinkSettings::metrics),
+         {"--metrics", "ADDR", "Serve /metrics, /healthz and /readyz here"}},
 
         {"native.connection_rate", native(count("0", "100000000"), &NativeDoorOptions::connection_rate)},
         {"native.account_rate", native(count("0", "100000000"), &NativeDoorOptions::account_rate)},
@@ -252,6 +305,9 @@ Status validate(const Config& config) {
     if (!config.etcd.endpoints.empty() && config.journal.durability == Durability::none) {
         return Error{
             "--durability none cannot go with --etcd: a member that restarts must still hold what it confirmed"};
+    }
+    if (config.history.filled_by_sink && config.history.store != HistoryStore::postgres) {
+        return Error{"history.filled_by_sink needs --history with the URL of the sink's database"};
     }
     return transport::validate(config.loop);
 }

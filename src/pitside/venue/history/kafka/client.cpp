@@ -28,9 +28,7 @@ Result<std::unique_ptr<Client>> Client::open(rd_kafka_type_t type, const Access&
     const Properties common{{"client.id", "pitside"},
                             {"reconnect.backoff.max.ms", "1000"},
                             {"socket.keepalive.enable", "true"},
-                            {"socket.nagle.disable", "true"},
-                            // Version 1 checks no host name unless it is asked to.
-                            {"ssl.endpoint.identification.algorithm", "https"}};
+                            {"socket.nagle.disable", "true"}};
     auto configuration = new_configuration();
     for (const Properties* const properties : {&common, &own, &access.properties}) {
         for (const auto& property : *properties) {

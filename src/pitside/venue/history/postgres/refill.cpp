@@ -29,7 +29,7 @@ void copy_journal(const DataDirectory& directory, Core& core, Sequence until, Co
 
 }  // namespace
 
-Refilled refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
+Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
                 FunctionRef<void(Sequence)> progress) {
     Core core = restore_earliest_core(directory, 0, table_seed).or_throw();
     const std::uint8_t shard = core.shard();
@@ -52,7 +52,7 @@ Refilled refill(const DataDirectory& directory, const std::string& url, std::uin
     move_cursor(connection, shard, first_minute, end);
     connection.execute("COMMIT");
     Status{connection.status()}.or_throw();
-    return {start.seq, end.seq};
+    return {.copied_up_to = start.seq, .seq = end.seq};
 }
 
 }  // namespace pitside::venue::history::postgres

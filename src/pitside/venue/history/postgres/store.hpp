@@ -1,7 +1,6 @@
 #pragma once
 
-#include "pitside/venue/history/store.hpp"
-#include "pitside/venue/journal/data_directory.hpp"
+#include "pitside/venue/history/rebuild.hpp"
 
 namespace pitside::venue::history::postgres {
 
@@ -16,15 +15,10 @@ namespace pitside::venue::history::postgres {
 /// over the rows that are there, and makes the candles itself.
 [[nodiscard]] StoreOpener store_at(std::string url, std::uint8_t shard);
 
-struct Refilled {
-    /// The journal is deleted up to this command, so earlier rows were left as they were.
-    Sequence kept_up_to = 0;
-    Sequence seq = 0;
-};
-
-/// Replaces a shard's rows up to its cursor by the journal's, in one transaction, while writers wait. `progress` is
+/// Replaces a shard's rows up to its cursor by the journal's, in one transaction, while writers wait. Rows whose
+/// segments were deleted stay as they are. `progress` is
 /// told the last command. Throws if it cannot.
-[[nodiscard]] Refilled refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
+[[nodiscard]] Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
                               FunctionRef<void(Sequence)> progress);
 
 }  // namespace pitside::venue::history::postgres

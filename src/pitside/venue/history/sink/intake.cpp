@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pitside/base/hex.hpp"
 #include "pitside/base/log.hpp"
 
 namespace pitside::venue::history::sink {
@@ -21,14 +22,6 @@ WITH own AS (SELECT * FROM pitside.marks WHERE topic = $1 AND shard = $2)
 SELECT seq, time, hash FROM own WHERE (SELECT count(*) >= max(partitions) FROM own) ORDER BY seq LIMIT 1
 )";
 
-/// As PostgreSQL reads a bytea.
-std::string to_bytea(std::string_view bytes) {
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text = "\\x";
-    for (const unsigned char byte : bytes) text.append({digits[byte / 16], digits[byte % 16]});
-    return text;
-}
-
 }  // namespace
 
 Result<kafka::Offsets> Intake::stored_offsets() {
@@ -47,7 +40,7 @@ void Intake::add(const kafka::Delivery& delivery) {
     if (missed != 0) set_aside_.push_back({partition, offset - missed, missed, "gone from the topic before it was read"});
 
     if (const Status read = reader_.read(value, message_); !read) {
-        set_aside_.push_back({partition, offset, 1, read.error().message, to_bytea(value.substr(0, kafka::max_message_size))});
+        set_aside_.push_back({partition, offset, 1, read.error().message, "\\x" + to_hex(as_bytes(value.substr(0, kafka::max_message_size)))});
     } else if (message_.table) {
         rows_.add(message_.shard, *message_.table, message_.row);
     } else if (message_.mark) {
