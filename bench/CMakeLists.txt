@@ -50,3 +50,8 @@ add_dependencies(bench_failover pitside)
 benchmark(trader pitside::strategy OpenSSL::Crypto)
 target_sources(bench_trader PRIVATE transport/bare_stream.cpp ../tests/support/allocations.cpp
                ../tests/support/certificates.cpp ../tests/support/environment.cpp)
+if(PITSIDE_KAFKA AND PITSIDE_POSTGRES)
+  benchmark(sink pitside::lab pitside::node PkgConfig::postgres)
+  target_sources(bench_sink PRIVATE failover/process.cpp venue/served_venue.cpp)
+  add_dependencies(bench_sink pitside)
+endif()
