@@ -52,6 +52,6 @@ target_sources(bench_trader PRIVATE transport/bare_stream.cpp ../tests/support/a
                ../tests/support/certificates.cpp ../tests/support/environment.cpp)
 if(PITSIDE_KAFKA AND PITSIDE_POSTGRES)
   benchmark(sink pitside::lab pitside::node PkgConfig::postgres)
-  target_sources(bench_sink PRIVATE failover/process.cpp venue/served_venue.cpp)
+  target_sources(bench_sink PRIVATE venue/served_venue.cpp)
   add_dependencies(bench_sink pitside)
 endif()

@@ -51,8 +51,7 @@ install_chromium() {
 
 # What scripts/local_kafka.sh and scripts/local_postgres.sh run, and a Kafka client that is not ours.
 install_kafka_and_postgres() {
-    command -v java >/dev/null || install_packages default-jre-headless
-    command -v mvn >/dev/null || install_packages maven
+    install_maven
     compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || install_packages postgresql
     install_packages kcat
     scripts/local_kafka.sh --install

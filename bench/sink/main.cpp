@@ -92,7 +92,7 @@ private:
         return static_cast<double>(rows_) / seconds;
     }
 
-    std::string binary_ = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "pitside";
+    std::string binary_ = pitside_program();
     Services services_;
     postgres::Connection database_{services_.url(), {}};
     std::int64_t last_ = 0;

@@ -4,7 +4,7 @@
 
 #include "pitside/base/function_ref.hpp"
 
-#include "bench/failover/process.hpp"
+#include "bench/support/process.hpp"
 
 namespace pitside::bench {
 

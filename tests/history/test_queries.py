@@ -1,6 +1,7 @@
 """Past orders and trades at the native door."""
 
 import contextlib
+import json
 
 import pytest
 from support.history import connect, crossing_orders, sql, wait_until_stored
@@ -105,6 +106,14 @@ def test_a_query_that_has_waited_too_long_says_so(tmp_path):
             assert refusal.code == UNAVAILABLE and "yet to store" in refusal.text
         wait_until_stored(venue)
         assert a.query("FindOrder", id="o0")[0].order.id == "o0"
+
+
+def test_the_latest_trades_need_no_store_however_it_lags(tmp_path):
+    with TradingVenue(tmp_path, config=SHORT_TAIL.format("100ms")) as venue, writer_held_up(venue):
+        venue.send(*crossing_orders(40))
+        status, text = venue.http("/api/v3/trades?symbol=XUSD&limit=3")
+        assert status == 200 and [trade["id"] for trade in json.loads(text)] == [38, 39, 40]
+        assert venue.http("/api/v3/trades?symbol=XUSD&limit=30")[0] == 503
 
 
 def test_a_client_may_leave_and_the_venue_stop_while_a_query_waits(venue):

@@ -60,7 +60,7 @@ std::unique_ptr<Store> open_store(const ExportFlags& options, Timestamp wanted_u
     if (const auto url = options.history.url()) {
         const std::uint64_t shard = options.shard.value_or(0);
         if (shard > UINT8_MAX) throw BadInput{"--shard is from 0 to 255"};
-        return postgres::store_at(*url, static_cast<std::uint8_t>(shard))(Store::Access::read, {}).or_throw();
+        return postgres::store_at(*url, static_cast<ShardId>(shard))(Store::Access::read, {}).or_throw();
     }
     if (options.shard) throw BadInput{"--shard goes with --postgres: a data directory holds one shard"};
     const venue::DataDirectory directory = options.venue.open();

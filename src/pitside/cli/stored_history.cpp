@@ -24,7 +24,7 @@ std::unique_ptr<venue::history::Store> StoredHistory::open(const venue::DataDire
     using namespace venue::history;
     const auto database = url();
     const auto shard = [&] { return venue::Scanner::open(directory, INT64_MAX).or_throw().segment().shard; };
-    const StoreOpener opener = database ? postgres::store_at(*database, static_cast<std::uint8_t>(shard()))
+    const StoreOpener opener = database ? postgres::store_at(*database, static_cast<ShardId>(shard()))
                                         : sqlite::store_at(directory.path(sqlite::file_name));
     return opener(Store::Access::read, std::move(interrupt)).or_throw();
 }

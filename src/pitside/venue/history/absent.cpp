@@ -9,14 +9,14 @@ namespace pitside::venue::history {
 Result<kafka::Access> kafka::read_access(const KafkaOptions&) {
     return Error{"this build has no Kafka support; configure it with -DPITSIDE_KAFKA=ON"};
 }
-std::unique_ptr<Outlet> kafka::open_topic(Access, std::uint8_t, Sequence) { std::terminate(); }
+std::unique_ptr<Outlet> kafka::open_topic(Access, ShardId, Sequence) { std::terminate(); }
 #endif
 
 #ifdef PITSIDE_WITHOUT_POSTGRES
 Result<std::string> postgres::parse_url(std::string_view) {
     return Error{"this build has no PostgreSQL support; configure it with -DPITSIDE_POSTGRES=ON"};
 }
-StoreOpener postgres::store_at(std::string, std::uint8_t) { std::terminate(); }
+StoreOpener postgres::store_at(std::string, ShardId) { std::terminate(); }
 Rebuilt postgres::refill(const DataDirectory&, const std::string&, std::uint64_t, FunctionRef<void(Sequence)>) {
     std::terminate();
 }

@@ -90,9 +90,23 @@ private:
         }
     }
 
+    /// A market's trades are numbered in order, so once the tail has the least number wanted, the store has none.
+    [[nodiscard]] bool tail_has_first_number() const noexcept {
+        if constexpr (std::same_as<Record, PastTrade>) {
+            if (question_.from_number == 0) return false;
+            for (const auto& run : tail_.runs) {
+                const auto first = std::ranges::find_if(run, [&](const PastTrade& trade) {
+                    return trade.market == question_.market && trade.place.seq > split_;
+                });
+                if (first != run.end()) return first->number <= question_.from_number;
+            }
+        }
+        return false;
+    }
+
     /// The tail's oldest record is later than all that the tail lacks.
     [[nodiscard]] bool reaches_store() const noexcept {
-        if (split_ == 0) return false;
+        if (split_ == 0 || tail_has_first_number()) return false;
         const auto& oldest = tail_.runs.front();
         if (split_ != tail_.horizon || oldest.empty()) return true;
         return oldest.front().place.seq <= split_ || paging_.after < oldest.front().place;

@@ -2,7 +2,10 @@
 
 #include "pitside/venue/cluster/membership.hpp"
 #include "pitside/venue/history/history.hpp"
+#include "pitside/venue/history/postgres/store.hpp"
+#include "pitside/venue/history/publisher.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
+#include "pitside/venue/journal/readers.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
 namespace pitside::venue {
@@ -11,15 +14,22 @@ namespace {
 std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequencer, const DataDirectory& data,
                                       const HistoryOptions& options) {
     if (options.store == HistoryStore::off) return nullptr;
-    namespace sqlite = history::sqlite;
-    return std::make_unique<History>(loop, sequencer,
-                                     sqlite::store_at(data.path(sqlite::file_name), options.forgetting), options);
+    using namespace history;
+    StoreOpener open = options.store == HistoryStore::postgres
+                           ? postgres::store_at(options.url, sequencer.core().shard())
+                           : sqlite::store_at(data.path(sqlite::file_name), options.forgetting);
+    return std::make_unique<History>(loop, sequencer, std::move(open), options);
+}
+
+std::unique_ptr<Publisher> make_publisher(Sequencer& sequencer, const Config& config) {
+    if (config.kafka.brokers.empty() || config.cluster.follower) return nullptr;
+    return std::make_unique<Publisher>(sequencer, config.kafka);
 }
 
 Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {
     namespace sqlite = history::sqlite;
     Sequencer::HistoryFile file{std::string{sqlite::file_name}};
-    if (options.store == HistoryStore::off) return file;
+    if (options.store != HistoryStore::sqlite) return file;
     file.copy = [path = data.path(file.name)](const std::string& to, const std::function<bool()>& wanted) {
         return sqlite::copy_store(path, to, [wanted] { return !wanted(); });
     };
@@ -51,28 +61,40 @@ ShardCopy::ShardCopy(transport::Loop& loop, const Config& config, Options option
                   .history = history_file(data_, config.history)}},
       master_{open_secret(data_, loop)},
       history_{make_history(loop, sequencer_, data_, config.history)},
+      publisher_{make_publisher(sequencer_, config)},
       served_{sequencer_, history_.get()} {}
 
 ShardCopy::~ShardCopy() = default;
 
 void ShardCopy::open(std::string url) {
     sequencer_.open(*this, std::move(url));
+    sequencer_.readers().lead(sequencer_.leads());
     trading_metrics_ = {};
 }
 
-bool ShardCopy::wind_up() { return !history_ || history_->wind_up(); }
+bool ShardCopy::wind_up() {
+    const bool stored = !history_ || history_->wind_up();
+    const bool published = !publisher_ || publisher_->wind_up();
+    return stored && published;
+}
 
 void ShardCopy::report(MetricsPage& page) const {
     trading_metrics_.report(page, sequencer_.core());
     sequencer_.report(page);
     served_.report(page, loop_.wall_time());
     if (history_) history_->report(page);
+    if (publisher_) publisher_->report(page);
 }
 
 void ShardCopy::on_applied(const Command& command, Outcome outcome, std::span<const Event> events) {
     owner_.on_applied(served_, command, outcome, events);
     if (history_) history_->on_applied(command.seq, events);
     trading_metrics_.count(outcome, events);
+}
+
+void ShardCopy::on_batch_end() {
+    sequencer_.readers().lead(sequencer_.leads());
+    owner_.on_batch_end(served_);
 }
 
 void ShardCopy::on_room_changed() {

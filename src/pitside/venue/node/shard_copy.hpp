@@ -12,6 +12,8 @@
 
 namespace pitside::venue {
 
+class Publisher;
+
 /// What a node keeps of one shard, in a data directory of its own: the journal, the core and history.
 class ShardCopy final : Sequencer::Listener {
 public:
@@ -43,7 +45,7 @@ public:
     /// See `Sequencer::open`.
     void open(std::string url);
 
-    /// Once the sequencer has stopped: whether history has stored all that it will.
+    /// Once the sequencer has stopped: whether history and Kafka have all that they will get.
     [[nodiscard]] bool wind_up();
 
     [[nodiscard]] ServedShard& served() noexcept { return served_; }
@@ -54,7 +56,7 @@ public:
 
 private:
     void on_applied(const Command& command, Outcome outcome, std::span<const Event> events) override;
-    void on_batch_end() override { owner_.on_batch_end(served_); }
+    void on_batch_end() override;
     void on_room_changed() override;
     void on_halt(const Error& error) override;
     void on_restart_due() override { owner_.on_restart_due(); }
@@ -67,6 +69,7 @@ private:
     Sequencer sequencer_;
     auth::MasterSecret master_;
     std::unique_ptr<History> history_;  // null if it is off
+    std::unique_ptr<Publisher> publisher_;  // null without Kafka
     ServedShard served_;
     TradingMetrics trading_metrics_;
 };

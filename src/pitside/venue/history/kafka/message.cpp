@@ -33,7 +33,7 @@ constexpr auto words_of(RecordKind) {
 constexpr std::int64_t max_partitions = 1'000'000;
 constexpr std::size_t hash_digits = 16;
 
-void begin_message(JsonWriter& json, RecordKind kind, std::uint8_t shard) {
+void begin_message(JsonWriter& json, RecordKind kind, ShardId shard) {
     json.begin_object().field("version", message_version).field("record", to_string(kind)).field("shard", int{shard});
 }
 
@@ -41,7 +41,7 @@ class MessageWriter {
 public:
     using Send = FunctionRef<void(std::string_view, std::string_view)>;
 
-    MessageWriter(std::uint8_t shard, const Catalog& catalog, Send send) noexcept
+    MessageWriter(ShardId shard, const Catalog& catalog, Send send) noexcept
         : shard_{shard}, catalog_{catalog}, send_{send} {}
 
     void write(Sequence seq, std::uint32_t index, const Event& event) {
@@ -101,7 +101,7 @@ private:
         json.end_array();
     }
 
-    std::uint8_t shard_;
+    ShardId shard_;
     const Catalog& catalog_;
     Send send_;
     Row row_;
@@ -212,13 +212,13 @@ Mark read_mark(Fields& fields) {
 
 }  // namespace
 
-void write_messages(std::uint8_t shard, const Catalog& catalog, Sequence seq, std::span<const Event> events,
+void write_messages(ShardId shard, const Catalog& catalog, Sequence seq, std::span<const Event> events,
                     FunctionRef<void(std::string_view key, std::string_view value)> send) {
     MessageWriter writer{shard, catalog, send};
     for (std::uint32_t index = 0; index < events.size(); ++index) writer.write(seq, index, events[index]);
 }
 
-std::string write_mark(std::uint8_t shard, const Mark& mark) {
+std::string write_mark(ShardId shard, const Mark& mark) {
     std::string value;
     JsonWriter json{value};
     begin_message(json, RecordKind::progress, shard);
@@ -249,7 +249,7 @@ Status MessageReader::read(std::string_view value, Message& message) {
         return Error{fmt::format("it has version {}, and this release knows none above {}", version, message_version)};
     }
     const std::string_view record = fields.text("record");
-    message.shard = static_cast<std::uint8_t>(fields.integer("shard", 0, UINT8_MAX));
+    message.shard = static_cast<ShardId>(fields.integer("shard", 0, UINT8_MAX));
     if (!fields.status()) return fields.status();
     const auto kind = parse_keyword<RecordKind>(record);
     if (!kind) return Error{"its \"record\" is of no kind that this release knows"};

@@ -22,14 +22,14 @@ struct Mark {
 };
 
 /// Gives `send` each message of one command, in the order of its events. The key keeps a market in one partition.
-void write_messages(std::uint8_t shard, const Catalog& catalog, Sequence seq, std::span<const Event> events,
+void write_messages(ShardId shard, const Catalog& catalog, Sequence seq, std::span<const Event> events,
                     FunctionRef<void(std::string_view key, std::string_view value)> send);
 
-[[nodiscard]] std::string write_mark(std::uint8_t shard, const Mark& mark);
+[[nodiscard]] std::string write_mark(ShardId shard, const Mark& mark);
 
 /// What a message means to a store. An update of an order that is still open has no row.
 struct Message {
-    std::uint8_t shard = 0;
+    ShardId shard = 0;
     std::optional<Mark> mark;
     std::optional<Table> table;
     Row row;

@@ -137,7 +137,7 @@ private:
 
 class Topic final : public Outlet {
 public:
-    Topic(Access access, std::uint8_t shard, Sequence least) : access_{std::move(access)}, shard_{shard}, least_{least} {}
+    Topic(Access access, ShardId shard, Sequence least) : access_{std::move(access)}, shard_{shard}, least_{least} {}
 
     Result<Cursor> cursor(const std::stop_token&) override {
         if (!bookmark_) {
@@ -197,7 +197,7 @@ private:
     }
 
     Access access_;
-    std::uint8_t shard_;
+    ShardId shard_;
     Sequence least_;
     std::vector<Keyed> messages_;
     std::unique_ptr<Bookmark> bookmark_;
@@ -206,7 +206,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Outlet> open_topic(Access access, std::uint8_t shard, Sequence least) {
+std::unique_ptr<Outlet> open_topic(Access access, ShardId shard, Sequence least) {
     return std::make_unique<Topic>(std::move(access), shard, least);
 }
 

@@ -188,7 +188,7 @@ std::vector<Row> Connection::collect() {
     return rows;
 }
 
-void append_copy_line(std::string& lines, std::uint8_t shard, const Row& row) {
+void append_copy_line(std::string& lines, ShardId shard, const Row& row) {
     const auto append_number = [&](std::int64_t number) {
         const fmt::format_int digits{number};
         lines.append(digits.data(), digits.size());

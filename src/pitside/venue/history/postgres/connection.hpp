@@ -49,6 +49,6 @@ private:
 };
 
 /// Appends one line for `Connection::copy`: the shard, and then the row.
-void append_copy_line(std::string& lines, std::uint8_t shard, const Row& row);
+void append_copy_line(std::string& lines, ShardId shard, const Row& row);
 
 }  // namespace pitside::venue::history::postgres

@@ -32,7 +32,7 @@ void copy_journal(const DataDirectory& directory, Core& core, Sequence until, Co
 Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
                 FunctionRef<void(Sequence)> progress) {
     Core core = restore_earliest_core(directory, 0, table_seed).or_throw();
-    const std::uint8_t shard = core.shard();
+    const ShardId shard = core.shard();
     const Cursor start = cursor_of(core);
     Connection connection{url, {}};
     prepare_to_write(connection);

@@ -9,7 +9,7 @@ namespace {
 
 class SelectWriter {
 public:
-    SelectWriter(const Selection& selection, std::uint8_t shard, const Cursor& cursor)
+    SelectWriter(const Selection& selection, ShardId shard, const Cursor& cursor)
         : selection_{selection},
           table_{fmt::format("pitside.{}", to_string(selection.table))},
           key_{column_list(selection.table, key_size(selection.table))},
@@ -60,7 +60,7 @@ private:
     }
 
     /// A market's trades are numbered in key order, so a number gives a time, which is a bound for any index.
-    void start_at_number(std::uint8_t shard) {
+    void start_at_number(ShardId shard) {
         const std::int64_t least = capped(selection_.from_number);
         require("number >=", least);
         if (selection_.table != Table::trades) return;
@@ -112,7 +112,7 @@ private:
 
 }  // namespace
 
-Select select(const Selection& selection, std::uint8_t shard, const Cursor& cursor) {
+Select select(const Selection& selection, ShardId shard, const Cursor& cursor) {
     return SelectWriter{selection, shard, cursor}.build();
 }
 

@@ -10,6 +10,6 @@ struct Select {
 };
 
 /// Of one shard, and only as far as its cursor: one partition's rows may come before another's.
-[[nodiscard]] Select select(const Selection& selection, std::uint8_t shard, const Cursor& cursor);
+[[nodiscard]] Select select(const Selection& selection, ShardId shard, const Cursor& cursor);
 
 }  // namespace pitside::venue::history::postgres

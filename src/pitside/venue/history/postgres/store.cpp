@@ -9,7 +9,7 @@ namespace {
 
 class PostgresStore final : public Store {
 public:
-    PostgresStore(const std::string& url, std::uint8_t shard, Access access, Interrupt interrupt)
+    PostgresStore(const std::string& url, ShardId shard, Access access, Interrupt interrupt)
         : connection_{url, std::move(interrupt)}, shard_{shard} {
         access == Access::write ? prepare_to_write(connection_) : check_schema(connection_);
     }
@@ -44,13 +44,13 @@ public:
 
 private:
     Connection connection_;
-    std::uint8_t shard_;
+    ShardId shard_;
     RowBatch batch_;
 };
 
 }  // namespace
 
-StoreOpener store_at(std::string url, std::uint8_t shard) {
+StoreOpener store_at(std::string url, ShardId shard) {
     return [url = std::move(url), shard](Store::Access access,
                                          Store::Interrupt interrupt) -> Result<std::unique_ptr<Store>> {
         auto store = std::make_unique<PostgresStore>(url, shard, access, std::move(interrupt));

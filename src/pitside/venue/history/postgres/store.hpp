@@ -13,7 +13,7 @@ namespace pitside::venue::history::postgres {
 
 /// One shard's rows in a database that others share. Its `append` also takes a cursor that is beyond `from`, passes
 /// over the rows that are there, and makes the candles itself.
-[[nodiscard]] StoreOpener store_at(std::string url, std::uint8_t shard);
+[[nodiscard]] StoreOpener store_at(std::string url, ShardId shard);
 
 /// Replaces a shard's rows up to its cursor by the journal's, in one transaction, while writers wait. Rows whose
 /// segments were deleted stay as they are. `progress` is

@@ -31,7 +31,7 @@ ON CONFLICT (shard, time, market) DO UPDATE SET
 
 }  // namespace
 
-void RowBatch::add(std::uint8_t shard, Table table, const Row& row) {
+void RowBatch::add(ShardId shard, Table table, const Row& row) {
     if (table == Table::candles) return;
     append_copy_line(lines_.at(static_cast<std::size_t>(table)), shard, row);
     ++size_;
@@ -68,18 +68,18 @@ void clear_staging(Connection& connection) {
     for (const Table table : copied_tables) connection.execute(fmt::format("TRUNCATE pg_temp.new_{}", to_string(table)));
 }
 
-Cursor read_cursor(Connection& connection, std::uint8_t shard) {
+Cursor read_cursor(Connection& connection, ShardId shard) {
     return cursor_in(connection.run("SELECT seq, time, hash FROM pitside.progress WHERE shard = $1", {shard}));
 }
 
-Cursor lock_cursor(Connection& connection, std::uint8_t shard) {
+Cursor lock_cursor(Connection& connection, ShardId shard) {
     return cursor_in(
         connection.run("INSERT INTO pitside.progress VALUES ($1, 0, 0, 0) ON CONFLICT (shard) "
                        "DO UPDATE SET seq = progress.seq RETURNING seq, time, hash",
                        {shard}));
 }
 
-void move_cursor(Connection& connection, std::uint8_t shard, const Cursor& from, const Cursor& to) {
+void move_cursor(Connection& connection, ShardId shard, const Cursor& from, const Cursor& to) {
     if (to.seq <= from.seq) return;
     const Row start = cells_of(from);
     const Row end = cells_of(to);

@@ -12,7 +12,7 @@ public:
     /// A transaction costs a sync, and more rows than this gain nothing.
     static constexpr std::size_t full = 32'768;
 
-    void add(std::uint8_t shard, Table table, const Row& row);
+    void add(ShardId shard, Table table, const Row& row);
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     /// Once in a transaction, after `prepare_to_write`. Empties the batch, and returns how many rows were new.
@@ -30,14 +30,14 @@ void prepare_to_write(Connection& connection);
 void clear_staging(Connection& connection);
 
 /// Of a shard with no rows, it is zero.
-[[nodiscard]] Cursor read_cursor(Connection& connection, std::uint8_t shard);
+[[nodiscard]] Cursor read_cursor(Connection& connection, ShardId shard);
 
 /// The same, and no other transaction moves it until this one ends.
-[[nodiscard]] Cursor lock_cursor(Connection& connection, std::uint8_t shard);
+[[nodiscard]] Cursor lock_cursor(Connection& connection, ShardId shard);
 
 /// Moves a locked cursor, if that is forward, and adds the trades that it passes to their candles. So each trade counts
 /// once, and candles agree with the cursor, in whatever order the trades came.
-void move_cursor(Connection& connection, std::uint8_t shard, const Cursor& from, const Cursor& to);
+void move_cursor(Connection& connection, ShardId shard, const Cursor& from, const Cursor& to);
 
 /// As the columns `seq, time, hash`.
 [[nodiscard]] Row cells_of(const Cursor& cursor);

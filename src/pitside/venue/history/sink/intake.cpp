@@ -94,7 +94,7 @@ std::uint64_t Intake::store_set_aside() {
 }
 
 /// The lock comes first, so that of two sinks the second sees the first one's marks and rows.
-void Intake::store_marks(std::uint8_t shard, const std::map<std::int32_t, kafka::Mark>& marks) {
+void Intake::store_marks(ShardId shard, const std::map<std::int32_t, kafka::Mark>& marks) {
     const Cursor from = postgres::lock_cursor(connection_, shard);
     for (const auto& [partition, mark] : marks) {
         const Row at = postgres::cells_of(mark.cursor);

@@ -31,7 +31,7 @@ private:
     };
 
     [[nodiscard]] std::uint64_t store_set_aside();
-    void store_marks(std::uint8_t shard, const std::map<std::int32_t, kafka::Mark>& marks);
+    void store_marks(ShardId shard, const std::map<std::int32_t, kafka::Mark>& marks);
 
     std::string topic_;
     postgres::Connection& connection_;
@@ -41,7 +41,7 @@ private:
     std::uint64_t messages_ = 0;
     postgres::RowBatch rows_;
     /// The latest, by shard and partition.
-    std::map<std::uint8_t, std::map<std::int32_t, kafka::Mark>> marks_;
+    std::map<ShardId, std::map<std::int32_t, kafka::Mark>> marks_;
     std::vector<SetAside> set_aside_;
     kafka::Offsets offsets_;
 };
