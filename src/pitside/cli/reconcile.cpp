@@ -143,7 +143,8 @@ Reconciled reconcile_once(const ReconcileFlags& options, const std::stop_token& 
         const std::string text = page.text();
         print_line(std::string_view{text}.substr(0, text.size() - 1));
     } else {
-        (options.json ? print_json : print_text)(reconciled.result, reconciled.unstored);
+        const auto& [result, unstored, time] = reconciled;
+        options.json ? print_json(result, unstored) : print_text(result, unstored);
     }
     flush_output();
     return reconciled;

@@ -18,19 +18,19 @@ std::unique_ptr<Consumer> relay_to_kafka(Sequencer& sequencer, const KafkaOption
 
 }  // namespace
 
-Publisher::Publisher(Sequencer& sequencer, const KafkaOptions& options)
+KafkaPublisher::KafkaPublisher(Sequencer& sequencer, const KafkaOptions& options)
     : sequencer_{sequencer},
       state_{std::make_shared<history::WriterState>()},
       reader_{sequencer.readers().add("kafka", relay_to_kafka(sequencer, options, state_))} {}
 
-bool Publisher::wind_up() noexcept {
+bool KafkaPublisher::wind_up() noexcept {
     state_->hurry = true;
     return state_->stored >= sequencer_.last_synced() || stalled() || !sequencer_.readers().leads();
 }
 
-bool Publisher::stalled() const noexcept { return state_->stalled || sequencer_.readers().broken(reader_); }
+bool KafkaPublisher::stalled() const noexcept { return state_->stalled || sequencer_.readers().broken(reader_); }
 
-void Publisher::report(MetricsPage& page) const {
+void KafkaPublisher::report(MetricsPage& page) const {
     const Sequence applied = sequencer_.last_applied();
     page.gauge("pitside_kafka_lag_commands", "Applied commands that are not known to be published.",
                static_cast<double>(applied - std::min<Sequence>(state_->stored, applied)));

@@ -9,10 +9,10 @@ struct WriterState;
 }
 
 /// A node's side of Kafka, for the loop's thread. The work is done on a reader's.
-class Publisher {
+class KafkaPublisher {
 public:
     /// Before the sequencer is opened. Throws `BadInput` if the properties are wrong.
-    Publisher(Sequencer& sequencer, const KafkaOptions& options);
+    KafkaPublisher(Sequencer& sequencer, const KafkaOptions& options);
 
     /// For a node that stops: asks for what is left to be published, and says whether there is nothing to wait for.
     [[nodiscard]] bool wind_up() noexcept;

@@ -21,9 +21,9 @@ std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequence
     return std::make_unique<History>(loop, sequencer, std::move(open), options);
 }
 
-std::unique_ptr<Publisher> make_publisher(Sequencer& sequencer, const Config& config) {
+std::unique_ptr<KafkaPublisher> make_publisher(Sequencer& sequencer, const Config& config) {
     if (config.kafka.brokers.empty() || config.cluster.follower) return nullptr;
-    return std::make_unique<Publisher>(sequencer, config.kafka);
+    return std::make_unique<KafkaPublisher>(sequencer, config.kafka);
 }
 
 Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOptions& options) {

@@ -12,7 +12,7 @@
 
 namespace pitside::venue {
 
-class Publisher;
+class KafkaPublisher;
 
 /// What a node keeps of one shard, in a data directory of its own: the journal, the core and history.
 class ShardCopy final : Sequencer::Listener {
@@ -69,7 +69,7 @@ private:
     Sequencer sequencer_;
     auth::MasterSecret master_;
     std::unique_ptr<History> history_;  // null if it is off
-    std::unique_ptr<Publisher> publisher_;  // null without Kafka
+    std::unique_ptr<KafkaPublisher> publisher_;  // null without Kafka
     ServedShard served_;
     TradingMetrics trading_metrics_;
 };
