@@ -27,7 +27,7 @@ def test_no_row_is_lost_or_doubled_through_any_failure(tmp_path, kafka, postgres
     with Cluster(tmp_path, *topic.flags, "--history", direct.url) as cluster, sink() as copying:
         first = cluster.primary()
         survivor = cluster.backups()[0]
-        command = [PITSIDE, "load", "--rate", "500", "--seconds", "3600", "--data", survivor.data]
+        command = [PITSIDE, "load", "--rate", "500", "--resting", "200", "--seconds", "3600", "--data", survivor.data]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as load:
             try:
                 with Flow(survivor) as flow:

@@ -1,6 +1,7 @@
 """From a topic into a database."""
 
 import json
+import subprocess
 from pathlib import Path
 
 from support.history import crossing_orders
@@ -76,6 +77,21 @@ def test_what_cannot_be_read_is_set_aside_and_counted_and_the_rest_goes_on(topic
     assert [cause in row[2] for row, (_, cause) in zip(noted, unreadable, strict=True)] == [True] * len(unreadable)
     assert noted[0][3] == "\\x" + unreadable[0][0].hex()
     assert database.rows("SELECT maker_id FROM pitside.trades") == [(odd["maker_id"],)]
+
+
+def test_a_sink_with_messages_in_hand_outlives_the_loss_of_its_connection(topic, database, sink):
+    topic.write(0, TRADES[0])
+    with sink() as running:
+        running.wait_for("pitside_sink_rows_total", 1)
+        with subprocess.Popen(["psql", "-Xq", database.url], stdin=subprocess.PIPE, text=True) as holder:
+            print("BEGIN; LOCK pitside.offsets;", file=holder.stdin, flush=True)
+            eventually(lambda: database.rows("SELECT 1 FROM pg_locks WHERE relation = 'pitside.offsets'::regclass"))
+            topic.write(0, TRADES[1])
+            [(waiting,)] = eventually(lambda: database.rows("SELECT pid FROM pg_locks WHERE NOT granted"))
+            topic.write(0, *(TRADES[0] | {"seq": seq} for seq in range(100, 1100)))
+            database.run(f"SELECT pg_terminate_backend({waiting})")
+        running.wait_for("pitside_sink_rows_total", 1002)
+        assert (running.metric("pitside_sink_failures_total"), running.metric("pitside_sink_duplicates_total")) == (1, 0)
 
 
 def test_shards_share_a_topic_and_a_database(tmp_path, topic, database, sink):

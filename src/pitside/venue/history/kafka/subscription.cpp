@@ -47,7 +47,9 @@ Subscription::~Subscription() {
                                           rd_kafka_error_destroy};
     const Instant deadline = std::chrono::steady_clock::now() + leaving_time;
     while (!refusal && rd_kafka_consumer_closed(client_->handle()) == 0 && std::chrono::steady_clock::now() < deadline) {
-        rd_kafka_queue_poll_callback(queue.get(), leaving_poll_ms);
+        // As events, since messages that were fetched come here too, and librdkafka has no callback for those.
+        const Owned<rd_kafka_event_t> event{rd_kafka_queue_poll(queue.get(), leaving_poll_ms), rd_kafka_event_destroy};
+        if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) rd_kafka_assign(client_->handle(), nullptr);
     }
 }
 

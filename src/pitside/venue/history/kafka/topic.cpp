@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "pitside/venue/history/kafka/client.hpp"
 #include "pitside/venue/history/kafka/message.hpp"
 
@@ -100,8 +102,12 @@ public:
         rd_kafka_poll(client_->handle(), 0);
         const auto list = partition_list(topic_, 0);
         const rd_kafka_topic_partition_t& entry = *list->elems;
-        const auto asked = rd_kafka_committed(client_->handle(), list.get(), request_timeout_ms);
-        const auto code = asked == RD_KAFKA_RESP_ERR_NO_ERROR ? entry.err : asked;
+        auto code = fetch(*list);
+        // A new broker answers so while it makes its topic of offsets.
+        for (int tries = 0; code == RD_KAFKA_RESP_ERR_NOT_COORDINATOR && tries < 10; ++tries) {
+            std::this_thread::sleep_for(std::chrono::milliseconds{200});
+            code = fetch(*list);
+        }
         if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client_->failure("read the cursor", code);
         std::ignore = client_->take_trouble();
         if (entry.offset < 0) return Cursor{};
@@ -130,6 +136,11 @@ public:
     }
 
 private:
+    rd_kafka_resp_err_t fetch(rd_kafka_topic_partition_list_t& list) {
+        const auto code = rd_kafka_committed(client_->handle(), &list, request_timeout_ms);
+        return code == RD_KAFKA_RESP_ERR_NO_ERROR ? list.elems->err : code;
+    }
+
     std::unique_ptr<Client> client_;
     std::string topic_;
     MessageReader reader_;
