@@ -45,6 +45,7 @@ def test_no_row_is_lost_or_doubled_through_any_failure(tmp_path, kafka, postgres
                     back_at = time.monotonic() + OUTAGE_SECONDS
                     while time.monotonic() < back_at:
                         flow.advance()
+                    copying.wait_for("pitside_sink_stalled", 1)
                     kafka.start()
                     flow.advance()
                     assert second.metric("pitside_kafka_lag_commands") > 0

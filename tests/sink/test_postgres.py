@@ -85,7 +85,7 @@ def test_reconcile_measures_each_difference_and_a_rebuild_mends_them(tmp_path, d
             venue.send(*crossing_orders(5, prefix))
             wait_until_stored(venue)
         flags = ["--postgres", database.url]
-        with Service(tmp_path / "log", "reconcile", "--data", venue.data, *flags, "--every", "50ms") as watching:
+        with Service(tmp_path / "log", "reconcile", "--data", venue.data, *flags, "--every", "1s") as watching:
             watching.wait_for("pitside_reconcile_agrees", 1)
             database.run("""
                 DELETE FROM pitside.orders WHERE id = 'b1';

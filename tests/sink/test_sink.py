@@ -108,6 +108,18 @@ def test_shards_share_a_topic_and_a_database(tmp_path, topic, database, sink):
     assert {key for _, key, _ in topic.read()} == {"0", "0/XUSD", "7", "7/XUSD"}
 
 
+def test_a_shard_is_filled_from_one_topic_only(topic, database, sink):
+    topic.write(0, MARK)
+    with sink() as running:
+        running.wait_for("pitside_sink_messages_total", 1)
+        database.run("UPDATE pitside.marks SET topic = 'older'")
+        topic.write(0, TRADES[0])
+        eventually(lambda: "shard 0 is from the topic older" in running.log.read_text())
+        assert database.rows("SELECT * FROM pitside.trades") == []
+        database.run("DELETE FROM pitside.marks")
+        running.wait_for("pitside_sink_rows_total", 1)
+
+
 def test_a_venue_answers_from_the_database_that_a_sink_fills(tmp_path, topic, database, sink):
     config = '[history]\ntail_rows = 16\nquery_timeout = "1m"\nfilled_by_sink = true'
     with TradingVenue(tmp_path, *topic.flags, "--history", database.url, config=config) as venue, sink() as running:

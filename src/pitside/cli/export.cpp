@@ -58,8 +58,7 @@ ExportOptions checked(const ExportFlags& options) {
 /// A database needs no journal beside it.
 std::unique_ptr<Store> open_store(const ExportFlags& options, Timestamp wanted_until) {
     if (const auto url = options.history.url()) {
-        const std::uint64_t shard = options.shard.value_or(0);
-        if (shard > UINT8_MAX) throw BadInput{"--shard is from 0 to 255"};
+        const std::uint64_t shard = within("--shard", options.shard.value_or(0), 0, UINT8_MAX);
         return postgres::store_at(*url, static_cast<ShardId>(shard))(Store::Access::read, {}).or_throw();
     }
     if (options.shard) throw BadInput{"--shard goes with --postgres: a data directory holds one shard"};

@@ -196,7 +196,9 @@ Exit run_reconcile(const ReconcileFlags& options) {
     if (!options.every) return reconcile_once(options, {}).result.agrees() ? Exit::success : Exit::failed;
 
     std::ignore = options.history.url();  // a wrong one will not get better
-    Reconciler reconciler{options, read_duration("--every", *options.every)};
+    const Duration interval = read_duration("--every", *options.every);
+    if (interval < std::chrono::seconds{1}) throw BadInput{"--every must be 1s or more"};
+    Reconciler reconciler{options, interval};
     std::optional<transport::Address> metrics;
     if (options.metrics) metrics = of_flag("--metrics", transport::Address::parse(*options.metrics));
     run_service({.work = [&](const std::stop_token& stop) { reconciler.work(stop); },
@@ -216,8 +218,9 @@ void declare_reconcile(CommandLine root) {
     options->history.declare(command);
     command.flag("--json", &options->json, "Print one JSON object")
         .flag("--prometheus", &options->prometheus, "Print metrics in Prometheus's text format")
-        .option("--every", "TIME", &options->every, "Go on, and reconcile again after each such pause, as in 1h")
+        .option("--every", "DURATION", &options->every, "Go on, and reconcile again after each such pause, as in 1h")
         .option("--metrics", "ADDR", &options->metrics, "With --every, serve the latest outcome at /metrics here")
+        .log_format_option()
         .runs([options] { return run_reconcile(*options); });
 }
 

@@ -39,7 +39,7 @@ void run_service(const Service& service, const std::optional<transport::Address>
     if (metrics) {
         server = transport::Server::listen(*loop, {.address = *metrics, .max_connections = max_scrapers}).or_throw();
         add_service_routes(*server, service);
-        log::info("metrics are at http://" + to_string(server->address()) + "/metrics");
+        log::info("metrics at http://" + to_string(server->address()) + "/metrics");
     }
     const std::jthread worker = start_side_thread(service.work);
     loop->run();

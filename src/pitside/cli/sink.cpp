@@ -29,7 +29,7 @@ void declare_sink(CommandLine root) {
     CommandLine command = root.subcommand("sink", "Copy a venue's Kafka topic into PostgreSQL",
                                           "pitside sink --kafka 127.0.0.1:9092 --postgres postgres://pitside@127.0.0.1/venue");
     flags->declare(command, [](std::string_view key) { return key.starts_with("kafka.") || key.starts_with("sink."); });
-    command.runs([flags] { return run_sink(*flags); });
+    command.log_format_option().runs([flags] { return run_sink(*flags); });
 }
 
 }  // namespace pitside::cli

@@ -10,6 +10,8 @@ namespace {
 constexpr std::chrono::seconds warning_interval{10};
 constexpr std::chrono::seconds leaving_time{2};
 constexpr int leaving_poll_ms = 20;
+constexpr std::chrono::seconds longest_silence{2};
+constexpr int probe_timeout_ms = 2000;
 
 }  // namespace
 
@@ -66,11 +68,24 @@ Result<bool> Subscription::poll(std::chrono::milliseconds timeout, FunctionRef<v
         warn(rd_kafka_message_errstr(message.get()));
         return false;
     }
+    heard_at_ = std::chrono::steady_clock::now();
     const std::int64_t expected = std::exchange(next_[message->partition], message->offset + 1);
     take({.partition = message->partition,
           .offset = message->offset,
           .missed = std::max<std::int64_t>(message->offset - expected, 0),
           .value = {static_cast<const char*>(message->payload), message->len}});
+    return true;
+}
+
+bool Subscription::in_touch() {
+    const Instant time = std::chrono::steady_clock::now();
+    if (time - heard_at_ < longest_silence) return true;
+    const rd_kafka_metadata_t* answer = nullptr;
+    if (rd_kafka_metadata(client_->handle(), 0, nullptr, &answer, probe_timeout_ms) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        return false;
+    }
+    rd_kafka_metadata_destroy(answer);
+    heard_at_ = time;
     return true;
 }
 

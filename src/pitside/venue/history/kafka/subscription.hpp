@@ -32,6 +32,9 @@ public:
     /// Whether a message came in time. A broker that is away is logged, and is no failure.
     [[nodiscard]] Result<bool> poll(std::chrono::milliseconds timeout, FunctionRef<void(const Delivery&)> take);
 
+    /// Whether a broker has answered lately. After a silence it asks one, and may wait for a second or two.
+    [[nodiscard]] bool in_touch();
+
     [[nodiscard]] std::size_t partitions() const noexcept { return next_.size(); }
 
     /// How many messages were yet to be read, when the brokers last said.
@@ -47,6 +50,7 @@ private:
     Offsets next_;
     Status status_;
     Instant quiet_until_;
+    Instant heard_at_;
 };
 
 }  // namespace pitside::venue::history::kafka

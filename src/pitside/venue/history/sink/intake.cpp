@@ -43,6 +43,7 @@ void Intake::add(const kafka::Delivery& delivery) {
         set_aside_.push_back({partition, offset, 1, read.error().message, "\\x" + to_hex(as_bytes(value.substr(0, kafka::max_message_size)))});
     } else if (message_.table) {
         rows_.add(message_.shard, *message_.table, message_.row);
+        marks_.try_emplace(message_.shard);
     } else if (message_.mark) {
         kafka::Mark& latest = marks_[message_.shard][partition];
         if (message_.mark->cursor.seq >= latest.cursor.seq) latest = *message_.mark;
@@ -96,6 +97,12 @@ std::uint64_t Intake::store_set_aside() {
 /// The lock comes first, so that of two sinks the second sees the first one's marks and rows.
 void Intake::store_marks(ShardId shard, const std::map<std::int32_t, kafka::Mark>& marks) {
     const Cursor from = postgres::lock_cursor(connection_, shard);
+    const Cell other = connection_.value("SELECT topic FROM pitside.marks WHERE shard = $2 AND topic <> $1", {topic_, shard});
+    if (!text_of(other).empty()) {
+        connection_.fail(fmt::format("its shard {} is from the topic {}; only if {} is of the same journal, delete that "
+                                     "topic's rows from pitside.marks",
+                                     shard, text_of(other), topic_));
+    }
     for (const auto& [partition, mark] : marks) {
         const Row at = postgres::cells_of(mark.cursor);
         connection_.run(store_mark, {topic_, shard, partition, mark.partitions, at[0], at[1], at[2]});

@@ -40,7 +40,7 @@ private:
 
     std::uint64_t messages_ = 0;
     postgres::RowBatch rows_;
-    /// The latest, by shard and partition.
+    /// The latest, by shard and partition. Each shard that has rows is here too.
     std::map<ShardId, std::map<std::int32_t, kafka::Mark>> marks_;
     std::vector<SetAside> set_aside_;
     kafka::Offsets offsets_;

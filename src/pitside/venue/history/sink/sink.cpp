@@ -37,11 +37,11 @@ Status copy_while_connected(const kafka::Access& access, const std::string& url,
     Intake intake{access.topic, connection};
     kafka::Subscription subscription{access, "pitside-sink-" + std::string{text_of(database)},
                                      [&] { return intake.stored_offsets(); }};
-    tally.stalled = false;
     while (!stop.stop_requested()) {
         if (Status gathered = gather(subscription, intake); !gathered) return gathered;
         if (intake.empty() && connection.closed()) connection.execute("SELECT");
         if (Status stored = intake.empty() ? connection.status() : intake.commit(tally); !stored) return stored;
+        tally.stalled = !subscription.in_touch();
         tally.lag = subscription.lag();
         tally.partitions = subscription.partitions();
     }
@@ -57,8 +57,8 @@ void run(const kafka::Access& access, const std::string& url, Tally& tally, cons
         if (ended || stop.stop_requested()) return;
         ++tally.failures;
         tally.partitions = 0;
-        const bool had_connected = !tally.stalled.exchange(true);
-        if (std::exchange(last_failure, ended.error().message) != ended.error().message || had_connected) {
+        const bool had_worked = !tally.stalled.exchange(true);
+        if (std::exchange(last_failure, ended.error().message) != ended.error().message || had_worked) {
             log::error(last_failure + "; the sink will try again");
         }
     } while (pause(restart_pause, stop));

@@ -28,7 +28,7 @@ struct Tally {
         page.gauge("pitside_sink_lag_messages", "Messages of its partitions that are yet to be read.",
                    static_cast<double>(lag));
         page.gauge("pitside_sink_partitions", "Partitions that this sink reads.", static_cast<double>(partitions));
-        page.gauge("pitside_sink_stalled", "1 while PostgreSQL cannot be written.", stalled ? 1 : 0);
+        page.gauge("pitside_sink_stalled", "1 while Kafka or PostgreSQL cannot be used.", stalled ? 1 : 0);
     }
 };
 
