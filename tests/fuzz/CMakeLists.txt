@@ -39,6 +39,9 @@ fuzz_target(etcd_answer seeded pitside::cluster)
 fuzz_target(feed_message pitside::feed)
 fuzz_target(binance_report seeded pitside::connector)
 fuzz_target(dpdk_input seeded pitside::dpdk)
+if(PITSIDE_KAFKA)
+  fuzz_target(kafka_message seeded pitside::history)
+endif()
 
 # From a disk.
 fuzz_target(journal_records cores pitside::journal)
