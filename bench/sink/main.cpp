@@ -21,7 +21,8 @@ public:
         const ServedVenue served{binary_, data, {"--history", "off", "--kafka", services_.brokers()}};
         empty_database();
         const Process sink{sink_command(), quietly()};
-        Process::run({binary_, "load", "--data", data, "--rate", "100000", "--seconds", std::to_string(seconds)}, quietly());
+        Process::run({binary_, "load", "--data", data, "--rate", "100000", "--seconds", std::to_string(seconds)},
+                     quietly());
         // Nothing has come after this once its row is stored.
         Process::run({binary_, "admin", "deposit", "last", "BTC", "1", "--data", data}, quietly());
         wait_until("the first sink", [this] {

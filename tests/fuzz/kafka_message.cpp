@@ -1,8 +1,8 @@
 // Whatever a topic holds, the reader gives a whole row or a clean error.
 
-#include "pitside/venue/history/kafka/message.hpp"
-
 #include <sstream>
+
+#include "pitside/venue/history/kafka/message.hpp"
 
 #include "tests/fuzz/target.hpp"
 

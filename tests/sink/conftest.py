@@ -34,7 +34,9 @@ def database(postgres):
 def sink(tmp_path, topic, database):
     """Makes sinks of `topic` and `database`. One that is killed is soon given up."""
     properties = tmp_path / "sink.properties"
-    properties.write_text("session.timeout.ms=3000\nheartbeat.interval.ms=200\ntopic.metadata.refresh.interval.ms=200\n")
+    properties.write_text(
+        "session.timeout.ms=3000\nheartbeat.interval.ms=200\ntopic.metadata.refresh.interval.ms=200\n"
+    )
     logs = (tmp_path / f"sink-{number}.log" for number in itertools.count())
     flags = [*topic.flags, "--kafka-properties", properties, "--postgres", database.url]
     return lambda: Service(next(logs), "sink", *flags)

@@ -32,7 +32,11 @@ def test_no_row_is_lost_or_doubled_through_any_failure(tmp_path, kafka, postgres
             try:
                 with Flow(survivor) as flow:
                     database.wait_for(survivor)
-                    assert survivor.metric("pitside_kafka_messages_total") == 0 < first.metric("pitside_kafka_messages_total")
+                    assert (
+                        survivor.metric("pitside_kafka_messages_total")
+                        == 0
+                        < first.metric("pitside_kafka_messages_total")
+                    )
 
                     first.kill()
                     second = cluster.wait_for_new_primary(first)

@@ -80,7 +80,9 @@ def test_publishing_can_begin_after_a_command(tmp_path, topic):
 
 def test_tls_and_sasl_settings_reach_the_broker_and_a_refusal_is_logged(tmp_path, kafka, topic):
     properties = tmp_path / "kafka.properties"
-    common = f"# a comment\nsecurity.protocol = sasl_ssl\nssl.ca.location={kafka.authority.cert}\r\nsasl.mechanism=PLAIN\n"
+    common = (
+        f"# a comment\nsecurity.protocol = sasl_ssl\nssl.ca.location={kafka.authority.cert}\r\nsasl.mechanism=PLAIN\n"
+    )
     flags = ["--kafka", kafka.secure_address, "--kafka-topic", topic.name, "--kafka-properties", properties]
     properties.write_text(common + "sasl.username=venue\nsasl.password=mistyped")
     with TradingVenue(tmp_path, *flags) as venue:

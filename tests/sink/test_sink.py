@@ -41,7 +41,11 @@ def test_rows_count_only_once_every_partition_has_brought_its_mark(topic, databa
     with sink() as running:
         running.wait_for("pitside_sink_messages_total", len(MESSAGES) + 1)
         assert database.rows("SELECT count(*) FROM pitside.trades") == [(len(TRADES),)]
-        assert (database.cursor(), database.export("trades", "--json"), database.export("candles", "--json")) == (0, "", "")
+        assert (database.cursor(), database.export("trades", "--json"), database.export("candles", "--json")) == (
+            0,
+            "",
+            "",
+        )
         topic.write(2, MARK)
         eventually(lambda: database.cursor() == MARK["seq"])
     assert len(database.export("trades", "--json").splitlines()) == len(TRADES)
@@ -91,7 +95,10 @@ def test_a_sink_with_messages_in_hand_outlives_the_loss_of_its_connection(topic,
             topic.write(0, *(TRADES[0] | {"seq": seq} for seq in range(100, 1100)))
             database.run(f"SELECT pg_terminate_backend({waiting})")
         running.wait_for("pitside_sink_rows_total", 1002)
-        assert (running.metric("pitside_sink_failures_total"), running.metric("pitside_sink_duplicates_total")) == (1, 0)
+        assert (running.metric("pitside_sink_failures_total"), running.metric("pitside_sink_duplicates_total")) == (
+            1,
+            0,
+        )
 
 
 def test_shards_share_a_topic_and_a_database(tmp_path, topic, database, sink):

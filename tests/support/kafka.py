@@ -94,7 +94,9 @@ class Topic:
     def delete_before(self, partition, offset):
         """As retention would: a DeleteRecords request of version 1, which kcat lacks."""
         name = self.name.encode()
-        request = struct.pack(f">hhih ih{len(name)}s iiq i", 21, 1, 0, -1, 1, len(name), name, 1, partition, offset, 60000)
+        request = struct.pack(
+            f">hhih ih{len(name)}s iiq i", 21, 1, 0, -1, 1, len(name), name, 1, partition, offset, 60000
+        )
         with socket.create_connection((self.kafka.host, self.kafka.port), timeout=90) as connection:
             connection.sendall(struct.pack(">i", len(request)) + request)
             with connection.makefile("rb") as answers:

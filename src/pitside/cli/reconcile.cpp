@@ -7,10 +7,10 @@
 #include <random>
 
 #include "pitside/base/calendar.hpp"
-#include "pitside/cli/progress_line.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/base/thread.hpp"
 #include "pitside/cli/flag_values.hpp"
+#include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/service.hpp"
 #include "pitside/cli/stored_history.hpp"
 #include "pitside/cli/stored_venue.hpp"
@@ -120,7 +120,8 @@ void report(const Reconciled& reconciled, MetricsPage& page) {
     }
     page.gauge("pitside_reconcile_agrees", "1 if the store agrees with the journal.", result.agrees() ? 1 : 0);
     page.gauge("pitside_reconcile_rows", "Rows that the journal gives.", static_cast<double>(result.rows));
-    page.gauge("pitside_reconcile_unstored_commands", "Commands beyond the store's cursor.", static_cast<double>(unstored));
+    page.gauge("pitside_reconcile_unstored_commands", "Commands beyond the store's cursor.",
+               static_cast<double>(unstored));
     page.gauge("pitside_reconcile_timestamp_seconds", "When the last reconciliation ended.",
                in_seconds(time.time_since_epoch()));
 }
@@ -130,7 +131,9 @@ Reconciled reconcile_once(const ReconcileFlags& options, const std::stop_token& 
     Reconciled reconciled;
     {
         ProgressLine line{"commands"};
-        const auto progress = [&](Sequence seq) { stop.stop_requested() ? throw std::runtime_error{"stopped"} : line(seq); };
+        const auto progress = [&](Sequence seq) {
+            stop.stop_requested() ? throw std::runtime_error{"stopped"} : line(seq);
+        };
         const auto store = options.history.open(directory, [&] { return stop.stop_requested(); });
         reconciled.result = reconcile(directory, *store, std::random_device{}(), progress);
     }
@@ -164,7 +167,8 @@ public:
     void report_to(MetricsPage& page) const {
         const std::scoped_lock lock{mutex_};
         if (latest_) report(*latest_, page);
-        page.counter("pitside_reconcile_failures_total", "Runs that could not read the journal or the store.", failures_);
+        page.counter("pitside_reconcile_failures_total", "Runs that could not read the journal or the store.",
+                     failures_);
     }
 
 private:

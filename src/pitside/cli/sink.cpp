@@ -15,10 +15,11 @@ Exit run_sink(const ConfigFlags& flags) {
     }
     const auto access = history::kafka::read_access(config.kafka).or_throw<BadInput>();
     history::sink::Tally tally;
-    run_service({.work = [&](const std::stop_token& stop) { history::sink::run(access, config.sink.postgres, tally, stop); },
-                 .report = [&](MetricsPage& page) { tally.report(page); },
-                 .is_ready = [&] { return !tally.stalled; }},
-                config.sink.metrics);
+    run_service(
+        {.work = [&](const std::stop_token& stop) { history::sink::run(access, config.sink.postgres, tally, stop); },
+         .report = [&](MetricsPage& page) { tally.report(page); },
+         .is_ready = [&] { return !tally.stalled; }},
+        config.sink.metrics);
     return Exit::success;
 }
 
@@ -26,8 +27,9 @@ Exit run_sink(const ConfigFlags& flags) {
 
 void declare_sink(CommandLine root) {
     const auto flags = std::make_shared<ConfigFlags>();
-    CommandLine command = root.subcommand("sink", "Copy a venue's Kafka topic into PostgreSQL",
-                                          "pitside sink --kafka 127.0.0.1:9092 --postgres postgres://pitside@127.0.0.1/venue");
+    CommandLine command =
+        root.subcommand("sink", "Copy a venue's Kafka topic into PostgreSQL",
+                        "pitside sink --kafka 127.0.0.1:9092 --postgres postgres://pitside@127.0.0.1/venue");
     flags->declare(command, [](std::string_view key) { return key.starts_with("kafka.") || key.starts_with("sink."); });
     command.log_format_option().runs([flags] { return run_sink(*flags); });
 }

@@ -68,7 +68,7 @@ private:
     DataDirectory data_;
     Sequencer sequencer_;
     auth::MasterSecret master_;
-    std::unique_ptr<History> history_;  // null if it is off
+    std::unique_ptr<History> history_;           // null if it is off
     std::unique_ptr<KafkaPublisher> publisher_;  // null without Kafka
     ServedShard served_;
     TradingMetrics trading_metrics_;

@@ -38,7 +38,8 @@ Subscription::Subscription(const Access& access, const std::string& group, std::
     client_->on_assigned = [this](std::span<rd_kafka_topic_partition_t> assigned) { return start(assigned); };
     rd_kafka_poll_set_consumer(client_->handle());
     const auto code = rd_kafka_subscribe(client_->handle(), partition_list(topic_, RD_KAFKA_PARTITION_UA).get());
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) status_ = Error{fmt::format("cannot subscribe: {}", rd_kafka_err2str(code))};
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+        status_ = Error{fmt::format("cannot subscribe: {}", rd_kafka_err2str(code))};
 }
 
 Subscription::~Subscription() {
@@ -48,7 +49,8 @@ Subscription::~Subscription() {
     const Owned<rd_kafka_error_t> refusal{rd_kafka_consumer_close_queue(client_->handle(), queue.get()),
                                           rd_kafka_error_destroy};
     const Instant deadline = std::chrono::steady_clock::now() + leaving_time;
-    while (!refusal && rd_kafka_consumer_closed(client_->handle()) == 0 && std::chrono::steady_clock::now() < deadline) {
+    while (!refusal && rd_kafka_consumer_closed(client_->handle()) == 0 &&
+           std::chrono::steady_clock::now() < deadline) {
         // As events, since messages that were fetched come here too, and librdkafka has no callback for those.
         const Owned<rd_kafka_event_t> event{rd_kafka_queue_poll(queue.get(), leaving_poll_ms), rd_kafka_event_destroy};
         if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) rd_kafka_assign(client_->handle(), nullptr);
@@ -57,8 +59,8 @@ Subscription::~Subscription() {
 
 Result<bool> Subscription::poll(std::chrono::milliseconds timeout, FunctionRef<void(const Delivery&)> take) {
     if (!status_) return status_.error();
-    const Owned<rd_kafka_message_t> message{rd_kafka_consumer_poll(client_->handle(), static_cast<int>(timeout.count())),
-                                            rd_kafka_message_destroy};
+    const Owned<rd_kafka_message_t> message{
+        rd_kafka_consumer_poll(client_->handle(), static_cast<int>(timeout.count())), rd_kafka_message_destroy};
     if (!message) {
         warn(client_->take_trouble());
         return false;
@@ -108,7 +110,8 @@ bool Subscription::start(std::span<rd_kafka_topic_partition_t> assigned) {
         status_ = stored.error();
         return false;
     }
-    for (rd_kafka_topic_partition_t& entry : assigned) entry.offset = next_[entry.partition] = (*stored)[entry.partition];
+    for (rd_kafka_topic_partition_t& entry : assigned)
+        entry.offset = next_[entry.partition] = (*stored)[entry.partition];
     log::info(fmt::format("reading {} of the partitions of {}", assigned.size(), topic_));
     return true;
 }

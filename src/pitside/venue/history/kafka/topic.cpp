@@ -48,8 +48,8 @@ public:
         if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return client_->failure("look the topic up", code);
         const Owned<const rd_kafka_metadata_t> metadata{found, rd_kafka_metadata_destroy};
         if (metadata->topic_cnt == 1 && metadata->topics->partition_cnt > 0) return metadata->topics->partition_cnt;
-        return client_->failure("use the topic", metadata->topic_cnt == 1 ? metadata->topics->err
-                                                                          : RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC);
+        return client_->failure("use the topic",
+                                metadata->topic_cnt == 1 ? metadata->topics->err : RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC);
     }
 
     /// A failure shows in `await`.
@@ -96,7 +96,8 @@ private:
 /// Keeps a shard's last mark as the note on a committed offset, which Kafka replicates, and deletes with the topic.
 class Bookmark {
 public:
-    Bookmark(std::unique_ptr<Client> client, std::string topic) : client_{std::move(client)}, topic_{std::move(topic)} {}
+    Bookmark(std::unique_ptr<Client> client, std::string topic)
+        : client_{std::move(client)}, topic_{std::move(topic)} {}
 
     Result<Cursor> read() {
         rd_kafka_poll(client_->handle(), 0);
@@ -153,7 +154,8 @@ public:
     Result<Cursor> cursor(const std::stop_token&) override {
         if (!bookmark_) {
             const std::string group = fmt::format("pitside-cursor-{}-{}", access_.topic, shard_);
-            auto client = Client::open(RD_KAFKA_CONSUMER, access_, {{"group.id", group}, {"enable.auto.commit", "false"}});
+            auto client =
+                Client::open(RD_KAFKA_CONSUMER, access_, {{"group.id", group}, {"enable.auto.commit", "false"}});
             if (!client) return client.error();
             bookmark_ = std::make_unique<Bookmark>(std::move(*client), access_.topic);
         }

@@ -68,8 +68,8 @@ Result<std::string> parse_url(std::string_view text) {
 Connection::Connection(const std::string& url, Store::Interrupt interrupt)
     : interrupt_{std::move(interrupt)}, connection_{nullptr, PQfinish} {
     // The URL comes last, and so overrides the rest. Without these, a host that vanishes would be waited for for hours.
-    const auto names = std::to_array<const char*>({"fallback_application_name", "keepalives_idle",
-                                                   "keepalives_interval", "tcp_user_timeout", "dbname", nullptr});
+    const auto names = std::to_array<const char*>(
+        {"fallback_application_name", "keepalives_idle", "keepalives_interval", "tcp_user_timeout", "dbname", nullptr});
     const auto values = std::to_array<const char*>({"pitside", "10", "5", "60000", url.c_str(), nullptr});
     connection_.reset(PQconnectStartParams(names.data(), values.data(), 1));
     connect();

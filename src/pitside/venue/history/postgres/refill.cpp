@@ -30,7 +30,7 @@ void copy_journal(const DataDirectory& directory, Core& core, Sequence until, Co
 }  // namespace
 
 Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
-                FunctionRef<void(Sequence)> progress) {
+               FunctionRef<void(Sequence)> progress) {
     Core core = restore_earliest_core(directory, 0, table_seed).or_throw();
     const ShardId shard = core.shard();
     const Cursor start = cursor_of(core);
@@ -39,12 +39,14 @@ Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint
     connection.execute("BEGIN");
     const Cursor end = lock_cursor(connection, shard);
     for (const Table table : {Table::orders, Table::trades, Table::transfers}) {
-        connection.run(fmt::format("DELETE FROM pitside.{} WHERE shard = $1 AND seq > $2 AND seq <= $3", to_string(table)),
-                       {shard, cells_of(start)[0], cells_of(end)[0]});
+        connection.run(
+            fmt::format("DELETE FROM pitside.{} WHERE shard = $1 AND seq > $2 AND seq <= $3", to_string(table)),
+            {shard, cells_of(start)[0], cells_of(end)[0]});
     }
     copy_journal(directory, core, end.seq, connection, progress);
     if (cursor_of(core) != end) {
-        connection.fail(fmt::format("its cursor, at command {}, does not fit this journal; nothing was changed", end.seq));
+        connection.fail(
+            fmt::format("its cursor, at command {}, does not fit this journal; nothing was changed", end.seq));
     }
 
     const Cursor first_minute{.time = minute_of(start.time)};

@@ -27,10 +27,10 @@ public:
         if (selection.from_number != 0) start_at_number(shard);
 
         const std::string direction = selection.newest_first ? " DESC" : "";
-        ending_ = fmt::format(
-            "ORDER BY {} LIMIT {}",
-            selection.by_number ? "number" + direction : column_list(selection.table, key_size(selection.table), direction),
-            capped(selection.limit));
+        ending_ = fmt::format("ORDER BY {} LIMIT {}",
+                              selection.by_number ? "number" + direction
+                                                  : column_list(selection.table, key_size(selection.table), direction),
+                              capped(selection.limit));
     }
 
     Select build() && {
@@ -88,7 +88,8 @@ private:
         const std::string is_own = fmt::format("{} = {}", column, account);
         std::string condition = is_own;
         if (selection_.number) {
-            condition += fmt::format(" AND {} = {}", order_column, capped(static_cast<std::uint64_t>(*selection_.number)));
+            condition +=
+                fmt::format(" AND {} = {}", order_column, capped(static_cast<std::uint64_t>(*selection_.number)));
         }
         const bool has_index = selection_.market || selection_.id || selection_.pairs_only ||
                                selection_.table == Table::transfers ||

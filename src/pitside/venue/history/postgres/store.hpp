@@ -19,6 +19,6 @@ namespace pitside::venue::history::postgres {
 /// segments were deleted stay as they are. `progress` is
 /// told the last command. Throws if it cannot.
 [[nodiscard]] Rebuilt refill(const DataDirectory& directory, const std::string& url, std::uint64_t table_seed,
-                              FunctionRef<void(Sequence)> progress);
+                             FunctionRef<void(Sequence)> progress);
 
 }  // namespace pitside::venue::history::postgres

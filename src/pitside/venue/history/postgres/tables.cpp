@@ -65,7 +65,8 @@ void prepare_to_write(Connection& connection) {
 }
 
 void clear_staging(Connection& connection) {
-    for (const Table table : copied_tables) connection.execute(fmt::format("TRUNCATE pg_temp.new_{}", to_string(table)));
+    for (const Table table : copied_tables)
+        connection.execute(fmt::format("TRUNCATE pg_temp.new_{}", to_string(table)));
 }
 
 Cursor read_cursor(Connection& connection, ShardId shard) {

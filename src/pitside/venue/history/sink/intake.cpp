@@ -26,7 +26,8 @@ SELECT seq, time, hash FROM own WHERE (SELECT count(*) >= max(partitions) FROM o
 
 Result<kafka::Offsets> Intake::stored_offsets() {
     kafka::Offsets offsets;
-    for (const Row& row : connection_.run("SELECT partition, next_offset FROM pitside.offsets WHERE topic = $1", {topic_})) {
+    for (const Row& row :
+         connection_.run("SELECT partition, next_offset FROM pitside.offsets WHERE topic = $1", {topic_})) {
         offsets[static_cast<std::int32_t>(integer_of(row[0]))] = integer_of(row[1]);
     }
     if (!connection_.status()) return connection_.status().error();
@@ -37,10 +38,12 @@ void Intake::add(const kafka::Delivery& delivery) {
     const auto& [partition, offset, missed, value] = delivery;
     ++messages_;
     offsets_[partition] = offset + 1;
-    if (missed != 0) set_aside_.push_back({partition, offset - missed, missed, "gone from the topic before it was read"});
+    if (missed != 0)
+        set_aside_.push_back({partition, offset - missed, missed, "gone from the topic before it was read"});
 
     if (const Status read = reader_.read(value, message_); !read) {
-        set_aside_.push_back({partition, offset, 1, read.error().message, "\\x" + to_hex(as_bytes(value.substr(0, kafka::max_message_size)))});
+        set_aside_.push_back({partition, offset, 1, read.error().message,
+                              "\\x" + to_hex(as_bytes(value.substr(0, kafka::max_message_size)))});
     } else if (message_.table) {
         rows_.add(message_.shard, *message_.table, message_.row);
         marks_.try_emplace(message_.shard);
@@ -63,7 +66,8 @@ Status Intake::commit(Tally& tally) {
     // Any sink's offset is safe to store, also one that has lost the partition: all before it is stored too.
     for (const auto& [partition, next] : offsets_) {
         connection_.run(
-            "INSERT INTO pitside.offsets VALUES ($1, $2, $3) ON CONFLICT (topic, partition) DO UPDATE SET next_offset = $3",
+            "INSERT INTO pitside.offsets VALUES ($1, $2, $3) ON CONFLICT (topic, partition) DO UPDATE SET next_offset "
+            "= $3",
             {topic_, partition, next});
     }
     connection_.execute("COMMIT");
@@ -71,8 +75,8 @@ Status Intake::commit(Tally& tally) {
 
     if (set_aside != 0) {
         const SetAside& first = set_aside_.front();
-        log::warning(fmt::format("noted {} in pitside.set_aside; the first is at offset {} of partition {}: {}", set_aside,
-                                 first.offset, first.partition, first.reason));
+        log::warning(fmt::format("noted {} in pitside.set_aside; the first is at offset {} of partition {}: {}",
+                                 set_aside, first.offset, first.partition, first.reason));
     }
     tally.rows += added;
     tally.duplicates += rows - added;
@@ -97,17 +101,20 @@ std::uint64_t Intake::store_set_aside() {
 /// The lock comes first, so that of two sinks the second sees the first one's marks and rows.
 void Intake::store_marks(ShardId shard, const std::map<std::int32_t, kafka::Mark>& marks) {
     const Cursor from = postgres::lock_cursor(connection_, shard);
-    const Cell other = connection_.value("SELECT topic FROM pitside.marks WHERE shard = $2 AND topic <> $1", {topic_, shard});
+    const Cell other =
+        connection_.value("SELECT topic FROM pitside.marks WHERE shard = $2 AND topic <> $1", {topic_, shard});
     if (!text_of(other).empty()) {
-        connection_.fail(fmt::format("its shard {} is from the topic {}; only if {} is of the same journal, delete that "
-                                     "topic's rows from pitside.marks",
-                                     shard, text_of(other), topic_));
+        connection_.fail(
+            fmt::format("its shard {} is from the topic {}; only if {} is of the same journal, delete that "
+                        "topic's rows from pitside.marks",
+                        shard, text_of(other), topic_));
     }
     for (const auto& [partition, mark] : marks) {
         const Row at = postgres::cells_of(mark.cursor);
         connection_.run(store_mark, {topic_, shard, partition, mark.partitions, at[0], at[1], at[2]});
     }
-    postgres::move_cursor(connection_, shard, from, postgres::cursor_in(connection_.run(earliest_mark, {topic_, shard})));
+    postgres::move_cursor(connection_, shard, from,
+                          postgres::cursor_in(connection_.run(earliest_mark, {topic_, shard})));
 }
 
 }  // namespace pitside::venue::history::sink

@@ -23,7 +23,8 @@ struct Tally {
         page.counter("pitside_sink_messages_total", "Messages whose offsets are stored.", messages);
         page.counter("pitside_sink_rows_total", "Orders, trades and transfers stored.", rows);
         page.counter("pitside_sink_duplicates_total", "Rows that were there already.", duplicates);
-        page.counter("pitside_sink_set_aside_total", "Messages that were unreadable, or gone from the topic.", set_aside);
+        page.counter("pitside_sink_set_aside_total", "Messages that were unreadable, or gone from the topic.",
+                     set_aside);
         page.counter("pitside_sink_failures_total", "How often the sink has had to start again.", failures);
         page.gauge("pitside_sink_lag_messages", "Messages of its partitions that are yet to be read.",
                    static_cast<double>(lag));
