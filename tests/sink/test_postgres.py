@@ -91,7 +91,8 @@ def test_reconcile_measures_each_difference_and_a_rebuild_mends_them(tmp_path, d
                 DELETE FROM pitside.orders WHERE id = 'b1';
                 UPDATE pitside.trades SET quote_qty = quote_qty + 7 WHERE number = 3;
                 UPDATE pitside.candles SET high = 999 WHERE first_trade = 1;
-                INSERT INTO pitside.transfers SELECT shard, time, seq, 99, account, asset, 1 FROM pitside.transfers LIMIT 1;
+                INSERT INTO pitside.transfers SELECT shard, time, seq, 99, account, asset, 1
+                    FROM pitside.transfers LIMIT 1;
             """)
             for problem, count in (("missing", 2), ("extra", 1), ("different", 2)):
                 watching.wait_for(f'pitside_reconcile_differences{{problem="{problem}"}}', count)
