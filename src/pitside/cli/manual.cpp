@@ -66,8 +66,9 @@ void print_section(const Outline& command, const std::string& path) {
     }
     print_line(fmt::format(".SS {}\n{}.", roff(usage), roff(command.summary)));
     for (const auto& [name, placeholder, help, default_value, required] : command.options) {
-        print_line(fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}", roff(name), roff(placeholder),
-                               roff(default_value.empty() ? help : help + " (default: " + default_value + ')')));
+        print_line(
+            fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}", roff(name), roff(placeholder),
+                        roff(default_value.empty() ? help : fmt::format("{} (default: {})", help, default_value))));
     }
     print_line(fmt::format(".PP\n.EX\n{}\n.EE", roff(command.example)));
     for (const Outline& below : command.subcommands) print_section(below, path + ' ' + below.name);
