@@ -1,13 +1,13 @@
 #include "bench/transport/parts.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <future>
 
 #include "pitside/transport/latency/histograms.hpp"
 
+#include "bench/support/program.hpp"
 #include "bench/transport/clients.hpp"
 #include "bench/transport/servers.hpp"
 
@@ -34,10 +34,6 @@ struct Series {
 
 std::string_view wire_name(bool tls) { return tls ? "tls" : "plain"; }
 std::uint64_t flood_size(bool quick) { return quick ? 120'000 : 600'000; }
-
-void show_progress(std::string_view what) {
-    if (::isatty(STDERR_FILENO) != 0) fmt::print(stderr, "measuring {}\n", what);
-}
 
 std::vector<Series> take_turns(Feed& feed, const std::vector<Contestant>& contestants, const Load& load) {
     std::vector<Series> all(contestants.size());
