@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "bench/support/program.hpp"
 #include "bench/support/samples.hpp"
 #include "bench/transport/clients.hpp"
 #include "bench/transport/parts.hpp"
@@ -47,7 +46,6 @@ void measure_bypass(const std::filesystem::path& directory, bool quick, Report& 
     for (const unsigned connections : quick ? std::vector{1U} : std::vector{1U, 16U}) {
         const std::string what = fmt::format("veth_tls_{}", connections);
         const Load load{true, connections, quick ? rate / 4 : rate, rate, true};
-        show_progress("measuring " + what);
         for (int round = 0; round < rounds; ++round) {
             time_one_round(feed, what + "_dpdk", {.port = veth::settings_for()}, load, samples);
             time_one_round(feed, what + "_io_uring", {.loop = {.backend = transport::Backend::io_uring}}, load,
