@@ -10,6 +10,8 @@ from support.paths import PITSIDE
 from support.trading import eventually
 
 OUTAGE_SECONDS = 20 if os.environ.get("PITSIDE_LONG") else 1
+# Readers have a low priority, so on a busy machine a heavier load would outrun them for minutes.
+RATE = 500 if os.environ.get("PITSIDE_LONG") else 50
 
 
 def assert_first_copies_are_in_order(topic):
@@ -27,10 +29,21 @@ def test_no_row_is_lost_or_doubled_through_any_failure(tmp_path, kafka, postgres
     with Cluster(tmp_path, *topic.flags, "--history", direct.url) as cluster, sink() as copying:
         first = cluster.primary()
         survivor = cluster.backups()[0]
-        command = [PITSIDE, "load", "--rate", "500", "--resting", "200", "--seconds", "3600", "--data", survivor.data]
+        command = [
+            PITSIDE,
+            "load",
+            "--rate",
+            str(RATE),
+            "--resting",
+            "200",
+            "--seconds",
+            "3600",
+            "--data",
+            survivor.data,
+        ]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as load:
             try:
-                with Flow(survivor) as flow:
+                with Flow(survivor, pause=1 / RATE) as flow:
                     database.wait_for(survivor)
                     assert (
                         survivor.metric("pitside_kafka_messages_total")

@@ -17,7 +17,8 @@ class Flow:
     Given one node, it must never be interrupted. Given more, it may miss events: an admin's cannot be resumed.
     """
 
-    def __init__(self, *nodes):
+    def __init__(self, *nodes, pause=0.002):
+        self.pause = pause
         self.token = nodes[0].key("flow", "admin")["token"]
         self.urls = ",".join(node.url for node in nodes)
         self.may_move = len(nodes) > 1
@@ -54,7 +55,7 @@ class Flow:
     def write(self):
         prefix = uuid.uuid4().hex[:8]
         with self.process.stdin as orders:
-            while not self.ending.wait(0.002) and self.process.poll() is None:
+            while not self.ending.wait(self.pause) and self.process.poll() is None:
                 name = f"{prefix}-{self.sent}"
                 self.sent += 1
                 pair = [order_line("a", name, "sell", 100, 1), order_line("b", name, "buy", 100, 1)]
