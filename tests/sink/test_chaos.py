@@ -12,6 +12,8 @@ from support.trading import eventually
 OUTAGE_SECONDS = 20 if os.environ.get("PITSIDE_LONG") else 1
 # Readers have a low priority, so on a busy machine a heavier load would outrun them for minutes.
 RATE = 500 if os.environ.get("PITSIDE_LONG") else 50
+# A node that is merely slow must not be taken for dead, which would interrupt the flow.
+PATIENT = '[cluster]\npeer_timeout = "10s"\nadrift_timeout = "1m"'
 
 
 def assert_first_copies_are_in_order(topic):
@@ -26,7 +28,7 @@ def assert_first_copies_are_in_order(topic):
 
 def test_no_row_is_lost_or_doubled_through_any_failure(tmp_path, kafka, postgres, topic, database, sink):
     direct = postgres.database()
-    with Cluster(tmp_path, *topic.flags, "--history", direct.url) as cluster, sink() as copying:
+    with Cluster(tmp_path, *topic.flags, "--history", direct.url, config=PATIENT) as cluster, sink() as copying:
         first = cluster.primary()
         survivor = cluster.backups()[0]
         command = [
