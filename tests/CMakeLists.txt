@@ -85,6 +85,7 @@ python_tests(sim sim pitside_sim)
 python_tests(practice practice pitside)
 python_tests(limits limits pitside)
 python_tests(soak soak pitside)
+python_tests(deploy deploy pitside)
 python_tests(package package pitside)
 if(PITSIDE_DPDK)
   # The transport's tests of WebSockets are linked once more, with a main that puts them on DPDK.

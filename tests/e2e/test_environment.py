@@ -30,6 +30,12 @@ def test_every_documented_setting_has_a_variable(tmp_path):
     assert re.findall(r'did you mean "(\w+)"', warnings) == names
 
 
+def test_the_deployment_files_name_only_variables_that_are_read():
+    text = "".join(file.read_text() for file in (ROOT / "deploy").rglob("*") if file.is_file())
+    read = {f"PITSIDE_{key.upper()}" for key in documented_keys()} | {"PITSIDE_LOG_FORMAT"}
+    assert set(re.findall(r"PITSIDE_\w+", text)) <= read
+
+
 def test_a_variable_overrides_the_file_and_a_flag_overrides_both(tmp_path, monkeypatch):
     (tmp_path / "pitside.toml").write_text('[loop]\nio = "io_uring"\n[history]\nstore = "off"\n')
     monkeypatch.setenv("PITSIDE_CONFIG", str(tmp_path / "pitside.toml"))
