@@ -21,8 +21,7 @@ def pages(pods, tmp_path_factory):
     with TradingVenue(tmp_path_factory.mktemp("venue")) as venue:
         venue.send(order_line("a", "sell", "sell", 1, 1), order_line("b", "buy", "buy", 1, 1))
         venue.http("/api/v3/account")
-        reader = venue.key("a", "read")["token"]
-        venue.run("send", "-", "--token", reader, stdin=json.dumps(order_line("a", "x", "buy", 1, 1)), status=2)
+        venue.client("a", rights="read").order("refused", 0, 1, 1)
         found.append(venue.http("/metrics")[1])
     return [*found, venue.run("reconcile", "--prometheus").stdout]
 

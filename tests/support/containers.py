@@ -84,6 +84,7 @@ class StandIn(Image):
             PATH+=$(printf :%s /usr/lib/postgresql/*/bin)
             initdb --no-sync -E UTF8 -A scram-sha-256 -U "$POSTGRES_USER" --pwfile <(echo "$POSTGRES_PASSWORD")
             echo "CREATE DATABASE $POSTGRES_USER" | postgres --single postgres
+            echo "host all all all scram-sha-256" >>"$PGDATA/pg_hba.conf"
             exec postgres -h 0.0.0.0 -k ''""",
     }
 
