@@ -53,7 +53,7 @@ def units_of_build(build: Path) -> dict[Path, Unit]:
     """For each source of the build, its unit and the flags that decide what it means."""
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"].replace(str(ROOT), "."))
+        words = shlex.split(entry["command"].replace(str(ROOT), ".").replace("-isystem ", "-isystem"))
         file = Path(entry["file"])
         unit = Unit(file, tuple(word for word in words if word.startswith(("-D", "-I", "-isystem/", "-m"))))
         for member in UNIT_MEMBER.findall(text_of(file)) if file.is_relative_to(ROOT / build / "units") else [file]:
