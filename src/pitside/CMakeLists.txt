@@ -59,7 +59,7 @@ foreach(part kafka postgres)
   endif()
 endforeach()
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster
-                PRIVATE fmt::fmt simdjson::simdjson SQLite::SQLite3 ${history_clients})
+                PRIVATE fmt::fmt pitside::text_file simdjson::simdjson SQLite::SQLite3 ${history_clients})
 pitside_library(shards FOLDERS venue/shards PUBLIC pitside::cluster PRIVATE fmt::fmt)
 
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::history pitside::native pitside::script
