@@ -85,7 +85,7 @@ def test_a_crowd_leaves_the_journal_its_descriptors(tmp_path, io):
         eventually(lambda: "Too many open files; raise ulimit -n" in venue.log.read_text())
         for _ in range(100):  # dozens of segments, and some snapshots
             assert trader.place("BUY", 90, 1)["status"] == "NEW"
-        assert list((venue.data / "snapshots").iterdir())
+        eventually(lambda: list((venue.data / "snapshots").iterdir()))
 
         for connection in crowd:
             connection.close()

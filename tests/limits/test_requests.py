@@ -60,7 +60,7 @@ def test_streams_on_a_connection(venue):
 def test_user_streams_on_a_connection(venue):
     operator, api = venue.rest(), venue.socket()
     headers = {"Authorization": f"Bearer {venue.key('operator', 'admin')['token']}"}
-    for number in range(501):
+    for number in range(1001):
         operator.connection.request("POST", "/admin/v1/key", json.dumps({"account": f"k{number}"}), headers)
         api.key = json.load(operator.connection.getresponse())
         if number < 1000:

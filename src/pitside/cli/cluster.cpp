@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <set>
 
 #include "pitside/base/json_writer.hpp"
@@ -50,16 +51,17 @@ public:
         const auto names = transport::split_items(flags_.nodes, ',');
         View view = operations::found(random_id(), {names.begin(), names.end()}, flags_.minimum).or_throw<BadInput>();
         view.shard = config_.shard;
+        const bool has_secret = std::filesystem::exists(secret_file);
+        if (has_secret) venue::read_cluster_secret(secret_file).or_throw<BadInput>();
 
         const std::string taken = fmt::format("etcd already holds a cluster named {}", stored_.cluster());
         if (stored_.exists()) {
             if (flags_.if_missing) return;
             throw std::runtime_error{taken};
         }
-        if (venue::make_cluster_secret(secret_file, stored_.loop()).or_throw<BadInput>()) {
+        if (!has_secret && venue::make_cluster_secret(secret_file, stored_.loop()).or_throw<BadInput>()) {
             log::info(fmt::format("made the secret {}: give each node a copy", secret_file));
         }
-        venue::read_cluster_secret(secret_file).or_throw<BadInput>();
         if (!stored_.create(view) && !flags_.if_missing) throw std::runtime_error{taken};
     }
 

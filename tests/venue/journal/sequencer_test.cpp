@@ -16,17 +16,17 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const Sequence setup_size = test::market_setup().size();
+Sequence setup_size() { return test::market_setup().size(); }
 
 TEST(Sequencer, AppliesACommandOnlyOnceItIsInTheJournal) {
     TestVenue venue;
     venue.open();
-    EXPECT_EQ(*venue->submit({}, bid("x")), setup_size + 1);
-    EXPECT_EQ(venue->last_applied(), setup_size);
+    EXPECT_EQ(*venue->submit({}, bid("x")), setup_size() + 1);
+    EXPECT_EQ(venue->last_applied(), setup_size());
 
-    venue.wait_until([&] { return venue->last_applied() > setup_size; });
-    EXPECT_EQ(venue.batches().back().header.link_after().next_seq, setup_size + 2);
-    EXPECT_EQ(venue->last_synced(), setup_size + 1);
+    venue.wait_until([&] { return venue->last_applied() > setup_size(); });
+    EXPECT_EQ(venue.batches().back().header.link_after().next_seq, setup_size() + 2);
+    EXPECT_EQ(venue->last_synced(), setup_size() + 1);
     EXPECT_EQ(venue->core().open_order_count(), 1);
 }
 
@@ -64,8 +64,8 @@ TEST(Sequencer, WithoutDurabilityWritesAndAppliesWithinOneTurn) {
     ASSERT_TRUE(venue->submit({}, bid("b")));
     venue.loop().poll(transport::Wait::none);
 
-    EXPECT_EQ(venue->last_applied(), setup_size + 2);
-    EXPECT_EQ(venue.batches().back().header.last_seq(), setup_size + 2);
+    EXPECT_EQ(venue->last_applied(), setup_size() + 2);
+    EXPECT_EQ(venue.batches().back().header.last_seq(), setup_size() + 2);
 }
 
 TEST(Sequencer, WritesALoneCommandWithinItsTurnUnlessToldNotTo) {
@@ -75,7 +75,7 @@ TEST(Sequencer, WritesALoneCommandWithinItsTurnUnlessToldNotTo) {
         venue.open();
         ASSERT_TRUE(venue->submit({}, bid("a")));
         venue.loop().poll(transport::Wait::none);
-        EXPECT_EQ(venue->last_synced(), setup_size + (waits ? 1 : 0));
+        EXPECT_EQ(venue->last_synced(), setup_size() + (waits ? 1 : 0));
         EXPECT_EQ(venue->last_applied(), venue->last_synced());
     }
 }
@@ -98,11 +98,11 @@ TEST(Sequencer, ReplaysEachCommandWithItsOriginAndTime) {
     venue.crash();
 
     venue.open();
-    ASSERT_EQ(venue.applied.size(), setup_size + origins.size());
+    ASSERT_EQ(venue.applied.size(), setup_size() + origins.size());
     for (std::size_t index = 0; index < origins.size(); ++index) {
-        const Command& replayed = venue.applied[setup_size + index];
+        const Command& replayed = venue.applied[setup_size() + index];
         EXPECT_EQ(replayed.origin.fields(), origins[index].fields());
-        EXPECT_EQ(replayed.time, live[setup_size + index].time);
+        EXPECT_EQ(replayed.time, live[setup_size() + index].time);
         EXPECT_LT(venue.loop().wall_time() - replayed.time, 10min);
     }
 }
@@ -121,7 +121,7 @@ TEST(Sequencer, OrderRestartOrderRestartKeepsBoth) {
             venue.stop();
             venue.open();
             EXPECT_EQ(venue->core().open_order_count(), 2);
-            EXPECT_EQ(venue->core().hash(), venue.hashes.at(setup_size + 2));
+            EXPECT_EQ(venue->core().hash(), venue.hashes.at(setup_size() + 2));
         }
     }
 }
@@ -137,7 +137,7 @@ TEST(Sequencer, ReplaysToTheSameHashAcrossSegmentsOfChangingSize) {
     }
     venue.open();
     EXPECT_GT(venue.files(live_segments).size(), 5);
-    EXPECT_EQ(venue->last_applied(), setup_size + 3 * 2200);
+    EXPECT_EQ(venue->last_applied(), setup_size() + 3 * 2200);
     EXPECT_EQ(venue->core().hash(), venue.hashes.rbegin()->second);
 }
 
@@ -191,7 +191,7 @@ TEST(Sequencer, SubmitsWithoutAllocating) {
     const std::uint64_t before = test::allocations();
     for (int count = 0; count < 1000; ++count) std::ignore = venue->submit({}, order);
     EXPECT_EQ(test::allocations(), before);
-    EXPECT_EQ(venue->last_submitted(), setup_size + 1001);
+    EXPECT_EQ(venue->last_submitted(), setup_size() + 1001);
 }
 
 TEST(Sequencer, AppliesWhatItTookBeforeItStops) {
@@ -203,8 +203,8 @@ TEST(Sequencer, AppliesWhatItTookBeforeItStops) {
     venue->stop([&] { stopped = true; });
     EXPECT_EQ(venue->submit({}, bid("y")).error(), Refusal::stopped);
     venue.wait_until([&] { return stopped; });
-    EXPECT_EQ(venue->last_applied(), setup_size + 1);
-    EXPECT_EQ(venue->last_synced(), setup_size + 1);
+    EXPECT_EQ(venue->last_applied(), setup_size() + 1);
+    EXPECT_EQ(venue->last_synced(), setup_size() + 1);
 }
 
 TEST(Sequencer, JournalsOneTickWhenAnOrderFallsDue) {
@@ -215,7 +215,7 @@ TEST(Sequencer, JournalsOneTickWhenAnOrderFallsDue) {
     order.expires_at = venue.loop().wall_time() + 300ms;
     venue.commit({order});
     venue.wait_until([&] { return venue->core().open_order_count() == 0; });
-    ASSERT_EQ(venue->last_submitted(), setup_size + 2);
+    ASSERT_EQ(venue->last_submitted(), setup_size() + 2);
     EXPECT_TRUE(std::holds_alternative<Tick>(venue.applied.back().action));
     EXPECT_GE(venue.applied.back().time, order.expires_at);
 }
@@ -227,7 +227,7 @@ TEST(Setup, RunsOnlyOnAnEmptyJournal) {
     venue.options.setup = test::market_setup;
     for (int start = 0; start < 2; ++start) {
         venue.open();
-        EXPECT_EQ(venue->last_applied(), setup_size);
+        EXPECT_EQ(venue->last_applied(), setup_size());
         venue.crash();
     }
 }
@@ -264,10 +264,10 @@ TEST(Checkpoints, AreJournalledAsCommandsGoBy) {
 TEST(Checkpoints, HaltACoreThatDisagreesAndSayWhere) {
     TestVenue venue;
     venue.open();
-    venue.commit({Checkpoint{setup_size, venue->core().hash() + 1}, bid("after")});
+    venue.commit({Checkpoint{setup_size(), venue->core().hash() + 1}, bid("after")});
     ASSERT_TRUE(venue.halt);
     EXPECT_THAT(venue.halt->message, HasSubstr("the checkpoint at command 12 says that the hash after command 11"));
-    EXPECT_EQ(venue.applied.size(), setup_size);
+    EXPECT_EQ(venue.applied.size(), setup_size());
     EXPECT_EQ(venue->refusal(), Refusal::stopped);
     venue.stop();
     EXPECT_THAT(venue.open_error(), HasSubstr("01.journal, offset 12288: the checkpoint at command 12"));

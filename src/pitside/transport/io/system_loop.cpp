@@ -220,9 +220,13 @@ void SystemLoop::list_notice(Socket& socket) {
 bool SystemLoop::give_notices() {
     const std::size_t count = to_notify_.size();
     for (std::size_t index = 0; index < count; ++index) {
-        Socket* const socket = find_open(to_notify_[index]);
+        Socket* const socket = sockets_.find(to_notify_[index]);
         if (!socket) continue;
         socket->notice_listed = false;
+        if (!socket->handler) {
+            socket->backlog.clear_and_shrink(0);
+            continue;
+        }
         if (std::exchange(socket->drain_unreported, false) && socket->queued() == 0) socket->handler->on_drained();
         deliver_backlog(*socket);
         report_end(*socket);
@@ -326,7 +330,9 @@ void SystemLoop::close(SocketId id, Duration linger) {
     if (linger <= Duration::zero() || (socket->connecting && socket->queued() == 0)) return discard(*socket);
     socket->linger = std::make_unique<Timer>(*this, [this, socket] { discard(*socket); });
     socket->linger->start_after(linger);
+    // A callback may still be reading from it, so its memory goes with the next notices.
     socket->backlog.clear();
+    if (socket->backlog.capacity() > 0) list_notice(*socket);
     update_receiving(*socket);
     continue_closing(*socket);
 }

@@ -35,6 +35,7 @@ constexpr std::size_t max_transfer = std::size_t{1} << 30;
 
 /// A multishot receive takes all that a socket holds, so a flooding one would take every buffer. A socket that outruns
 /// its handler therefore gets one receive a turn, until this many in a row have left their buffer part empty.
+/// A new socket must show two, or a crowd that floods from the start would pile up in memory.
 constexpr std::uint8_t calm_receives_to_trust = 32;
 
 class UringLoop final : public SystemLoop {
@@ -81,7 +82,7 @@ private:
         enum class Receive : std::uint8_t { idle, listed, single, multishot, canceling };
 
         Receive receive = Receive::idle;
-        std::uint8_t calm_receives = calm_receives_to_trust;
+        std::uint8_t calm_receives = calm_receives_to_trust - 2;
         std::uint8_t in_flight = 0;
         bool was_armed = false;
         SystemAddress destination;

@@ -69,7 +69,7 @@ bool Teller::skip_used_numbers(const ServedShard& source, ShardId to) const {
            source.sequencer().request(KeyId::none, SettleFunds{to, used}, {}) == Refusal::none;
 }
 
-void Teller::transfer(KeyId key, const Request& request, Answer answer) {
+void Teller::transfer(KeyId key, const Request& request, const Answer& answer) {
     if (auto fault = check(request)) return answer(*std::move(fault));
     const ServedShard* const source = shards_.find(request.from);
     const auto debited = [this, source, request, answer](const Command&, Outcome outcome, std::span<const Event>) {

@@ -44,7 +44,7 @@ public:
     Teller(transport::Loop& loop, const Shards& shards);
 
     /// As with `Sequencer::request`, there is no answer if the node loses the first shard meanwhile.
-    void transfer(KeyId key, const Request& request, Answer answer);
+    void transfer(KeyId key, const Request& request, const Answer& answer);
 
     /// After any shard has applied commands.
     void review();
