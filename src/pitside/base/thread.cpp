@@ -34,11 +34,18 @@ private:
 
 }  // namespace
 
+void send_to_other_cores(std::thread::native_handle_type thread) noexcept {
+    cpu_set_t cpus = process_cpus;
+    cpu_set_t own{};
+    sched_getaffinity(0, sizeof own, &own);
+    if (CPU_COUNT(&own) == 1 && CPU_COUNT(&cpus) > 1) CPU_CLR(sched_getcpu(), &cpus);
+    pthread_setaffinity_np(thread, sizeof cpus, &cpus);
+}
+
 std::jthread start_side_thread(std::function<void(const std::stop_token&)> work) {
     const SignalsBlocked blocked;
     std::jthread thread{std::move(work)};
-    // From here, since on the core of a spinning real-time loop the thread would never run to move itself.
-    pthread_setaffinity_np(thread.native_handle(), sizeof process_cpus, &process_cpus);
+    send_to_other_cores(thread.native_handle());
     return thread;
 }
 

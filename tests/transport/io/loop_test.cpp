@@ -115,7 +115,7 @@ TEST_P(Turns, AbandonedWorkIsOverAndSaysNothing) {
     await([&] { return reported; });
 }
 
-TEST_P(Turns, APinnedLoopDoesNotPinItsHelpers) {
+TEST_P(Turns, APinnedLoopsHelpersRunOnTheOtherCores) {
     const auto cores = [] {
         cpu_set_t set{};
         sched_getaffinity(0, sizeof set, &set);
@@ -123,11 +123,13 @@ TEST_P(Turns, APinnedLoopDoesNotPinItsHelpers) {
     };
     const int all = cores();
     std::thread{[&] {
-        const auto loop = make_loop({.backend = GetParam(), .cpu = sched_getcpu()}).or_throw();
+        const int own = sched_getcpu();
+        const auto loop = make_loop({.backend = GetParam(), .cpu = own}).or_throw();
+        const auto is_aside = [&] { return all == 1 || (cores() == all - 1 && sched_getcpu() != own); };
         EXPECT_EQ(cores(), 1);
         for (int round = 0; round < 2; ++round) {
             // By the second round the helper has been moved, however early it ran the first.
-            loop->offload([&] { EXPECT_TRUE(round == 0 || cores() == all); }, [&] { loop->stop(); });
+            loop->offload([&] { EXPECT_TRUE(round == 0 || is_aside()); }, [&] { loop->stop(); });
             loop->run();
         }
     }}.join();
@@ -157,11 +159,23 @@ TEST_P(Turns, WritesReachTheFileOrSayWhyNot) {
     EXPECT_TRUE(as_text(read) == text);
 }
 
-using Sockets = LoopTest;
+class Sockets : public LoopTest {
+protected:
+    /// Its second end has had enough short receives to be given a multishot one.
+    auto trusted_pair() {
+        const auto ends = connected_pair();
+        for (int count = 0; count < 2; ++count) {
+            ends.first.send("?");
+            await([&] { return !ends.second.received.empty(); });
+            ends.second.received.clear();
+        }
+        return ends;
+    }
+};
 ON_BOTH_BACKENDS(Sockets);
 
 TEST_P(Sockets, CarryMoreThanTheKernelHoldsInBothDirections) {
-    const auto [near, far] = connected_pair();
+    const auto [near, far] = trusted_pair();
     const std::string text = pattern(12 << 20);
     near.send(text);
     far.send(text);
@@ -171,7 +185,7 @@ TEST_P(Sockets, CarryMoreThanTheKernelHoldsInBothDirections) {
 
 TEST_P(Sockets, LoseNothingWhenTheBuffersRunOut) {
     use({.buffer_size = 256, .buffer_count = 2});
-    const auto ends = connected_pair();
+    const auto ends = trusted_pair();
     ends.first.send(pattern(1000));
     await([&] { return ends.second.received == pattern(1000); });
     EXPECT_FALSE(ends.second.end);
@@ -202,7 +216,7 @@ TEST_P(Sockets, NothingForAClosedOneReachesItsSuccessor) {
 
 TEST_P(Sockets, AFloodGetsABoundedShareOfEachTurn) {
     use({.buffer_size = 4096, .buffer_count = 64, .bytes_per_turn = 4096});
-    const auto flood = connected_pair();
+    const auto flood = trusted_pair();
     const auto calm = connected_pair();
     const std::string text = pattern(2 << 20);
     flood.first.send(text);

@@ -1,11 +1,11 @@
 #include "pitside/transport/io/workers.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <set>
+
+#include "pitside/base/thread.hpp"
 
 namespace pitside::transport {
 
@@ -46,7 +46,6 @@ struct Workers::Queue {
 Workers::Workers(std::shared_ptr<Mailbox> mailbox, std::size_t max_threads, AtExit at_exit)
     : queue_{std::make_shared<Queue>()}, max_threads_{max_threads}, at_exit_{at_exit} {
     queue_->mailbox = std::move(mailbox);
-    ::sched_getaffinity(0, sizeof cpus_, &cpus_);
 }
 
 Workers::~Workers() {
@@ -77,9 +76,7 @@ void Workers::abandon(WorkId id) {
 }
 
 void Workers::add_thread() {
-    std::thread& thread = threads_.emplace_back([queue = queue_] { queue->serve(); });
-    // From here, since on the core of a spinning real-time loop the thread would never run to move itself.
-    ::pthread_setaffinity_np(thread.native_handle(), sizeof cpus_, &cpus_);
+    send_to_other_cores(threads_.emplace_back([queue = queue_] { queue->serve(); }).native_handle());
 }
 
 void Workers::finish(WorkId id) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <functional>
 #include <memory>
 #include <thread>
@@ -38,8 +36,6 @@ private:
     std::vector<std::thread> threads_;
     std::size_t max_threads_;
     AtExit at_exit_;
-    /// The cores that the loop's thread had before it was pinned.
-    cpu_set_t cpus_{};
 };
 
 }  // namespace pitside::transport
