@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "bench/support/pinned.hpp"
 #include "bench/support/program.hpp"
 #include "bench/support/report.hpp"
 #include "bench/support/samples.hpp"
@@ -81,7 +82,7 @@ private:
 
 void measure(Report& report, bool quick) {
     count_openssls_allocations();
-    pin_thread(0);
+    const Pinned measured_core{Pinned::As::measured};
     Benchmark benchmark{quick ? 1000U : 5000U};
     for (int round = 0; round < rounds; ++round) {
         benchmark.run_round("", *native_dialect());

@@ -1,24 +1,8 @@
 #include "bench/trader/quoting_venue.hpp"
 
-#include <sched.h>
+#include "bench/support/pinned.hpp"
 
 namespace pitside::bench {
-
-void pin_thread(std::size_t rank) {
-    static const cpu_set_t allowed = [] {
-        cpu_set_t set{};
-        ::sched_getaffinity(0, sizeof set, &set);
-        return set;
-    }();
-    for (int cpu = CPU_SETSIZE; cpu-- > 0;) {
-        if (!CPU_ISSET(cpu, &allowed) || rank-- > 0) continue;
-        cpu_set_t one{};
-        CPU_SET(cpu, &one);
-        ::sched_setaffinity(0, sizeof one, &one);
-        return;
-    }
-    throw std::runtime_error{"both ends spin, so it needs two CPUs"};
-}
 
 class QuotingVenue::Door final : transport::WebSocketHandler {
 public:
@@ -84,7 +68,7 @@ QuotingVenue::QuotingVenue(Dialect& dialect, const transport::TlsServerSettings&
     std::promise<std::uint16_t> listening;
     std::future<std::uint16_t> port = listening.get_future();
     latency_ = std::async(std::launch::async, [&, timed_quotes, promised = std::move(listening)]() mutable {
-        pin_thread(1);
+        const Pinned load_core{Pinned::As::load};
         Door door{dialect, tls};
         promised.set_value(door.port());
         return door.run(*this, warm_up + timed_quotes);

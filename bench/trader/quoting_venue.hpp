@@ -9,9 +9,6 @@
 
 namespace pitside::bench {
 
-/// To one of the CPUs that the process began with, counted from the last. The venue takes rank 1.
-void pin_thread(std::size_t rank);
-
 /// A spinning server on a thread of its own. It sends quotes on a fixed schedule, whether or not the last has been
 /// answered, and times the nth order from when the nth quote was due.
 class QuotingVenue {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
-#include <sched.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <future>
 #include <thread>
 
+#include "bench/support/pinned.hpp"
 #include "bench/support/report.hpp"
 #include "bench/transport/bare_stream.hpp"
 #include "tests/support/certificates.hpp"
@@ -80,16 +80,6 @@ std::uint64_t pace(Streams& streams, std::uint64_t messages, std::uint64_t rate)
     return checksum;
 }
 
-/// As they were before any thread was pinned.
-const cpu_set_t& allowed_cores() {
-    static const cpu_set_t allowed = [] {
-        cpu_set_t set{};
-        ::sched_getaffinity(0, sizeof set, &set);
-        return set;
-    }();
-    return allowed;
-}
-
 double percentile_us(std::span<Duration> latencies, std::size_t percent) {
     const auto at = latencies.begin() + static_cast<std::ptrdiff_t>((latencies.size() - 1) * percent / 100);
     std::ranges::nth_element(latencies, at);
@@ -118,20 +108,6 @@ std::string sample_message() {
     return text;
 }
 
-Pinned::Pinned(Core core) {
-    int chosen = 0;
-    for (int cpu = CPU_SETSIZE - 1, left = core == Core::load ? 2 : 1; cpu >= 0 && left > 0; --cpu) {
-        if (!CPU_ISSET(cpu, &allowed_cores())) continue;
-        chosen = cpu;
-        --left;
-    }
-    cpu_set_t only{};
-    CPU_SET(chosen, &only);
-    ::sched_setaffinity(0, sizeof only, &only);
-}
-
-Pinned::~Pinned() { ::sched_setaffinity(0, sizeof(cpu_set_t), &allowed_cores()); }
-
 Feed::Feed(const std::filesystem::path& directory, const transport::Address& host) : host_{host} {
     test::CertificateAuthority authority{directory};
     const test::CertificateFiles files = authority.issue("IP:" + host.ip_text());
@@ -145,9 +121,9 @@ Feed::Feed(const std::filesystem::path& directory, const transport::Address& hos
 
 Measurement Feed::measure(const Client& client, const Load& load) {
     const Descriptor listener = BareStream::listen(host_);
-    const Pinned measured_core{Core::measured};
+    const Pinned measured_core{Pinned::As::measured};
     auto sent = std::async(std::launch::async, [&] {
-        const Pinned load_core{Core::load};
+        const Pinned load_core{Pinned::As::load};
         Streams streams;
         while (streams.size() < load.connections) {
             std::optional<transport::TlsSession> session;

@@ -40,18 +40,6 @@ constexpr std::size_t message_size = 256;
 /// JSON text of `message_size` bytes, the first of which a stamp may overwrite.
 [[nodiscard]] std::string sample_message();
 
-/// The last two cores that this process may use.
-enum class Core { load, measured };
-
-/// Keeps this thread on one core, until it is destroyed.
-class Pinned {
-public:
-    explicit Pinned(Core core);
-    Pinned(const Pinned&) = delete;
-    Pinned& operator=(const Pinned&) = delete;
-    ~Pinned();
-};
-
 /// The one server of every client. It has no event loop, and does its framing and sealing before a message is due.
 class Feed {
 public:

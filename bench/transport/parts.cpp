@@ -7,6 +7,7 @@
 
 #include "pitside/transport/latency/histograms.hpp"
 
+#include "bench/support/pinned.hpp"
 #include "bench/support/program.hpp"
 #include "bench/transport/clients.hpp"
 #include "bench/transport/servers.hpp"
@@ -90,7 +91,7 @@ void compare_latency(const Contest& contest, const std::vector<Contestant>& cont
 double stalled_percent() {
     using namespace std::chrono_literals;
     constexpr Duration span = 1s;
-    const Pinned measured_core{Core::measured};
+    const Pinned measured_core{Pinned::As::measured};
     Duration stalled{};
     Instant last = std::chrono::steady_clock::now();
     for (const Instant end = last + span; last < end;) {

@@ -5,6 +5,7 @@
 #include "pitside/transport/server/server.hpp"
 #include "pitside/transport/websocket/client_pool.hpp"
 
+#include "bench/support/pinned.hpp"
 #include "bench/transport/feed.hpp"
 
 namespace pitside::bench {
@@ -73,10 +74,10 @@ void pitside_server(const Service& service) {
 double measure_server(void (*server)(const Service&), const ServerLoad& load) {
     std::future<std::uint64_t> delivered;
     Duration start{};
-    const Pinned measured_core{Core::measured};
+    const Pinned measured_core{Pinned::As::measured};
     server({load.fan_out, load.connections, [&](std::uint16_t port) {
                 delivered = std::async(std::launch::async, [&load, port] {
-                    const Pinned load_core{Core::load};
+                    const Pinned load_core{Pinned::As::load};
                     return drive(port, load);
                 });
                 start = thread_cpu_time();

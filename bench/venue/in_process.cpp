@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "bench/storage/venue.hpp"
+#include "bench/support/pinned.hpp"
 #include "bench/venue/floor.hpp"
 #include "bench/venue/loaded_venue.hpp"
 #include "bench/venue/parts.hpp"
@@ -39,6 +40,7 @@ Histogram time_in_process(const std::filesystem::path& data, venue::Durability d
 
 void measure_in_process(const Bench& bench) {
     const Duration length = bench.quick ? 2s : 10s;
+    const Pinned measured_core{Pinned::As::measured};
     Samples samples;
     const auto add = [&](std::string_view name, const Histogram& times) {
         for (const double percent : percents) {
