@@ -7,11 +7,11 @@ namespace pitside::bench {
 
 /// An hour of Nasdaq's AAPL book. It is not ours to redistribute, and so may be missing.
 [[nodiscard]] inline std::filesystem::path lobster_hour() {
-    const char* const shared = std::getenv("PITSIDE_SHARED");
+    const char* const shared = std::getenv("PITSIDE_SHARED_DIR");
     return std::filesystem::path{shared != nullptr ? shared : "../shared"} / "data/lobster/AAPL_clean_message.csv";
 }
 
 constexpr const char* no_lobster_hour =
-    "the LOBSTER hour was skipped: set PITSIDE_SHARED to the folder that holds data/lobster";
+    "the LOBSTER hour was skipped: set PITSIDE_SHARED_DIR to the folder that holds data/lobster";
 
 }  // namespace pitside::bench

@@ -26,7 +26,7 @@ TEST(FastPath, EqualsSimdjsonOnEachShapeAndWithAnyByteOfItChangedOrCutOff) {
 }
 
 TEST(FastPath, EqualsSimdjsonOnTheRecordingsAndTakesAllOfTheirQuotesAndDepth) {
-    const char* const shared = std::getenv("PITSIDE_SHARED");
+    const char* const shared = std::getenv("PITSIDE_SHARED_DIR");
     for (const char* const name : {"binance.tsv", "binance-futures.tsv"}) {
         const auto path = std::filesystem::path{shared != nullptr ? shared : "../shared"} / "data/feeds" / name;
         std::ifstream file{path};

@@ -12,7 +12,7 @@ PITSIDE = BUILD / "pitside"
 
 def shared_data(name):
     """A file of outside market data. Skips the test if it is not there."""
-    path = Path(os.environ.get("PITSIDE_SHARED", ROOT.parent / "shared")) / "data" / name
+    path = Path(os.environ.get("PITSIDE_SHARED_DIR", ROOT.parent / "shared")) / "data" / name
     if not path.exists():
         pytest.skip(f"{path} is missing")
     return path

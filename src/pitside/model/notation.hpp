@@ -27,10 +27,6 @@ template <class Counted>
     return count_of<Ticks>(price, market.tick);
 }
 
-[[nodiscard]] inline Lots lots_of(Decimal qty, const Market& market) noexcept {
-    return count_of<Lots>(qty, market.lot);
-}
-
 [[nodiscard]] inline Units units_of(Decimal amount, const Asset& asset) noexcept {
     return count_of<Units>(amount, smallest_unit(asset));
 }
