@@ -30,7 +30,7 @@ SETUP = [
 # The caches are small, so that they are full within minutes. Only the 1 s candles fill for longer: 1.2 MiB.
 CONFIG = """
 journal = {durability = "sync", segment_bytes = "4MiB", snapshot_bytes = "16MiB"}
-history.tail_rows = 5000
+history = {tail_rows = 5000, cache_bytes = "1MiB"}
 native.resume_bytes = "1MiB"
 """
 FAULTS = [

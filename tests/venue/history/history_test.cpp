@@ -335,7 +335,7 @@ TEST(Writer, RefusesTheStoreOfAnotherJournal) {
 
 TEST(Forgetting, TakesOnlyOldRowsOfTheNamedAccountsAndKeepsEveryCandle) {
     Recording recording;
-    recording.open = sqlite::store_at(recording.folder.path() / "history.sqlite", {"[ab]", 1h});
+    recording.open = sqlite::store_at(recording.folder.path() / "history.sqlite", {.forgetting = {"[ab]", 1h}});
     recording.restart();
     recording.set_up_two_markets();
     const auto trade_and_wait = [&](std::uint32_t account, Duration wait) {

@@ -18,6 +18,7 @@ venue::Config PracticeVenue::defaults_of(PracticeMode mode) {
         config.journal.segment_bytes = config.retention.snapshot_bytes = 16 << 20;
         config.retention.old_segments = venue::OldSegments::remove;
         config.history.tail_rows = 10'000;
+        config.history.cache_bytes = 2 << 20;
         config.history.forgetting = {"demo-[mt]aker", std::chrono::hours{1}};
         config.native.resume_bytes = 4 << 20;
     }

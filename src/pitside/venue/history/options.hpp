@@ -24,6 +24,8 @@ struct HistoryOptions {
     bool filled_by_sink = false;
     /// How many of the latest closed orders, and of the latest trades, are also kept in memory.
     std::uint64_t tail_rows = 100'000;
+    /// The most that SQLite's writer keeps of its pages.
+    std::uint64_t cache_bytes = 32 << 20;
     /// How long a question waits for a store that lags or is slow.
     Duration query_timeout = std::chrono::seconds{2};
     Forgetting forgetting;

@@ -187,6 +187,7 @@ std::vector<Setting> make_settings() {
           "Where closed orders and trades are kept; a URL is PostgreSQL's (default: sqlite)"}},
         {"history.filled_by_sink", history(truth(), &HistoryOptions::filled_by_sink)},
         {"history.tail_rows", history(count("16", "100000000"), &HistoryOptions::tail_rows)},
+        {"history.cache_bytes", history(size("256KiB", "16GiB"), &HistoryOptions::cache_bytes)},
         {"history.query_timeout", history(duration("10ms", "1m"), &HistoryOptions::query_timeout)},
 
         {"kafka.brokers",

@@ -17,7 +17,7 @@ std::unique_ptr<History> make_history(transport::Loop& loop, Sequencer& sequence
     using namespace history;
     StoreOpener open = options.store == HistoryStore::postgres
                            ? postgres::store_at(options.url, sequencer.core().shard())
-                           : sqlite::store_at(data.path(sqlite::file_name), options.forgetting);
+                           : sqlite::store_at(data.path(sqlite::file_name), options);
     return std::make_unique<History>(loop, sequencer, std::move(open), options);
 }
 

@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t rows_in_a_statement = 32;
 
 // Every commit is synced, as the journal is let go on the strength of the cursor.
-constexpr const char* writer_settings =
-    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768; "
+constexpr std::string_view writer_settings =
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -{}; "
     "PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 67108864;";
 
 std::string successor_of(const std::string& path) { return path + ".rebuilt"; }
@@ -106,13 +106,17 @@ private:
 
 class SqliteStore final : public Store {
 public:
-    SqliteStore(const std::string& path, Access access, Interrupt interrupt, const Forgetting& forgetting)
-        : path_{path}, access_{access}, database_{path, access, std::move(interrupt)}, forgetter_{forgetting} {}
+    SqliteStore(const std::string& path, Access access, Interrupt interrupt, const HistoryOptions& options)
+        : path_{path},
+          access_{access},
+          database_{path, access, std::move(interrupt)},
+          forgetter_{options.forgetting},
+          cache_bytes_{options.cache_bytes} {}
 
     Status open() {
         const bool is_new = database_.integer("SELECT count(*) FROM sqlite_schema") == 0;
         if (!is_new || access_ == Access::read) check_version(is_new);
-        if (access_ == Access::write) database_.execute(writer_settings);
+        if (access_ == Access::write) database_.execute(fmt::format(writer_settings, cache_bytes_ >> 10));
         if (is_new) database_.execute("BEGIN IMMEDIATE;" + create_schema());
         if (version_ == 1 && access_ == Access::write) {
             database_.execute("BEGIN IMMEDIATE;" + migrate_from_version_1());
@@ -183,14 +187,15 @@ private:
     Access access_;
     Database database_;
     Forgetter forgetter_;
+    std::uint64_t cache_bytes_;
     /// As it was found. Only a writer brings it up to date.
     std::int64_t version_ = schema_version;
 };
 
 }  // namespace
 
-StoreOpener store_at(std::string path, Forgetting forgetting) {
-    return [path = std::move(path), forgetting = std::move(forgetting)](
+StoreOpener store_at(std::string path, HistoryOptions options) {
+    return [path = std::move(path), options = std::move(options)](
                Store::Access access, Store::Interrupt interrupt) -> Result<std::unique_ptr<Store>> {
         if (access == Store::Access::read && is_missing(path)) {
             return Error{fmt::format("there is no {}; `pitside history rebuild` makes it from the journal", path)};
@@ -198,7 +203,7 @@ StoreOpener store_at(std::string path, Forgetting forgetting) {
         if (const Status clear = access == Store::Access::write ? clear_the_way(path) : Status{}; !clear) {
             return clear.error();
         }
-        auto store = std::make_unique<SqliteStore>(path, access, std::move(interrupt), forgetting);
+        auto store = std::make_unique<SqliteStore>(path, access, std::move(interrupt), options);
         if (const Status opened = store->open(); !opened) return opened.error();
         return std::unique_ptr<Store>{std::move(store)};
     };

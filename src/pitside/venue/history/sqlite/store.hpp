@@ -13,7 +13,7 @@ constexpr std::string_view file_name = "history.sqlite";
 
 /// The store in this file. Only one may open it to write, and that one first puts a successor in its place, if one
 /// waits.
-[[nodiscard]] StoreOpener store_at(std::string path, Forgetting forgetting = {});
+[[nodiscard]] StoreOpener store_at(std::string path, HistoryOptions options = {});
 
 /// Makes the closed store in `finished` the successor of the one at `path`.
 [[nodiscard]] Status hand_over(const std::string& finished, const std::string& path);
