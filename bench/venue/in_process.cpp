@@ -17,9 +17,10 @@ constexpr Duration command_interval = 1us;
 /// Enough for the journal's segments to reach their full size.
 constexpr std::uint64_t commands_to_warm_up = 2'000'000;
 
-Histogram time_in_process(const std::filesystem::path& data, venue::Durability durability, Duration length) {
+Histogram time_in_process(const std::filesystem::path& data, venue::Durability durability, Duration length,
+                          const venue::RetentionOptions& retention = {}) {
     std::filesystem::remove_all(data);
-    Venue venue{{.data = data, .journal = {.durability = durability}, .setup = [] {
+    Venue venue{{.data = data, .journal = {.durability = durability}, .retention = retention, .setup = [] {
                      return WholeCore::setup(1, account_count);
                  }}};
     venue.open();
@@ -40,6 +41,7 @@ Histogram time_in_process(const std::filesystem::path& data, venue::Durability d
 
 void measure_in_process(const Bench& bench) {
     const Duration length = bench.quick ? 2s : 10s;
+    const std::filesystem::path data = bench.scratch / "data";
     const Pinned measured_core{Pinned::As::measured};
     Samples samples;
     const auto add = [&](std::string_view name, const Histogram& times) {
@@ -49,8 +51,9 @@ void measure_in_process(const Bench& bench) {
     };
     for (int round = 0; round < rounds; ++round) {
         add("jitter", measure_jitter(command_interval, length));
-        add("process_volatile", time_in_process(bench.scratch / "data", venue::Durability::none, length));
-        add("process_durable", time_in_process(bench.scratch / "data", venue::Durability::sync, length));
+        add("process_volatile", time_in_process(data, venue::Durability::none, length));
+        add("process_no_snapshots", time_in_process(data, venue::Durability::none, length, {.snapshot_bytes = 0}));
+        add("process_durable", time_in_process(data, venue::Durability::sync, length));
     }
     samples.report(bench.report);
     for (const double percent : {99.0, 99.9}) {

@@ -103,7 +103,9 @@ class Client:
     """Events and public trades gather in `events` while replies are awaited."""
 
     def __init__(self, url, token=None, *, connect_options=None, **login):
-        self.socket = connect(url.replace("http", "ws", 1) + "/native", compression=None, **(connect_options or {}))
+        # With a full queue, closing would wait for ever.
+        options = {"compression": None, "max_queue": None} | (connect_options or {})
+        self.socket = connect(url.replace("http", "ws", 1) + "/native", **options)
         self.unread = iter(())
         self.events = []
         self.last_request = 0
