@@ -30,6 +30,7 @@ public:
             }
             add(point, "ack", run.latency, fmt::format("end to end: {}", variant.name));
             if (!is_first) continue;
+            add(point, "send_delay", run.send_delay, "due to sent by the client");
             add(point, "received", run.until_received, "due to received");
             for (std::string_view from = "received"; const std::string_view stage : venues_stages) {
                 const std::string title = fmt::format("{} to {}", std::exchange(from, stage), stage);

@@ -67,6 +67,11 @@ void Recorder::emit(const Catalog& catalog, RowSink sink, Timestamp candles_befo
     for (Row& candle : candles) sink(Table::candles, candle);
 }
 
+void Recorder::group_by_account() {
+    std::ranges::stable_sort(orders_, {}, [](const PastOrder& past) { return past.order.account; });
+    std::ranges::stable_sort(trades_, {}, [](const ValuedTrade& valued) { return valued.trade.maker.account; });
+}
+
 void Recorder::clear(Timestamp candles_before) {
     clear_records(orders_);
     clear_records(trades_);

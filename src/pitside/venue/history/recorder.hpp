@@ -26,6 +26,9 @@ public:
     /// unless `candles_before` holds it back until its minute is over.
     void emit(const Catalog& catalog, RowSink sink, Timestamp candles_before = Timestamp::max()) const;
 
+    /// Gives up key order, so that a store's indexes by account are each walked once, and not jumped about in.
+    void group_by_account();
+
     /// Forgets what `emit` gives.
     void clear(Timestamp candles_before = Timestamp::max());
 

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 // A commit costs a sync, and a copy of each page that it touches, so rows wait for company. After a quiet spell they
 // go at once.
-constexpr std::size_t rows_in_a_commit = 32'768;
+constexpr std::size_t rows_in_a_commit = 131'072;
 constexpr Duration commit_interval = 250ms;
 
 constexpr Duration look_interval = 1s;
@@ -100,6 +100,7 @@ Status Writer::reopen_candles(const Catalog& catalog) {
 
 Status Writer::commit(const Core& core) {
     const Cursor next = cursor_of(core);
+    recorder_.group_by_account();
     Status appended = store_->append(cursor_, next, [&](RowSink sink) { recorder_.emit(core.catalog(), sink); });
     if (!appended) return stall(appended.error());
     state_->rows += recorder_.size();
