@@ -1,5 +1,6 @@
 """A real `pitside trade`, a market for it under `pitside load`, and what the venue itself says of its account."""
 
+import concurrent.futures
 import contextlib
 import json
 import os
@@ -138,13 +139,20 @@ def account_in(status):
 
 
 def await_agreement(trader, venue):
-    """Until the two agree at a moment when the trader has orders."""
+    """Until the two agree at a moment when the trader has orders. It trades on while the venue is asked, so its books
+    are read all that time."""
     last = None
 
     def agree():
         nonlocal last
-        last = account_in(trader.status()), account_at(venue)
-        return last[0] == last[1] and last[0][-1]
+        seen = [account_in(trader.status())]
+        with concurrent.futures.ThreadPoolExecutor() as pool:
+            asking = pool.submit(account_at, venue)
+            while not concurrent.futures.wait([asking], timeout=0.05).done:
+                seen.append(account_in(trader.status()))
+        last = seen[-1], asking.result()
+        totals, orders = last[1][:-1], last[1][-1]
+        return orders and totals in [each[:-1] for each in seen] and orders in [each[-1] for each in seen]
 
     try:
         eventually(agree, seconds=60)

@@ -68,8 +68,10 @@ void Recorder::emit(const Catalog& catalog, RowSink sink, Timestamp candles_befo
 }
 
 void Recorder::group_by_account() {
-    std::ranges::stable_sort(orders_, {}, [](const PastOrder& past) { return past.order.account; });
-    std::ranges::stable_sort(trades_, {}, [](const ValuedTrade& valued) { return valued.trade.maker.account; });
+    std::ranges::sort(orders_, {}, [](const PastOrder& past) { return std::pair{past.order.account, past.place}; });
+    std::ranges::sort(trades_, {}, [](const ValuedTrade& valued) {
+        return std::pair{valued.trade.maker.account, valued.trade.place};
+    });
 }
 
 void Recorder::clear(Timestamp candles_before) {
