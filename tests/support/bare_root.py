@@ -58,7 +58,7 @@ class BareRoot:
             self.run("sudo apt-get update && sudo apt-get install --yes --no-install-recommends ccache")
 
     def clone(self):
-        run("git", "clone", "--quiet", "--no-hardlinks", ROOT, self.home / "pitside")
+        run("git", "clone", "--quiet", "--no-local", ROOT, self.home / "pitside")
         run("chroot", self.path, "chown", "--recursive", "newcomer:", "/home/newcomer")
 
     def command(self, script):
