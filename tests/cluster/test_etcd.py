@@ -10,7 +10,9 @@ from support.venue import pitside
 
 
 def test_members_that_are_dead_or_frozen_are_passed_over(tmp_path):
-    with Etcd(tmp_path / "etcd", members=3) as etcd, Cluster(tmp_path, etcd=etcd) as cluster:
+    # If the member was etcd's leader, its election can outlast the default, and the backup would send its client away.
+    patient = '[cluster]\nadrift_timeout = "30s"'
+    with Etcd(tmp_path / "etcd", members=3) as etcd, Cluster(tmp_path, etcd=etcd, config=patient) as cluster:
         first = etcd.members[0]
         for fail in (first.pause, first.kill):
             old, backup = cluster.primary(), cluster.backups()[0]
