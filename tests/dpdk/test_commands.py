@@ -1,6 +1,7 @@
 """`ws`, `feed`, `trade` and `doctor` with a port, against servers on the kernel's stack."""
 
 import json
+import os
 import re
 import subprocess
 import urllib.request
@@ -80,6 +81,7 @@ def test_another_network_is_reached_through_the_gateway(serve, tmp_path):
     assert "Network is unreachable" in refusal
 
 
+@pytest.mark.skipif(not os.access("/dev/net/tun", os.R_OK | os.W_OK), reason="/dev/net/tun cannot be opened")
 def test_the_tap_driver_works_too(tmp_path):
     def raise_the_kernels_end():
         eventually(lambda: "UP" in subprocess.getoutput("ip link show tap0"), seconds=60)
