@@ -13,7 +13,7 @@ from support.etcd import own_host
 @pytest.mark.long
 @pytest.mark.timeout(7000)
 def test_run_serves_the_demo_and_run_test_passes(tmp_path):
-    """PITSIDE_BARE_GROUPS names the groups to test there, in place of all."""
+    """PITSIDE_BARE_GROUPS names the groups to test there, in place of all. The newcomer's test.log shows progress."""
     root, log = BareRoot(tmp_path / "root"), tmp_path / "run.log"
     root.clone()
     command = root.command(f"cd pitside; ./run --listen {own_host()}:8080")
@@ -27,4 +27,5 @@ def test_run_serves_the_demo_and_run_test_passes(tmp_path):
         finally:
             demo.kill()
 
-    assert " passed, 0 failed" in root.run("cd pitside; ./run test " + os.environ.get("PITSIDE_BARE_GROUPS", ""))
+    groups = os.environ.get("PITSIDE_BARE_GROUPS", "")
+    assert " passed, 0 failed" in root.run(f"set -o pipefail; cd pitside; ./run test {groups} 2>&1 | tee ~/test.log")
