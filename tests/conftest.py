@@ -3,6 +3,14 @@
 import os
 
 import pytest
+from support.etcd import Etcd
+
+
+@pytest.fixture(scope="session")
+def etcd(tmp_path_factory):
+    """Shared by the tests that do it no harm."""
+    with Etcd(tmp_path_factory.mktemp("shared") / "etcd") as started:
+        yield started
 
 
 def pytest_collection_modifyitems(items):

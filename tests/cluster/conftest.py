@@ -1,13 +1,5 @@
 import pytest
 from support.cluster import Cluster
-from support.etcd import Etcd
-
-
-@pytest.fixture(scope="session")
-def etcd(tmp_path_factory):
-    """Shared by the tests that do it no harm."""
-    with Etcd(tmp_path_factory.mktemp("shared") / "etcd") as started:
-        yield started
 
 
 @pytest.fixture

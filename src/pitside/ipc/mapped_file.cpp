@@ -1,13 +1,9 @@
 #include "pitside/ipc/mapped_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <cerrno>
-#include <cstring>
-
-#include "pitside/base/text.hpp"
 
 namespace pitside::ipc {
 namespace {
@@ -17,11 +13,6 @@ flock lock_for(Role role) noexcept {
 }
 
 }  // namespace
-
-Error cannot(std::string_view verb, std::string_view what) {
-    const int cause = errno;
-    return {fmt::format("cannot {} {}: {}", verb, printable(what), std::strerror(cause))};
-}
 
 Mapping::Mapping(const Descriptor& file, std::size_t size, bool writable) noexcept {
     const int flags = (file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS) | MAP_POPULATE;

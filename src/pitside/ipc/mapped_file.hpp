@@ -1,17 +1,13 @@
 #pragma once
 
-#include <string_view>
 #include <utility>
 
 #include "pitside/base/bytes.hpp"
 #include "pitside/base/descriptor.hpp"
-#include "pitside/base/result.hpp"
+#include "pitside/base/os_error.hpp"
 
 // The system calls under segments and logs.
 namespace pitside::ipc {
-
-/// "cannot VERB WHAT: " and the reason that `errno` holds.
-[[nodiscard]] Error cannot(std::string_view verb, std::string_view what);
 
 /// Owns a shared mapping, or nothing.
 class Mapping {

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "pitside/base/hex.hpp"
 #include "pitside/protocol/native/framing.hpp"
 
 namespace pitside::native {
@@ -14,12 +15,6 @@ Buffer encoded(std::uint64_t number, const auto& body) {
     Buffer buffer(max_message_size);
     buffer.resize(encode(buffer.data(), number, body));
     return buffer;
-}
-
-std::string hex(const Buffer& bytes) {
-    std::string text;
-    for (const std::byte byte : bytes) text += fmt::format("{:02x}", std::to_integer<int>(byte));
-    return text;
 }
 
 Buffer with_more_fields(Buffer message) {
@@ -63,7 +58,7 @@ void expect_each_to_fit_and_survive(std::type_identity<std::variant<Alternatives
 TEST(NativeCodec, AnOrderHasTheDocumentedBytes) {
     const PlaceOrder order{
         .market = MarketId{1}, .id = ClientId{"a1"}, .side = Side::sell, .price = {10'000}, .qty = {5}};
-    EXPECT_EQ(hex(encoded(7, order)),
+    EXPECT_EQ(to_hex(encoded(7, order)),
               "2500"
               "01"
               "0700000000000000"

@@ -100,11 +100,6 @@ IoResult<> Mount::sync_directory(const std::string& path) {
     return checked(place->inode->is_directory() ? volume_.sync_directory(*place->inode) : ENOTDIR, "sync", path);
 }
 
-IoResult<std::uint64_t> Mount::free_bytes(const std::string& path) {
-    if (const auto place = locate_existing(path, "measure the free space of"); !place) return place.error();
-    return volume_.free_bytes();
-}
-
 IoResult<Mount::Place> Mount::locate(const std::string& path, std::string_view verb) {
     if (!proceed_()) return cannot(verb, path, EIO);
     const std::size_t name_start = path.rfind('/') + 1;
@@ -158,11 +153,6 @@ IoResult<> Mount::File::end_write(std::uint64_t offset, Bytes bytes) {
 
 IoResult<> Mount::File::sync() {
     return checked(mount_.proceed_() ? mount_.volume_.sync_file(*inode_) : EIO, "sync", path_);
-}
-
-IoResult<> Mount::File::truncate(std::uint64_t size) {
-    if (!mount_.proceed_()) return cannot("truncate", path_, EIO);
-    return checked(read_only() ? EINVAL : mount_.volume_.resize(*inode_, size), "truncate", path_);
 }
 
 IoResult<> Mount::File::lock() {

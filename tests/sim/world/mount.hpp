@@ -25,7 +25,6 @@ public:
     IoResult<> rename(const std::string& from, const std::string& to) override;
     IoResult<> remove(const std::string& path) override;
     IoResult<> sync_directory(const std::string& path) override;
-    IoResult<std::uint64_t> free_bytes(const std::string& path) override;
 
     /// As the kernel does when a process ends.
     void release_locks() noexcept { locks_.clear(); }
@@ -58,7 +57,6 @@ public:
     IoResult<std::size_t> read_at(std::uint64_t offset, MutableBytes into) override;
     IoResult<> write_at(std::uint64_t offset, Bytes bytes) override;
     IoResult<> sync() override;
-    IoResult<> truncate(std::uint64_t size) override;
     IoResult<> lock() override;
 
     /// The two halves of `write_at`: the bytes can be read after the first, and are synced, if at all, by the second.

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "pitside/protocol/binance/request.hpp"
+#include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/trader/connector/binance_reader.hpp"
 #include "pitside/trader/connector/binance_writer.hpp"
 

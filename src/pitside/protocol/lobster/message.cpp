@@ -9,6 +9,7 @@
 
 #include "pitside/base/decimal.hpp"
 #include "pitside/base/text.hpp"
+#include "pitside/base/trim.hpp"
 
 namespace pitside::lobster {
 namespace {
@@ -25,12 +26,6 @@ constexpr std::size_t most_title_rows = 10;
 constexpr std::int64_t most_shares = 1'000'000'000;
 constexpr std::int64_t highest_price = 100'000'000'000;
 
-std::string_view trimmed(std::string_view cell) {
-    constexpr std::string_view padding = " \t\"";
-    cell.remove_prefix(std::min(cell.find_first_not_of(padding), cell.size()));
-    return cell.substr(0, cell.find_last_not_of(padding) + 1);
-}
-
 /// A comma comes late, because a file that has one of the others may use it as its decimal point.
 char separator_of(std::string_view line) {
     for (const char separator : std::string_view{";\t|,"}) {
@@ -46,7 +41,7 @@ void split(std::string_view line, Cells& cells) {
     for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
         if (end < line.size() && line[end] == '"') quoted = !quoted;
         if (end < line.size() && (quoted || line[end] != separator)) continue;
-        if (end > start || separator != ' ') cells.push_back(trimmed(line.substr(start, end - start)));
+        if (end > start || separator != ' ') cells.push_back(trimmed(line.substr(start, end - start), " \t\""));
         start = end + 1;
     }
     while (!cells.empty() && cells.back().empty()) cells.pop_back();

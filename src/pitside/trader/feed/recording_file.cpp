@@ -6,20 +6,12 @@
 #include <zstd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <memory>
 
+#include "pitside/base/os_error.hpp"
 #include "pitside/base/text.hpp"
 
 namespace pitside::feed::recording {
-namespace {
-
-Error cannot(std::string_view verb, std::string_view path) {
-    const int cause = errno;
-    return {fmt::format("cannot {} {}: {}", verb, printable(path), std::strerror(cause))};
-}
-
-}  // namespace
 
 Result<FileWriter> FileWriter::create(const std::string& path) {
     Descriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)};

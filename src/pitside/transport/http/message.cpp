@@ -7,14 +7,10 @@
 #include <ctime>
 
 #include "pitside/base/text.hpp"
+#include "pitside/base/trim.hpp"
 
 namespace pitside::transport {
 namespace {
-
-std::string_view trimmed(std::string_view text) noexcept {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
 
 bool is_control(unsigned char c) noexcept { return c < ' ' || c == 0x7f; }
 

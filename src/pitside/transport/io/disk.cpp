@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -79,12 +78,6 @@ public:
         if (!directory) return cannot("open", path);
         return checked(::fsync(directory.get()), "sync", path);
     }
-
-    IoResult<std::uint64_t> free_bytes(const std::string& path) override {
-        struct statvfs volume{};
-        if (::statvfs(path.c_str(), &volume) != 0) return cannot("measure the free space of", path);
-        return std::uint64_t{volume.f_bavail} * volume.f_frsize;
-    }
 };
 
 }  // namespace
@@ -118,10 +111,6 @@ IoResult<> SystemFile::write_at(std::uint64_t offset, Bytes bytes) {
 }
 
 IoResult<> SystemFile::sync() { return checked(::fdatasync(descriptor()), "sync", path_); }
-
-IoResult<> SystemFile::truncate(std::uint64_t size) {
-    return checked(::ftruncate(descriptor(), static_cast<off_t>(size)), "truncate", path_);
-}
 
 IoResult<> SystemFile::lock() { return checked(::flock(descriptor(), LOCK_EX | LOCK_NB), "lock", path_); }
 

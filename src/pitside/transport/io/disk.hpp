@@ -47,7 +47,6 @@ public:
 
     /// Makes the contents and the size durable, but not the name: see `Disk::sync_directory`.
     virtual IoResult<> sync() = 0;
-    virtual IoResult<> truncate(std::uint64_t size) = 0;
 
     /// Takes an exclusive lock, held until this object or the process ends. EWOULDBLOCK if another holds it.
     virtual IoResult<> lock() = 0;
@@ -77,8 +76,6 @@ public:
 
     /// Makes the names in a directory durable.
     virtual IoResult<> sync_directory(const std::string& path) = 0;
-
-    virtual IoResult<std::uint64_t> free_bytes(const std::string& path) = 0;
 };
 
 /// The machine's own file system. It needs no loop, and any thread may use it.

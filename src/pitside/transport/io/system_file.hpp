@@ -16,7 +16,6 @@ public:
     IoResult<std::size_t> read_at(std::uint64_t offset, MutableBytes into) override;
     IoResult<> write_at(std::uint64_t offset, Bytes bytes) override;
     IoResult<> sync() override;
-    IoResult<> truncate(std::uint64_t size) override;
     IoResult<> lock() override;
 
     [[nodiscard]] int descriptor() const noexcept { return descriptor_.get(); }

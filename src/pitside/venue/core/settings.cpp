@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "pitside/model/notation.hpp"
+
 namespace pitside::venue::core {
 namespace {
 
@@ -32,8 +34,6 @@ bool is_printable(std::string_view text, std::size_t capacity) noexcept {
     }
     return true;
 }
-
-Decimal unit_of(const Asset& asset) noexcept { return {1, asset.decimals}; }
 
 /// From zero to `most`.
 Result<Int128, Reason> count_of(Decimal amount, Decimal step, Int128 most, Reason malformed) noexcept {
@@ -94,7 +94,7 @@ bool is_valid(const Symbol& symbol) noexcept {
 }
 
 Result<Units, Reason> units_of(Decimal amount, const Asset& asset, Reason malformed) noexcept {
-    const auto count = count_of(amount, unit_of(asset), max_units.count, malformed);
+    const auto count = count_of(amount, smallest_unit(asset), max_units.count, malformed);
     if (!count) return count.error();
     return Units{*count};
 }
@@ -116,10 +116,11 @@ Reason change(Market& market, const MarketSettings& settings, const Asset& quote
     if (settings.price_band) market.price_band = rate_of(*settings.price_band);
     market.state = settings.state.value_or(market.state);
     market.max_open_orders = settings.max_open_orders.value_or(market.max_open_orders);
-    for (const Reason reason : {set_limit(market.min_qty, settings.min_qty, market.lot, max_lots),
-                                set_limit(market.max_qty, settings.max_qty, market.lot, max_lots),
-                                set_limit(market.min_notional, settings.min_notional, unit_of(quote), max_units),
-                                set_limit(market.max_notional, settings.max_notional, unit_of(quote), max_units)}) {
+    for (const Reason reason :
+         {set_limit(market.min_qty, settings.min_qty, market.lot, max_lots),
+          set_limit(market.max_qty, settings.max_qty, market.lot, max_lots),
+          set_limit(market.min_notional, settings.min_notional, smallest_unit(quote), max_units),
+          set_limit(market.max_notional, settings.max_notional, smallest_unit(quote), max_units)}) {
         if (reason != Reason::none) return reason;
     }
     return check_settings(market);

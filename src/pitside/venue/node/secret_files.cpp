@@ -9,6 +9,7 @@
 #include "pitside/base/log.hpp"
 #include "pitside/base/text.hpp"
 #include "pitside/base/text_file.hpp"
+#include "pitside/base/trim.hpp"
 #include "pitside/venue/journal/atomic_file.hpp"
 
 namespace pitside::venue {
@@ -33,10 +34,7 @@ Result<std::string> read_cluster_secret(const std::string& path) {
     const auto lines = read_secret_lines(path);
     if (!lines) return lines.error();
     std::string secret;
-    for (const std::string& line : *lines) {
-        const std::size_t first = line.find_first_not_of(" \t");
-        secret += line.substr(first, line.find_last_not_of(" \t") + 1 - first);
-    }
+    for (const std::string& line : *lines) secret += trimmed(line);
     if (secret.size() >= min_cluster_secret_size) return secret;
     return Error{fmt::format("the secret in {} is too short: it needs {} characters or more", printable(path),
                              min_cluster_secret_size)};

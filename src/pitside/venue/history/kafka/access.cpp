@@ -6,6 +6,7 @@
 
 #include "pitside/base/text.hpp"
 #include "pitside/base/text_file.hpp"
+#include "pitside/base/trim.hpp"
 #include "pitside/venue/history/kafka/client.hpp"
 
 namespace pitside::venue::history::kafka {
@@ -18,12 +19,6 @@ constexpr auto reserved_properties = std::to_array<std::string_view>(
     {"acks", "request.required.acks", "enable.idempotence", "enable.gapless.guarantee", "transactional.id",
      "message.timeout.ms", "delivery.timeout.ms", "delivery.report.only.error", "bootstrap.servers",
      "metadata.broker.list", "group.id", "enable.auto.commit", "auto.offset.reset", "partition.assignment.strategy"});
-
-std::string_view trimmed(std::string_view text) noexcept {
-    constexpr std::string_view blanks = " \t\r";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 Status add_property(std::string_view line, Properties& properties) {
     const std::size_t equals = line.find('=');
@@ -41,7 +36,7 @@ Result<Properties> parse_properties(std::string_view text) {
     Properties properties;
     for (int number = 1; !text.empty(); ++number) {
         const std::size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
-        const std::string_view line = trimmed(text.substr(0, text.find('\n')));
+        const std::string_view line = trimmed(text.substr(0, text.find('\n')), " \t\r");
         text.remove_prefix(end);
         if (line.empty() || line.starts_with('#')) continue;
         if (const Status added = add_property(line, properties); !added) {
