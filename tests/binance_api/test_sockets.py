@@ -99,6 +99,7 @@ def test_a_listen_key_opens_the_user_stream_until_it_ends(venue, ann):
     assert report["e"] == "executionReport" and combined.receive() == {"stream": listen_key, "data": report}
     ann.send("DELETE", "userDataStream", f"listenKey={listen_key}")
     plain.event(lambda event: event["e"] == "listenKeyExpired")
+    assert plain.exchange("LIST_SUBSCRIPTIONS", [])["result"] == []
     assert refusal(ann.send, "PUT", "userDataStream", f"listenKey={listen_key}").code == -1125
     with pytest.raises(InvalidStatus, match="400"):
         venue.socket(f"/ws/{listen_key}")

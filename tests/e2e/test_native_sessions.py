@@ -1,6 +1,9 @@
 """Request numbers, resumption and cancel-on-disconnect."""
 
+import http.client
+import json
 import random
+import signal
 import threading
 
 import pytest
@@ -115,6 +118,25 @@ def test_a_session_ends_at_logout_or_after_its_timeout(tmp_path):
         for client in (leaver, vanisher):
             with pytest.raises(ConnectionClosed, match="4005.*the session has ended"):
                 venue.client("a", session=client.welcome.session)
+
+
+def test_a_session_still_ends_when_its_key_is_revoked_as_it_resumes(tmp_path):
+    with TradingVenue(tmp_path, config='native.session_timeout = "2s"') as venue:
+        key, operator, leaver = venue.key("a"), venue.key("operator", "admin"), venue.client("a")
+        admin, returner = http.client.HTTPConnection(venue.address), native.Client(venue.url)
+        admin.request("GET", "/healthz")
+        admin.getresponse().read()
+        leaver.close()
+        venue.process.send_signal(signal.SIGSTOP)
+        headers = {"Authorization": f"Bearer {operator['token']}"}
+        admin.request("POST", "/admin/v1/revoke_key", json.dumps({"api_key": key["api_key"]}), headers)
+        returner.write(native.encode("Login", 0, version=1, token=key["token"], session=leaver.welcome.session))
+        venue.process.send_signal(signal.SIGCONT)
+        assert admin.getresponse().status == 200
+        with pytest.raises(ConnectionClosed):
+            while True:
+                returner.read()
+        eventually(lambda: venue.metric("pitside_native_sessions") == 0)
 
 
 def test_twenty_kills_lose_no_answer_and_double_no_command(venue):

@@ -1,5 +1,6 @@
 // Whatever a request holds, by REST or by the WebSocket API, it gives an order that a client could have written, or an
 // error that is valid JSON.
+#include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/protocol/binance/exchange_info.hpp"
 #include "pitside/protocol/binance/stream_name.hpp"
 #include "pitside/protocol/binance/terms.hpp"

@@ -1,13 +1,15 @@
 """Many clients at once, each within its own limits, who together ask for more than the venue has."""
 
+import collections
 import contextlib
+import json
 import resource
 import select
 import socket
 
 import pytest
 from limits.rig import MANY_MARKETS, MEMORY_MIB, STREAMS, TightVenue, frame, head, push
-from support.binance_api import ApiError
+from support.binance_api import ApiError, Socket, now
 from support.cluster import Cluster
 from support.history import reconcile, wait_until_stored
 from support.native import BUY, Client, encode
@@ -112,6 +114,33 @@ def test_strangers_at_the_peer_port_cannot_keep_a_node_out(tmp_path):
                 assert turned_away.recv(1) == b""
         cluster.start()
         assert backup.client("a").order("x", BUY, 1, 1).reason == 0
+
+
+def test_only_so_many_wait_for_the_cluster(tmp_path):
+    """A key that a node does not know may be newer than the node, so even a stranger's request waits for a round."""
+    patient = 'binance.answer_timeout = "2m"\ncluster = {peer_timeout = "1m", adrift_timeout = "2m"}'
+    with Cluster(tmp_path, nodes=2, config=patient) as cluster, contextlib.ExitStack() as crowd:
+        primary, (backup,) = cluster.primary(), cluster.backups()
+        backup.pause()
+        admins = [crowd.enter_context(socket.create_connection(primary.address.split(":"), 60)) for _ in range(70)]
+        for each in admins:
+            each.sendall(
+                head("POST", "/admin/v1/script", f"Content-Length: {2**20 - 2**14}\r\n") + bytes(2**20 - 2**14)
+            )
+        bots = [Socket(primary.url, "/ws-api/v3") for _ in range(20)]
+        params = {"apiKey": "f" * 16, "timestamp": now(), "signature": "0" * 64}
+        for each in bots:
+            crowd.enter_context(each.connection)
+            for number in range(210):
+                each.connection.send(json.dumps({"id": number, "method": "account.status", "params": params}))
+        eventually(lambda: len(select.select(admins, [], [], 0)[0]) == 6)
+        eventually(lambda: 'pitside_binance_answers_total{code="-1008"} 104' in primary.http("/metrics")[1])
+
+        backup.wake()
+        assert collections.Counter(each.recv(12)[9:] for each in admins) == {b"401": 64, b"503": 6}
+        codes = collections.Counter(each.receive()["error"]["code"] for each in bots for _ in range(210))
+        assert codes == {-2015: 4096, -1008: 104}
+        assert primary.json("admin", "balances")["balances"]
 
 
 @pytest.mark.long

@@ -7,6 +7,7 @@ import time
 import ccxt
 import ccxt.pro
 import pytest
+from support.binance_api import Socket
 from support.native import Client
 from support.practice import Practice, house_order
 from support.trading import eventually
@@ -192,8 +193,13 @@ def test_a_silent_stream_answers_pings_and_loses_what_it_missed(sandbox):
         assert float(receive(trades)["p"]) == 2
 
 
-def test_silence_for_an_account_hits_its_user_stream_and_no_public_one(sandbox, bot):
-    answer = bot.fetch(f"{sandbox.url}/api/v3/userDataStream", "POST", {"X-MBX-APIKEY": bot.apiKey})
+@pytest.mark.parametrize("door", ["rest", "socket"])
+def test_silence_for_an_account_hits_its_user_stream_and_no_public_one(sandbox, bot, door):
+    if door == "rest":
+        answer = bot.fetch(f"{sandbox.url}/api/v3/userDataStream", "POST", {"X-MBX-APIKEY": bot.apiKey})
+    else:
+        with (api := Socket(sandbox.url, "/ws-api/v3")).connection:
+            answer = api("userDataStream.start", apiKey=bot.apiKey)
     listen_key = answer["listenKey"]
     with stream(sandbox, listen_key) as own, stream(sandbox, "btcusdt@trade") as trades:
         fault(sandbox, "silence", account="bot")

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "pitside/base/calendar.hpp"
+#include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/protocol/binance/market_reports.hpp"
 #include "pitside/protocol/binance/terms.hpp"
 

@@ -36,7 +36,6 @@ void FaultTap::drop_websockets() {
 void FaultTap::forget() {
     held_.clear();
     clients_.clear();
-    listen_keys_.clear();
 }
 
 void FaultTap::on_request(const transport::ServerRequest& request, FunctionRef<void()> route) {
@@ -65,11 +64,6 @@ void FaultTap::on_request(const transport::ServerRequest& request, FunctionRef<v
 bool FaultTap::on_response(transport::RequestId request, transport::HttpResponse& response) {
     Client* const client = find(request.connection);
     if (client == nullptr || held_.releasing()) return true;
-    if (client->target.path.ends_with("/userDataStream")) {
-        const auto answer = binance::Json::parse(response.body);
-        if (answer && !(*answer)["listenKey"].is_null())
-            listen_keys_[client->target.account] = (*answer)["listenKey"].text;
-    }
     if (const auto doomed = client->doomed.extract("")) {
         if (doomed.mapped() == FaultKind::no_answer) {
             held_.cut_after(unanswered_time, request.connection);
@@ -179,10 +173,7 @@ FaultTap::Client* FaultTap::find(ConnectionId connection) noexcept {
 
 AccountId FaultTap::account_of(const transport::ServerRequest& request) const {
     if (const auto key = request.header("X-MBX-APIKEY")) return venue_.account_of_key(*key);
-    if (!request.upgrade) return AccountId::none;
-    const auto found = std::ranges::find_if(
-        listen_keys_, [&](const auto& entry) { return request.target.find(entry.second) != std::string::npos; });
-    return found == listen_keys_.end() ? AccountId::none : found->first;
+    return request.upgrade ? venue_.account_streamed_by(request) : AccountId::none;
 }
 
 }  // namespace pitside::lab

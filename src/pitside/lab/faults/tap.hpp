@@ -20,6 +20,7 @@ public:
         // `none` for what names no account.
         [[nodiscard]] virtual AccountId account_of_key(std::string_view api_key) const = 0;
         [[nodiscard]] virtual AccountId account_of_token(std::string_view token) const = 0;
+        [[nodiscard]] virtual AccountId account_streamed_by(const transport::ServerRequest& request) const = 0;
 
         virtual void skew_clock(Duration by) = 0;
 
@@ -71,8 +72,6 @@ private:
     Venue& venue_;
     HeldOutput held_;
     std::map<transport::ConnectionId, Client> clients_;
-    /// The latest of each account, by which its user stream is known.
-    std::map<AccountId, std::string> listen_keys_;
 };
 
 }  // namespace pitside::lab

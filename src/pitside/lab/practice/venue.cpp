@@ -77,6 +77,10 @@ AccountId PracticeVenue::account_of_token(std::string_view token) const {
     return key ? key->account : AccountId::none;
 }
 
+AccountId PracticeVenue::account_streamed_by(const transport::ServerRequest& request) const {
+    return node_->binance().account_streamed_by(request);
+}
+
 void PracticeVenue::skew_clock(Duration by) { node_->binance().skew_clock(by); }
 
 void PracticeVenue::start_node() {

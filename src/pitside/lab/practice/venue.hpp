@@ -61,6 +61,7 @@ private:
 
     [[nodiscard]] AccountId account_of_key(std::string_view api_key) const override;
     [[nodiscard]] AccountId account_of_token(std::string_view token) const override;
+    [[nodiscard]] AccountId account_streamed_by(const transport::ServerRequest& request) const override;
     void skew_clock(Duration by) override;
 
     void start_node();

@@ -211,6 +211,8 @@ private:
         if (phase_ == Phase::ended) return;
         heartbeat_timer_.start_after(heartbeat());
         lobby_->on_heartbeat();
+        const Instant stale = replica.loop.now() - 2 * options.peer_timeout;
+        std::erase_if(lags, [stale](const auto& entry) { return entry.second.seen <= stale; });
         if (phase_ != Phase::joining) roles_.on_heartbeat();
         if (phase_ != Phase::joining && ++beats_ % beats_between_probes == 0) probe();
         const bool settling = std::exchange(settled_, forwarder.last_settled()) != forwarder.last_settled();
@@ -250,8 +252,7 @@ private:
 
     [[nodiscard]] std::optional<std::uint64_t> lag_of(const std::string& name) const {
         const auto found = lags.find(name);
-        const bool fresh = found != lags.end() && replica.loop.now() - found->second.seen < 2 * options.peer_timeout;
-        return fresh ? std::optional{found->second.commands} : std::nullopt;
+        return found == lags.end() ? std::nullopt : std::optional{found->second.commands};
     }
 
     Result<Ticket, Refusal> take(const Origin& origin, const Action& action, Sequencer::Answer answer) {

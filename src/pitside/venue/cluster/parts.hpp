@@ -27,7 +27,7 @@ public:
         std::uint64_t commands = 0;
         Instant seen;
     };
-    /// Of each node that has had a link to the primary.
+    /// Of each node that has lately had a link to the primary.
     std::map<std::string, Lag, std::less<>> lags;
 
     [[nodiscard]] Member self() const { return {options.name, membership.directory}; }

@@ -61,6 +61,8 @@ std::string Roles::trouble() const {
         return "it has cut a torn write, and leads only once another member has answered, or after `promote --force`";
     }
     if (upstream_) return upstream_->trouble();
+    const auto& view = parts_.watch.view();
+    if (!view || view->primary != parts_.options.name) return "it has not begun to follow the primary";
     return "the view names it as primary, and it cannot lead";
 }
 

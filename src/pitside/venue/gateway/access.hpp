@@ -7,7 +7,7 @@
 
 namespace pitside::venue {
 
-/// What every door says when the journal has no room.
+// What every door says when it can take no command.
 constexpr std::string_view adrift_text = "this node is cut off from its cluster; try another";
 constexpr std::string_view disk_full_text = "the venue's disk is full: it takes no command until there is room";
 

@@ -84,6 +84,9 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
         copy.open(advertised.empty() ? url_of(reachable(trading_port_->address())) : advertised);
     }
     native_.open();
+    for (const std::string& file : {config.markets_from, config.setup}) {
+        if (!file.empty() && !ran_setup_ && !hooks_.cluster) log::info(file + " was not run: the journal is not empty");
+    }
 
     add_routes(*trading_port_);
     if (admin_port_) {
@@ -125,10 +128,13 @@ void Node::stop() {
 
 std::list<ShardCopy> Node::make_copies(const Config& config) {
     ShardCopy::Owner& owner = *this;
-    ShardCopy::Options options{
-        .reader_threads = !hooks_.take_readers,
-        .setup = [this, config] { return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time()); },
-        .cluster = hooks_.cluster};
+    ShardCopy::Options options{.reader_threads = !hooks_.take_readers,
+                               .setup =
+                                   [this, config] {
+                                       ran_setup_ = true;
+                                       return translate_setup(scripts_for(config, hooks_.setup), loop_.wall_time());
+                                   },
+                               .cluster = hooks_.cluster};
     std::list<ShardCopy> copies;
     copies.emplace_back(loop_, config, options, owner);
     Config further = config;

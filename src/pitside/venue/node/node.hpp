@@ -64,6 +64,7 @@ public:
     [[nodiscard]] const Shards& shards() const noexcept { return shards_; }
     [[nodiscard]] Teller& teller() noexcept { return teller_; }
     [[nodiscard]] BinanceDoor& binance() noexcept { return binance_; }
+    [[nodiscard]] const BinanceDoor& binance() const noexcept { return binance_; }
 
 private:
     void on_applied(const ServedShard& shard, const Command& command, Outcome outcome,
@@ -85,6 +86,7 @@ private:
 
     transport::Loop& loop_;
     Hooks hooks_;
+    bool ran_setup_ = false;
     std::optional<transport::TlsServerContext> tls_;
     std::list<ShardCopy> copies_;
     ShardCopy& home_;

@@ -27,6 +27,10 @@ constexpr std::string_view bearer = "Bearer ";
 constexpr std::string_view which_shard =
     "this node serves several shards, and the request names no market of theirs: give --shard N, or ?shard=N";
 
+/// A request waits for the cluster as a copy, and before its token is checked, as its key may be newer than this node.
+constexpr std::size_t max_waiting_bytes = 64 << 20;
+constexpr std::size_t bytes_for_a_head = 16 << 10;
+
 HttpResponse with_header(HttpResponse response, std::string name, std::string value) {
     response.headers.push_back({std::move(name), std::move(value)});
     return response;
@@ -85,7 +89,13 @@ void AdminDoor::serve(const transport::ServerRequest& request) {
     const bool asks_status = request.method == "GET" && request.path().substr(prefix.size()) == "status";
     if (asks_status || !shards_.home().sequencer().in_cluster()) return take(request);
 
-    shards_.when_known([this, request] {
+    const std::size_t bytes = request.body.size() + bytes_for_a_head;
+    if (waiting_bytes_ + bytes > max_waiting_bytes) {
+        return respond(request.id, unavailable("too many requests are waiting for the cluster"));
+    }
+    waiting_bytes_ += bytes;
+    shards_.when_known([this, request, bytes] {
+        waiting_bytes_ -= bytes;
         const bool all_lost = std::all_of(shards_.begin(), shards_.end(), std::mem_fn(&ServedShard::is_lost));
         all_lost ? respond(request.id, unavailable(adrift_text)) : take(request);
     });

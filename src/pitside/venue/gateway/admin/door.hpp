@@ -76,6 +76,7 @@ private:
     PracticeRoutes practice_;
     script::Reader reader_;
     std::deque<Unanswered> unanswered_;
+    std::size_t waiting_bytes_ = 0;
 };
 
 }  // namespace pitside::venue

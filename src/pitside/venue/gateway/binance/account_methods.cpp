@@ -80,7 +80,7 @@ bool is_frozen(const Call& call) {
 std::optional<std::pair<std::string, Key>> read_listen_key(Call& call) {
     const std::string listen_key{call.parameters.text(call.parameters.required("listenKey")).value_or("")};
     if (!call.parameters_are_sound()) return std::nullopt;
-    const auto owner = call.context.user_streams.owner_of(listen_key);
+    const auto owner = call.context.listen_keys.owner_of(listen_key);
     if (owner && owner->account == call.key.account) return std::pair{listen_key, *owner};
     call.fail(failures::no_such_listen_key());
     return std::nullopt;
@@ -143,21 +143,21 @@ void order_rate(Call& call) {
 
 void start_listen_key(Call& call) {
     if (!call.parameters_are_sound()) return;
-    const std::string listen_key = call.context.user_streams.renew_listen_key(call.key);
+    const std::string listen_key = call.context.listen_keys.renew(call.key);
     call.answer([&](JsonWriter& json) { json.begin_object().field("listenKey", listen_key).end_object(); });
 }
 
 void keep_listen_key(Call& call) {
     const auto found = read_listen_key(call);
     if (!found) return;
-    static_cast<void>(call.context.user_streams.renew_listen_key(found->second));
+    static_cast<void>(call.context.listen_keys.renew(found->second));
     call.answer([](JsonWriter& json) { json.literal("{}"); });
 }
 
 void end_listen_key(Call& call) {
     const auto found = read_listen_key(call);
     if (!found) return;
-    call.context.user_streams.end_listen_key(found->first);
+    call.context.listen_keys.end(found->first);
     call.answer([](JsonWriter& json) { json.literal("{}"); });
 }
 

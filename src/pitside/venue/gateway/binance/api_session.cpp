@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pitside/protocol/binance/request.hpp"
+#include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/transport/http/url.hpp"
 #include "pitside/venue/gateway/binance/methods.hpp"
 #include "pitside/venue/gateway/binance/routes.hpp"

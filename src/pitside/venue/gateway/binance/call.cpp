@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t longest_line = 1024;
 constexpr std::size_t longest_public_line = 256;
 
+/// For the cluster, and for tapes. Each call in one holds its parameters, even when its client has gone.
+constexpr std::size_t longest_wait = 4096;
+
 Failure failure_for(Refusal refusal) {
     switch (refusal) {
     case Refusal::backlog_full: return failures::busy();
@@ -100,15 +103,28 @@ void Call::ask(Inquiries::Subject subject, const history::Question& question,
         });
 }
 
+bool Call::join(std::size_t& line) {
+    if (line == longest_wait) {
+        fail(failures::busy());
+        return false;
+    }
+    ++line;
+    return true;
+}
+
 void Call::when_current(Next next) {
+    if (!join(context.awaiting_cluster)) return;
     branch_->shard.sequencer().when_current([call = shared_from_this(), next = std::move(next)] {
+        --call->context.awaiting_cluster;
         if (!call->is_answered()) next(*call);
     });
 }
 
 void Call::when_all_are_known(Next next) {
+    if (!join(context.awaiting_cluster)) return;
     context.shards.when_known([call = shared_from_this(), next = std::move(next)] {
-        if (call->context.is_adrift()) call->fail(failures::unavailable("the node is cut off from its cluster"));
+        --call->context.awaiting_cluster;
+        if (call->context.is_adrift()) call->fail(failures::unavailable(adrift_text));
         if (!call->is_answered()) next(*call);
     });
 }
@@ -116,9 +132,11 @@ void Call::when_all_are_known(Next next) {
 void Call::when_tapes_are_whole(std::vector<PlacedMarket> markets, Next next) {
     const auto lacking = std::ranges::find(markets, nullptr, &PlacedMarket::tape);
     if (lacking == markets.end()) return next(*this);
+    if (!join(context.awaiting_tapes)) return;
     const PlacedMarket awaited = *lacking;
     awaited.branch->tapes.when_whole(awaited.id, [call = shared_from_this(), markets = std::move(markets),
                                                   next = std::move(next)](const Status& read) {
+        --call->context.awaiting_tapes;
         if (call->is_answered()) return;
         read ? call->when_tapes_are_whole(markets, next) : call->fail(failures::unavailable(read.error().message));
     });

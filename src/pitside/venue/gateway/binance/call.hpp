@@ -83,6 +83,9 @@ protected:
     std::optional<Timestamp> retry_at_;
 
 private:
+    /// Counts itself among those that wait. If it is false, there are too many, and the call has failed.
+    [[nodiscard]] bool join(std::size_t& line);
+
     void finish(int code, int status, std::string json);
 
     Branch* branch_;

@@ -15,7 +15,8 @@ Context::Context(transport::Loop& node_loop, const Shards& node_shards, Teller& 
       limits{options},
       deadlines{loop, options.answer_timeout},
       outlets{loop, options},
-      user_streams{loop, shards, options.listen_key_lifetime} {
+      user_streams{shards},
+      listen_keys{loop, shards, user_streams, options.listen_key_lifetime} {
     for (const ServedShard* const shard : shards) branches.emplace_back(loop, *shard);
 }
 

@@ -7,7 +7,7 @@
 #include "pitside/venue/gateway/binance/deadlines.hpp"
 #include "pitside/venue/gateway/binance/keyring.hpp"
 #include "pitside/venue/gateway/binance/limits.hpp"
-#include "pitside/venue/gateway/binance/user_streams.hpp"
+#include "pitside/venue/gateway/binance/listen_keys.hpp"
 
 namespace pitside::venue {
 class Teller;
@@ -57,6 +57,11 @@ struct Context {
     Deadlines deadlines;
     Outlets outlets;
     UserStreams user_streams;
+    ListenKeys listen_keys;
+
+    /// Calls that wait for the cluster or for a tape, also those that have been given up on.
+    std::size_t awaiting_cluster = 0;
+    std::size_t awaiting_tapes = 0;
 
     Duration skew{};
     /// By error code.

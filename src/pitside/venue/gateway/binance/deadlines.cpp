@@ -1,5 +1,7 @@
 #include "pitside/venue/gateway/binance/deadlines.hpp"
 
+#include <algorithm>
+
 #include "pitside/venue/gateway/binance/call.hpp"
 
 namespace pitside::venue::binance_door {
@@ -9,8 +11,15 @@ Deadlines::Deadlines(transport::Loop& loop, Duration timeout)
 
 void Deadlines::watch(std::shared_ptr<Call> call) {
     while (!calls_.empty() && calls_.front().second->is_answered()) calls_.pop_front();
+    if (calls_.size() >= next_sweep_) sweep();
     calls_.emplace_back(loop_.now() + timeout_, std::move(call));
     if (!timer_.running()) timer_.start_at(calls_.front().first);
+}
+
+/// One slow call at the front would otherwise keep all that were answered after it.
+void Deadlines::sweep() {
+    std::erase_if(calls_, [](const auto& entry) { return entry.second->is_answered(); });
+    next_sweep_ = std::max(first_sweep, 2 * calls_.size());
 }
 
 void Deadlines::on_timer() {

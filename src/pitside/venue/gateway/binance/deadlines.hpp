@@ -17,11 +17,15 @@ public:
     void watch(std::shared_ptr<Call> call);
 
 private:
+    static constexpr std::size_t first_sweep = 1024;
+
+    void sweep();
     void on_timer();
 
     transport::Loop& loop_;
     Duration timeout_;
     std::deque<std::pair<Instant, std::shared_ptr<Call>>> calls_;
+    std::size_t next_sweep_ = first_sweep;
     transport::Timer timer_;
 };
 

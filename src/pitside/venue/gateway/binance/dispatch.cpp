@@ -1,4 +1,5 @@
 // What happens to a call before its method sees it.
+#include "pitside/venue/gateway/access.hpp"
 #include "pitside/venue/gateway/binance/api_session.hpp"
 #include "pitside/venue/gateway/binance/methods.hpp"
 
@@ -88,7 +89,7 @@ void authenticate_and_run(const Method& method, Call& call, std::string_view api
 
 void dispatch(const Method& method, const std::shared_ptr<Call>& call, std::string_view api_key) {
     Context& context = call->context;
-    if (context.is_adrift()) return call->fail(failures::unavailable("the node is cut off from its cluster"));
+    if (context.is_adrift()) return call->fail(failures::unavailable(adrift_text));
     const auto excess =
         context.limits.spend_weight(call->peer, method.weight(call->parameters), context.loop.wall_time());
     if (excess) return call->fail(*excess);

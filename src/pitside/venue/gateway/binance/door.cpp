@@ -1,5 +1,6 @@
 #include "pitside/venue/gateway/binance/door.hpp"
 
+#include "pitside/venue/gateway/access.hpp"
 #include "pitside/venue/gateway/binance/routes.hpp"
 
 namespace pitside::venue {
@@ -34,6 +35,7 @@ void BinanceDoor::on_applied(const ServedShard& shard, const Command& command, s
         } else if (const auto* const revoked = std::get_if<KeyRevoked>(&event)) {
             context.keyring.forget(revoked->key);
             context.user_streams.revoke(revoked->key);
+            context.listen_keys.end_that_of(revoked->key);
         }
     }
     branch.open_orders.follow(command.seq, events);
@@ -44,8 +46,15 @@ void BinanceDoor::on_applied(const ServedShard& shard, const Command& command, s
 void BinanceDoor::on_batch_end(const ServedShard& shard) { context_->branch_of(shard).market_streams.publish_tops(); }
 
 void BinanceDoor::on_room_changed(const ServedShard& shard) {
-    if (context_->is_adrift()) return context_->outlets.close_all("the node is cut off from its cluster");
+    if (context_->is_adrift()) return context_->outlets.close_all(adrift_text);
     if (!shard.is_up()) context_->branch_of(shard).market_streams.close_readers("a market's shard is out of reach");
+}
+
+AccountId BinanceDoor::account_streamed_by(const transport::ServerRequest& request) const {
+    for (const std::string& name : binance_door::streams_in(request)) {
+        if (const auto owner = context_->listen_keys.owner_of(name)) return owner->account;
+    }
+    return AccountId::none;
 }
 
 void BinanceDoor::skew_clock(Duration by) noexcept { context_->skew = by; }

@@ -13,7 +13,8 @@ class MasterSecret;
 
 namespace pitside::transport {
 class Server;
-}
+struct ServerRequest;
+}  // namespace pitside::transport
 
 namespace pitside::venue {
 
@@ -39,6 +40,9 @@ public:
     void on_applied(const ServedShard& shard, const Command& command, std::span<const Event> events);
     void on_batch_end(const ServedShard& shard);
     void on_room_changed(const ServedShard& shard);
+
+    /// Of the first listen key that it names, or `none`.
+    [[nodiscard]] AccountId account_streamed_by(const transport::ServerRequest& request) const;
 
     /// Moves the clock that it tells clients and checks their timestamps by. Orders and trades keep the true time.
     void skew_clock(Duration by) noexcept;

@@ -2,6 +2,7 @@
 
 #include "pitside/base/percent_encoding.hpp"
 #include "pitside/transport/http/url.hpp"
+#include "pitside/venue/gateway/access.hpp"
 #include "pitside/venue/gateway/binance/methods.hpp"
 #include "pitside/venue/gateway/binance/routes.hpp"
 
@@ -94,7 +95,7 @@ bool may_upgrade(Context& context, transport::Server& server, const transport::S
         return false;
     };
     const Timestamp now = context.loop.wall_time();
-    if (context.is_adrift()) return refuse(response_for(failures::unavailable("the node is cut off from its cluster")));
+    if (context.is_adrift()) return refuse(response_for(failures::unavailable(adrift_text)));
     if (const auto fault = check_format(request)) return refuse(response_for(*fault));
     const auto excess = context.limits.spend_weight(request.peer, 2, now);
     if (!excess) return true;

@@ -16,4 +16,6 @@ void serve_api(Context& context, transport::Server& server, const transport::Ser
 
 [[nodiscard]] transport::HttpResponse response_for(const Failure& failure);
 
+[[nodiscard]] std::vector<std::string> streams_in(const transport::ServerRequest& request);
+
 }  // namespace pitside::venue::binance_door

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "pitside/protocol/binance/request.hpp"
+#include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/transport/http/url.hpp"
 #include "pitside/venue/gateway/binance/routes.hpp"
 
@@ -14,7 +14,7 @@ constexpr std::size_t max_streams = 1024;
 Failure invalid_request(std::string_view cause) { return {2, fmt::format("Invalid request: {}", cause)}; }
 
 bool is_listen_key(std::string_view name) noexcept {
-    return name.size() >= UserStreams::listen_key_size && name.find('@') == std::string_view::npos;
+    return name.size() >= ListenKeys::key_size && name.find('@') == std::string_view::npos;
 }
 
 /// One connection to the streams: those of markets by name, and an account's by its listen key.
@@ -27,7 +27,7 @@ public:
         std::size_t count = streams_.size();
         for (const std::string& name : names) {
             if (is_listen_key(name)) {
-                if (!context_.user_streams.owner_of(name)) return failures::no_such_listen_key();
+                if (!context_.listen_keys.owner_of(name)) return failures::no_such_listen_key();
             } else if (auto fault = check_public(name)) {
                 return fault;
             }
@@ -41,7 +41,7 @@ public:
     /// They must have passed `check`.
     void subscribe(const std::vector<std::string>& names) {
         for (const std::string& name : names) {
-            const std::optional<Key> owner = context_.user_streams.owner_of(name);
+            const std::optional<Key> owner = context_.listen_keys.owner_of(name);
             if (!streams_.emplace(name, owner ? owner->account : AccountId::none).second) continue;
             if (owner) context_.user_streams.subscribe(*owner, *this, name);
             for (Branch* const branch : sources_of(name)) branch->market_streams.subscribe(name, reader_);
@@ -77,6 +77,13 @@ private:
         for (Branch& branch : context_.branches) branch.market_streams.unsubscribe(ended.key(), reader_);
     }
 
+    void forget_ended_listen_keys() {
+        for (auto next = streams_.begin(); next != streams_.end();) {
+            const auto& [name, account] = *next++;
+            if (account != AccountId::none && !context_.listen_keys.owner_of(name)) unsubscribe(name);
+        }
+    }
+
     void on_gone() override {
         while (!streams_.empty()) unsubscribe(streams_.begin()->first);
     }
@@ -109,6 +116,7 @@ private:
     /// The result is JSON.
     Result<std::string, Failure> carry_out(const Json& method, const Json& params) {
         if (method.kind != Json::Kind::string) return invalid_request("missing field `method`");
+        forget_ended_listen_keys();
         if (method.text == "SUBSCRIBE" || method.text == "UNSUBSCRIBE")
             return change(params, method.text == "SUBSCRIBE");
         if (method.text == "SET_PROPERTY" || method.text == "GET_PROPERTY") {
@@ -160,6 +168,8 @@ private:
     std::map<std::string, AccountId> streams_;
 };
 
+}  // namespace
+
 /// Clients also put a number or a word of their own in the path, to tell their connections apart.
 std::vector<std::string> streams_in(const transport::ServerRequest& request) {
     const std::string path = transport::query_decode(request.path());
@@ -173,8 +183,6 @@ std::vector<std::string> streams_in(const transport::ServerRequest& request) {
     for (std::string& name : names) std::ranges::replace(name, ' ', '+');
     return names;
 }
-
-}  // namespace
 
 void serve_streams(Context& context, transport::Server& server, const transport::ServerRequest& request) {
     if (!may_upgrade(context, server, request)) return;

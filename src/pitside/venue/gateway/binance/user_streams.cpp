@@ -1,7 +1,5 @@
 #include "pitside/venue/gateway/binance/user_streams.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
 #include "pitside/base/overloaded.hpp"
@@ -156,12 +154,6 @@ private:
     const Order* first_leg_ = nullptr;
 };
 
-UserStreams::UserStreams(transport::Loop& loop, const Shards& shards, Duration listen_key_lifetime)
-    : loop_{loop},
-      shards_{shards},
-      lifetime_{listen_key_lifetime},
-      expiry_timer_{loop, [this] { expire_listen_keys(); }} {}
-
 void UserStreams::publish(const ServedShard& shard, std::span<const Event> events) {
     if (!audiences_.empty()) Publication{*this, shard.core(), events}.run();
 }
@@ -179,6 +171,13 @@ void UserStreams::subscribe(const Key& key, Outlet& outlet, std::string name) {
 void UserStreams::unsubscribe(AccountId account, const Outlet& outlet, std::string_view name) {
     remove_subscriptions(account,
                          [&](const Subscription& each) { return each.outlet == &outlet && each.name == name; });
+}
+
+void UserStreams::end(AccountId account, std::string_view name, std::string_view last_event) {
+    remove_subscriptions(account, [&](const Subscription& each) {
+        if (each.name == name) each.outlet->send_private(name, last_event);
+        return each.name == name;
+    });
 }
 
 void UserStreams::remove_subscriptions(AccountId account, FunctionRef<bool(const Subscription&)> unwanted) {
@@ -199,55 +198,6 @@ void UserStreams::revoke(KeyId key) {
             if (each.key == key) each.outlet->close(transport::CloseCode::policy_violation, "the key was revoked");
         }
     }
-    if (const auto found = listen_key_of_.find(key); found != listen_key_of_.end()) {
-        end_listen_key(std::string{found->second});
-    }
-}
-
-std::string UserStreams::renew_listen_key(const Key& key) {
-    std::string& listen_key = listen_key_of_[key.id];
-    if (listen_key.empty()) {
-        std::array<std::byte, listen_key_size / 2> random{};
-        loop_.random_bytes(random);
-        for (const std::byte byte : random) listen_key += fmt::format("{:02x}", std::to_integer<int>(byte));
-    }
-    listen_keys_[listen_key] = {key, loop_.now() + lifetime_};
-    if (!expiry_timer_.running()) expiry_timer_.start_after(lifetime_);
-    return listen_key;
-}
-
-std::optional<Key> UserStreams::owner_of(const std::string& listen_key) const {
-    const auto found = listen_keys_.find(listen_key);
-    return found == listen_keys_.end() ? std::nullopt : shards_.home().core().key(found->second.owner.id);
-}
-
-void UserStreams::end_listen_key(const std::string& listen_key) {
-    const auto ended = listen_keys_.extract(listen_key);
-    if (!ended) return;
-    const Key& owner = ended.mapped().owner;
-    listen_key_of_.erase(owner.id);
-    const std::string event = to_json([&](JsonWriter& json) {
-        json.begin_object().field("e", "listenKeyExpired").field("E", milliseconds_of(loop_.wall_time()));
-        json.field("listenKey", listen_key).end_object();
-    });
-    remove_subscriptions(owner.account, [&](const Subscription& each) {
-        if (each.name == listen_key) each.outlet->send_private(listen_key, event);
-        return each.name == listen_key;
-    });
-}
-
-void UserStreams::expire_listen_keys() {
-    std::vector<std::string> due;
-    Instant next = Instant::max();
-    for (const auto& [listen_key, entry] : listen_keys_) {
-        if (entry.expires <= loop_.now()) {
-            due.push_back(listen_key);
-        } else {
-            next = std::min(next, entry.expires);
-        }
-    }
-    for (const std::string& listen_key : due) end_listen_key(listen_key);
-    if (next != Instant::max()) expiry_timer_.start_at(std::max(next, loop_.now() + std::chrono::seconds{1}));
 }
 
 }  // namespace pitside::venue::binance_door

@@ -96,6 +96,8 @@ void SessionKeeper::on_joined(SessionId id, Reason reason, const Joiner& joiner)
         if (connection == nullptr) return detach(id);
         note_not_abandoned(id);
         holders_[id] = connection;
+    } else if (const auto session = sequencer_.core().session(id); session && session->node == SessionId::none) {
+        note_abandoned(id);  // a resumption was rejected
     }
     if (connection != nullptr) connection->on_joined(id, reason);
 }
