@@ -64,3 +64,7 @@ def test_each_command_has_the_flags_that_it_is_shown_with(page):
             depth += 1
         flags = set(re.findall(r"--[a-z][\w-]*", help_of(*words[:depth]).partition("\nExample:")[0]))
         assert set(re.findall(r"(?<![\w=-])--[a-z][\w-]*", " ".join(words))) <= flags, words
+
+
+def test_a_misspelt_command_gets_a_suggestion():
+    assert 'there is no command "stauts"; did you mean "status"?' in pitside("stauts", status=2).stderr

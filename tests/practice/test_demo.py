@@ -11,7 +11,7 @@ import pytest
 from support.paths import BUILD, ROOT, shared_data
 from support.practice import Practice
 from support.trading import eventually
-from support.venue import pitside
+from support.venue import Venue, pitside
 
 FIXTURES = ROOT / "tests/practice/fixtures"
 INTERVALS = ["1s", "1m", "3m", "5m", "15m", "30m", "1h", "2h", "4h", "6h", "8h", "12h", "1d", "3d", "1w"]
@@ -132,6 +132,16 @@ def test_it_trades_the_markets_of_an_exchange_info_within_their_filters(tmp_path
             assert len(demo.get("klines", symbol=symbol, interval="1h", limit=1000)) == 1000
         assert not [line for line in rejections(demo) if "limit" in line]
         assert subprocess.run([sys.executable, "-c", demo.snippet], capture_output=True).returncode == 0
+
+
+def test_a_backup_of_a_demo_is_a_demo_which_a_normal_venue_warns_of(tmp_path, demo):
+    copy = Practice(tmp_path, "demo", "--markets-from", "unread.json")
+    demo.run("backup", copy.data)
+    with copy:
+        assert copy.keys["secret"] == demo.keys["secret"] and book(copy)
+    assert "unread.json was not run: the journal is not empty" in copy.log.read_text()
+    with Venue(tmp_path) as venue:
+        assert "holds a demo" in venue.log.read_text()
 
 
 def test_the_built_in_scenarios_do_as_they_say(tmp_path):

@@ -13,7 +13,7 @@ from storage.small_venue import SETUP, order
 from support.venue import Venue
 
 CONFIG = '[journal]\nsegment_bytes = "16KiB"\nsnapshot_bytes = "16KiB"\n'
-STORED = ("journal", "archive", "snapshots", "manifest")
+STORED = ("journal", "archive", "snapshots", "manifest", "secret")
 
 
 def ask(client_id, price, **terms):
@@ -21,7 +21,7 @@ def ask(client_id, price, **terms):
 
 
 def trade(venue, name):
-    """Something of each kind that a command or a snapshot can hold."""
+    """Something of each kind that a command or a snapshot can hold. Returns the credentials of a key."""
     legs = {"first": {"id": f"{name}-up", "price": "120"}, "second": {"id": f"{name}-down", "stop_price": "80"}}
     legs["second"]["price"] = "79"
     events = venue.send(
@@ -43,8 +43,8 @@ def trade(venue, name):
         {"op": "oco", "account": "b", "market": "BTCUSD", "side": "sell", "qty": "1", **legs},
     )
     assert not [event for event in events if event["event"] == "rejected"], events
-    venue.run("key", "a")
     venue.run("key", "--revoke", venue.json("key", "b")["api_key"])
+    return venue.run("key", "a", "--json").stdout
 
 
 def main(name):
@@ -55,12 +55,13 @@ def main(name):
             while not list((venue.data / "archive").glob("*.zst")):
                 venue.send({"op": "cancel", "account": "a", "id": "none"})
         with Venue(Path(folder), "--durability", "none", config=CONFIG) as venue:
-            trade(venue, "unsynced")
+            credentials = trade(venue, "unsynced")
 
         def left_out(parent, names):
             return [name for name in names if Path(parent) == venue.data and name not in STORED]
 
         shutil.copytree(venue.data, fixture / "data", ignore=left_out)
+        (fixture / "credentials.json").write_text(credentials)
         (fixture / "expected.json").write_text(json.dumps(venue.json("journal", "verify")) + "\n")
 
 

@@ -112,5 +112,19 @@ def test_a_stored_directory_of_each_version_still_opens(fixture, tmp_path):
     assert venue.json("journal", "verify") == expected
     with venue:
         assert venue.send(order("new"))[0]["event"] == "accepted"
+        trading = ["--credentials", fixture / "credentials.json", "--state", tmp_path / "trader", "--seconds", 0.1]
+        pitside("trade", "--strategy", "join-best", "--url", venue.url, *trading)
     assert "damaged" not in venue.log.read_text()
     assert venue.json("journal", "verify")["seq"] > expected["seq"]
+
+
+def test_a_tool_asks_whether_a_killed_venue_still_runs(tmp_path):
+    with Venue(tmp_path) as venue:
+        venue.kill()
+        assert "is a venue still running on" in venue.run("status", status=1).stderr
+
+
+def test_a_backup_names_the_shards_that_it_leaves_out(tmp_path):
+    with Venue(tmp_path) as venue:
+        (venue.data / "shard-1").mkdir()
+        assert f"--data {venue.data}/shard-1" in venue.run("backup", tmp_path / "copy").stderr

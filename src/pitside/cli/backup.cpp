@@ -5,16 +5,15 @@
 #include <cerrno>
 
 #include "pitside/base/json_writer.hpp"
+#include "pitside/base/log.hpp"
 #include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/lab/practice/directory.hpp"
 
 namespace pitside::cli {
 namespace {
-
-/// Without the master secret, no API key would work on the copy.
-constexpr std::array<std::string_view, 1> private_files{"secret"};
 
 struct BackupFlags {
     StoredVenue venue;
@@ -22,9 +21,25 @@ struct BackupFlags {
     bool json = false;
 };
 
+/// Without the master secret, no API key would work on the copy. A sandbox's copy must not pass for one, as the next
+/// sandbox there would delete it.
+std::vector<std::string_view> private_files(const venue::DataDirectory& data) {
+    if (lab::PracticeDirectory::mode_of(data) != lab::PracticeMode::demo) return {"secret"};
+    return {"secret", lab::PracticeDirectory::notes_file};
+}
+
+void warn_of_other_shards(const venue::DataDirectory& data) {
+    for (const std::string& name : data.disk().list(data.root()).or_throw()) {
+        if (name.starts_with("shard-"))
+            log::warning("a backup is of one shard: make another with --data " + data.path(name));
+    }
+}
+
 venue::Backup copy(const BackupFlags& options) {
+    const venue::DataDirectory source = options.venue.open();
+    warn_of_other_shards(source);
     const venue::DataDirectory destination{transport::system_disk(), options.destination};
-    auto backup = venue::back_up(options.venue.open(), destination, private_files, ProgressLine{"bytes"});
+    auto backup = venue::back_up(source, destination, private_files(source), ProgressLine{"bytes"});
     if (!backup && (backup.error().code == ENOTEMPTY || backup.error().code == ENOTDIR)) {
         throw BadInput{backup.error().message};
     }

@@ -73,6 +73,14 @@ void choose_log_format(const std::string& origin, std::string_view text) {
     log::set_format(text == "json" ? log::Format::json : log::Format::text);
 }
 
+void check_subcommand(const CLI::App& app, std::string_view word) {
+    std::vector<std::string_view> names;
+    for (const CLI::App* const each : app.get_subcommands({})) names.emplace_back(each->get_name());
+    if (names.empty() || word.starts_with('-') || std::ranges::find(names, word) != names.end()) return;
+    const std::string help = suggestion(word, names);
+    throw BadInput{"there is no command " + quote(word) + (help.empty() ? "; --help lists them" : help)};
+}
+
 int report(const std::exception& failure, Exit status) {
     if (log::format() == log::Format::json) {
         log::error(failure.what());
@@ -92,6 +100,7 @@ int CommandLine::run(int argc, char** argv, const std::function<void(CommandLine
     try {
         if (const auto format = variable("PITSIDE_LOG_FORMAT")) choose_log_format("PITSIDE_LOG_FORMAT", *format);
         declare(CommandLine{app, chosen});
+        if (argc > 1) check_subcommand(app, argv[1]);
         app.parse(argc, argv);
         if (chosen) return static_cast<int>(chosen());
         std::cerr << app.help();

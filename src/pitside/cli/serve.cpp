@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -50,19 +51,34 @@ void warn_of_spinning_under_quota() {
     }
 }
 
+void warn_of_practice_data(const std::string& data) {
+    const auto mode = lab::PracticeDirectory::mode_of({transport::system_disk(), data});
+    if (!mode) return;
+    log::warning(
+        fmt::format("{0} holds a {1}, with its made-up funds and orders, and the keys that it printed still work: "
+                    "give --{1}, or another --data",
+                    data, pitside::to_string(*mode)));
+}
+
+/// Left alone, glibc raises this threshold to the largest block yet freed. Each side thread's arena then keeps what a
+/// snapshot, an archive or a burst once needed, and creeps up as aligned blocks break it into pieces.
+void give_back_large_blocks() noexcept {
+    constexpr int large = 128 << 10;
+    ::mallopt(M_MMAP_THRESHOLD, large);
+}
+
 Exit serve(const ServeFlags& options) {
     // Recovery is safe to cut short. PID 1 would ignore these signals if they had no handler.
     for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { ::_exit(0); });
     for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
+    give_back_large_blocks();
 
     const auto mode = options.practice.mode();
     venue::Config config = read_valid(options.config, mode);
     fit_connections(config, allow_all_descriptors());
     if (config.spin) warn_of_spinning_under_quota();
     const auto loop = transport::make_loop(config.loop).or_throw();
-    bool set_up = false;
     const auto open_setup = [&] {
-        set_up = true;
         if (!config.setup.empty()) return open_lines(config.setup);
         return config.shard == 0 || mode ? venue::sample_setup() : venue::sample_assets();
     };
@@ -71,6 +87,7 @@ Exit serve(const ServeFlags& options) {
         return Exit::success;
     }
 
+    warn_of_practice_data(config.data);
     Status ending;
     const auto end = [&](const Status& status) {
         ending = status;
@@ -82,8 +99,6 @@ Exit serve(const ServeFlags& options) {
     for (std::size_t shard = 1; shard < stores.size(); ++shard) hooks.further_shards.push_back(stores[shard].get());
 
     std::optional<venue::Node> node{std::in_place, *loop, config, hooks};
-    if (stores.empty() && !set_up && !config.setup.empty())
-        log::info(config.setup + " was not run: the journal is not empty");
 
     for (const int signal : {SIGTERM, SIGINT}) loop->on_signal(signal, [&] { node->stop(); });
     loop->on_signal(SIGHUP, [&] {

@@ -83,7 +83,12 @@ std::string VenueAddress::call_admin(std::string_view route, std::optional<std::
         request.headers.push_back({"Content-Type", "application/json"});
         request.body = *std::move(body);
     }
-    transport::HttpResponse response = fetch_from(choose_node(venue), venue.tls, std::move(request)).or_throw();
+    auto fetched = fetch_from(choose_node(venue), venue.tls, std::move(request));
+    if (!fetched && !url_) {
+        throw std::runtime_error{fmt::format("{}; is a venue still running on {}?", fetched.error().message,
+                                             data_.value_or(default_data()))};
+    }
+    transport::HttpResponse response = std::move(fetched).or_throw();
     if (response.status == 200) return std::move(response.body);
     if (response.status == 400) throw BadInput{message_of(response.body)};
     if (response.status == 404)

@@ -28,6 +28,7 @@ TEST(MasterSecret, RefusesADamagedFile) {
     EXPECT_FALSE(MasterSecret::from_text(""));
     EXPECT_FALSE(MasterSecret::from_text(stored.substr(0, stored.size() - 2)));
     EXPECT_FALSE(MasterSecret::from_text("pitside-secret-1 " + std::string(64, 'g')));
+    EXPECT_EQ(MasterSecret::from_text("pitside-secret-2 x").error().message, "this release knows only version 1");
 }
 
 TEST(Token, NamesItsKeyUntilItExpires) {

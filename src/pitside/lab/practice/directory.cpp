@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view notes_file = "practice";
+constexpr std::string_view notes_file = PracticeDirectory::notes_file;
 constexpr std::uint32_t notes_version = 1;
 
 std::string make_temporary_directory() {
@@ -26,7 +26,34 @@ std::string make_temporary_directory() {
     throw std::runtime_error{transport::io_error(errno, "cannot make " + path).message};
 }
 
+std::pair<PracticeMode, PracticeDirectory::Notes> read_notes(const venue::DataDirectory& data) {
+    std::string text;
+    std::getline(std::ifstream{data.path(notes_file)}, text);
+    std::uint32_t version = 0;
+    PracticeMode mode{};
+    PracticeDirectory::Notes notes;
+    std::uint32_t last_market = 0;
+    std::string trade_key;
+    std::string admin_key;
+    const Status read = script::Reader{}.read_object(notes_file, text, [&](script::Object& object) {
+        object.required("version", version).required("mode", mode).required("origin", notes.origin);
+        object.required("last_market", last_market).required("trade_key", trade_key).required("admin_key", admin_key);
+    });
+    if (version > notes_version) throw BadInput{data.path(notes_file) + " was written by a later release"};
+    if (!read) throw BadInput{fmt::format("{} is damaged: {}", data.path(notes_file), read.error().message)};
+    notes.last_market = MarketId{last_market};
+    notes.trade_key = auth::parse_api_key(trade_key).value_or(KeyId::none);
+    notes.admin_key = auth::parse_api_key(admin_key).value_or(KeyId::none);
+    return {mode, notes};
+}
+
 }  // namespace
+
+std::optional<PracticeMode> PracticeDirectory::mode_of(const venue::DataDirectory& data) {
+    std::error_code unreadable;
+    if (!fs::exists(data.path(notes_file), unreadable)) return std::nullopt;
+    return read_notes(data).first;
+}
 
 PracticeDirectory::PracticeDirectory(PracticeMode mode, const std::string& path, Timestamp now)
     : mode_{mode},
@@ -71,26 +98,12 @@ void PracticeDirectory::wipe() {
 }
 
 void PracticeDirectory::load() {
-    std::string text;
-    std::getline(std::ifstream{data_.path(notes_file)}, text);
-    std::uint32_t version = 0;
-    PracticeMode mode{};
-    std::uint32_t last_market = 0;
-    std::string trade_key;
-    std::string admin_key;
-    const Status read = script::Reader{}.read_object(notes_file, text, [&](script::Object& object) {
-        object.required("version", version).required("mode", mode).required("origin", notes_.origin);
-        object.required("last_market", last_market).required("trade_key", trade_key).required("admin_key", admin_key);
-    });
-    if (version > notes_version) throw BadInput{data_.path(notes_file) + " was written by a later release"};
-    if (!read) throw BadInput{fmt::format("{} is damaged: {}", data_.path(notes_file), read.error().message)};
+    const auto [mode, notes] = read_notes(data_);
+    notes_ = notes;
     if (mode != mode_) {
         throw BadInput{fmt::format("{} holds a {}: give the {} another --data", data_.root(), pitside::to_string(mode),
                                    pitside::to_string(mode_))};
     }
-    notes_.last_market = MarketId{last_market};
-    notes_.trade_key = auth::parse_api_key(trade_key).value_or(KeyId::none);
-    notes_.admin_key = auth::parse_api_key(admin_key).value_or(KeyId::none);
 }
 
 /// A sandbox deletes what is in its directory, so it takes only an empty one.

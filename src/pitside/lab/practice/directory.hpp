@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "pitside/base/time.hpp"
@@ -16,6 +17,8 @@ constexpr auto words_of(PracticeMode) { return std::to_array<std::string_view>({
 /// The data directory of a demo or a sandbox. A file in it says so, and neither starts on a venue that lacks that file.
 class PracticeDirectory {
 public:
+    static constexpr std::string_view notes_file = "practice";
+
     /// What that file holds.
     struct Notes {
         /// Of the first start.
@@ -27,6 +30,9 @@ public:
 
         friend bool operator==(const Notes&, const Notes&) = default;
     };
+
+    /// Nothing if it is not such a directory. Throws if the file is damaged.
+    [[nodiscard]] static std::optional<PracticeMode> mode_of(const venue::DataDirectory& data);
 
     /// With no path, it makes a temporary one. Throws if the directory is another venue's, or is in use.
     PracticeDirectory(PracticeMode mode, const std::string& path, Timestamp now);

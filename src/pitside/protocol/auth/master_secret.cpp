@@ -35,6 +35,9 @@ std::string MasterSecret::to_text() const { return fmt::format("{}{}\n", file_pr
 
 Result<MasterSecret> MasterSecret::from_text(std::string_view text) {
     const Error damaged{fmt::format("expected \"{}\" and 64 hex digits", file_prefix)};
+    if (text.starts_with(file_prefix.substr(0, file_prefix.rfind('-') + 1)) && !text.starts_with(file_prefix)) {
+        return Error{"this release knows only version 1"};
+    }
     text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
     Entropy entropy{};
     if (!text.starts_with(file_prefix) || text.size() != file_prefix.size() + 2 * entropy.size()) return damaged;

@@ -36,7 +36,7 @@ Result<auth::MasterSecret> read_secret(const DataDirectory& data) {
     const auto text = read_line(data, secret_file);
     if (!text) return Error{text.error().message};
     auto secret = auth::MasterSecret::from_text(*text);
-    if (!secret) return Error{fmt::format("{} is damaged: {}", data.path(secret_file), secret.error().message)};
+    if (!secret) return Error{fmt::format("cannot use {}: {}", data.path(secret_file), secret.error().message)};
     return secret;
 }
 
