@@ -26,6 +26,7 @@ def test_run_serves_the_demo_and_run_test_passes(tmp_path):
                 assert b"<html" in page.read() and json.load(markets)["symbols"]
         finally:
             demo.kill()
+        demo.communicate(timeout=30)  # the pipe stays open while the demo lives
 
     groups = os.environ.get("PITSIDE_BARE_GROUPS", "")
     assert " passed, 0 failed" in root.run(f"set -o pipefail; cd pitside; ./run test {groups} 2>&1 | tee ~/test.log")

@@ -64,8 +64,10 @@ class BareRoot:
     def command(self, script):
         alone = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "sh", "-ec", PIVOT, self.path]
         environment = self.environment | {"HOME": "/home/newcomer", "PATH": "/usr/local/bin:/usr/bin:/bin"}
-        as_user = ["setpriv", "--reuid=newcomer", "--regid=newcomer", "--init-groups", "env", "--ignore-environment"]
-        return [*alone, *as_user, *map("=".join, environment.items()), "bash", "-ec", f"cd; {script}"]
+        # A change of user clears the signal that --kill-child relies on.
+        as_user = ["setpriv", "--reuid=newcomer", "--regid=newcomer", "--init-groups", "--pdeathsig=keep"]
+        clean = ["env", "--ignore-environment", *map("=".join, environment.items())]
+        return [*alone, *as_user, *clean, "bash", "-ec", f"cd; {script}"]
 
     def run(self, script):
         return run(*self.command(script), stdin=subprocess.DEVNULL)
