@@ -154,7 +154,7 @@ private:
         mid_of_answer_ = answer.mid;
         trader_.on_report(answer.report);
     }
-    void deliver(const FundingDue& due) { trader_.on_funding(due.instrument, due.rate, due.price); }
+    void deliver(const FundingDue& due) { trader_.on_funding_rate(due.instrument, due.rate, due.price); }
 
     void arrive(const trader::Request& request) {
         if (request.places()) {

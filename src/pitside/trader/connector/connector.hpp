@@ -49,8 +49,12 @@ public:
     /// From now on `reports` hears of the orders that have such ids. It must last until `close`.
     virtual void start(ClientIds ids, ReportSink& reports) = 0;
 
-    /// `reports` hears of them, unless the venue is out of reach.
+    /// Unless the venue is out of reach, `reports` hears `on_balances` if a spot market is traded, and `on_positions`
+    /// if a contract is.
     virtual void ask_for_balances() = 0;
+
+    /// `reports` hears again of the funding payments after that time, oldest first, if the venue keeps them.
+    virtual void ask_for_funding(Timestamp /*after*/) {}
 
     /// Takes leave of the venue, turning the loop for a moment if that is needed.
     virtual void close() = 0;

@@ -13,6 +13,9 @@ namespace pitside::trader {
 /// An instrument's place in its run, from 0: those that are traded, then those that are only watched.
 using InstrumentId = std::uint32_t;
 
+/// One account at one venue, by its place in the run, from 0.
+using VenueId = std::uint32_t;
+
 /// A tick or a lot: positive, below 10^19, and with at most 18 decimals.
 class Increment {
 public:
@@ -57,6 +60,11 @@ struct Instrument {
     InstrumentKind kind{};
     Increment multiplier;
     FeeSchedule fees;
+    /// False if its connector cannot place a stop order, which is then refused.
+    bool takes_stops = true;
+    VenueId venue = 0;
+
+    [[nodiscard]] bool is_contract() const noexcept { return kind != InstrumentKind::spot; }
 
     /// What profit and fees are counted in.
     [[nodiscard]] const std::string& settlement_asset() const noexcept {

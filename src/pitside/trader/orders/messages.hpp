@@ -5,7 +5,7 @@
 
 #include "pitside/base/function_ref.hpp"
 #include "pitside/model/ids.hpp"
-#include "pitside/trader/orders/order.hpp"
+#include "pitside/trader/orders/margin.hpp"
 
 // What passes between the trader and a venue, whichever its protocol and whether or not it is simulated.
 namespace pitside::trader {
@@ -101,8 +101,14 @@ public:
     virtual void on_disconnected() = 0;
     virtual void on_report(const Report& report) = 0;
 
-    /// All of the account's: an asset that is left out has none.
+    /// All of the account's spot balances: an asset that is left out has none.
     virtual void on_balances(std::span<const ReportedBalance> balances) = 0;
+
+    /// All of the account's positions in the traded contracts, of which one that is left out is flat, and its wallets.
+    virtual void on_positions(std::span<const AccountPosition> /*positions*/,
+                              std::span<const MarginBalance> /*wallets*/) {}
+    virtual void on_funding(const FundingPayment& /*payment*/) {}
+    virtual void on_forced_close(const ForcedClose& /*close*/) {}
 
 protected:
     ~ReportSink() = default;

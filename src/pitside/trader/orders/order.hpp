@@ -11,15 +11,25 @@ namespace pitside::trader {
 /// The trader's own rising number for an order. It is never used twice, not even after a restart.
 enum class OrderId : std::uint64_t { none };
 
-/// Every order has a price, as the limits need one: to take what is there, send an `ioc` order.
 struct NewOrder {
     InstrumentId instrument = 0;
     Side side{};
+    /// A market order's is not sent. The trader sets it, as the price at which the limits count the order.
     Ticks price;
     Lots qty;
-    /// `gtc`, `ioc` or `fok`.
+    /// `gtc`, `ioc` or `fok`. The trader makes a market order's `ioc`.
     TimeInForce tif{};
     bool post_only = false;
+    OrderType type{};
+    /// For a contract: the venue lets it only shrink the account's position.
+    bool reduce_only = false;
+    /// `mark` is for a contract.
+    TriggerBy trigger_by{};
+    /// If not zero, the order waits at the venue until the price rises to this for a buy, or falls to it for a sell.
+    Ticks stop_price;
+
+    /// Whether it may stay open at the venue.
+    [[nodiscard]] bool rests() const noexcept { return tif == TimeInForce::gtc || stop_price; }
 };
 
 enum class OrderState : std::uint8_t {
@@ -67,7 +77,11 @@ struct Commission {
     Symbol other;
 };
 
-/// A trade of one of our orders.
+enum class FillCause : std::uint8_t { order, liquidation, deleveraging };
+
+constexpr auto words_of(FillCause) { return std::to_array<std::string_view>({"order", "liquidation", "deleveraging"}); }
+
+/// A trade of one of our orders; or with no order, a strategy's share of a position that the venue closed.
 struct OwnFill {
     OrderId order{};
     InstrumentId instrument = 0;
@@ -80,6 +94,7 @@ struct OwnFill {
     /// By the venue's clock.
     Timestamp time{};
     Commission commission;
+    FillCause cause{};
 
     /// Sets `commission` and `fee`, once the price is set. `other_price` is that of a third asset, in the quote asset.
     void charge(const Commission& taken, const Instrument& terms, double other_price = 0) noexcept {

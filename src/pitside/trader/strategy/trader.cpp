@@ -238,7 +238,7 @@ void Trader::on_trade(const MarketTrade& trade) {
     handle([&] { call_all([&](Strategy& strategy, Desk& desk) { strategy.on_trade(desk, trade); }); });
 }
 
-void Trader::on_funding(InstrumentId instrument, double rate, double price) {
+void Trader::on_funding_rate(InstrumentId instrument, double rate, double price) {
     handle([&] { orders_.pay_funding(instrument, rate, price); });
 }
 

@@ -55,7 +55,7 @@ public:
     void on_trade(const MarketTrade& trade);
 
     /// Longs pay shorts that share of their position's value at that price.
-    void on_funding(InstrumentId instrument, double rate, double price);
+    void on_funding_rate(InstrumentId instrument, double rate, double price);
 
     /// For a run whose markets differ in that. Before its first book.
     void show_own_orders(InstrumentId instrument) { books_[instrument] = {instrument, instruments_[instrument], true}; }
