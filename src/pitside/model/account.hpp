@@ -20,8 +20,27 @@ struct Account {
     std::optional<Rate> maker_fee;
     std::optional<Rate> taker_fee;
     PositionMode position_mode{};
+    Symbol fee_tier;
+    bool closed = false;
 
-    PITSIDE_FIELDS(id, name, frozen, max_open_orders, maker_fee, taker_fee, position_mode)
+    PITSIDE_FIELDS(id, name, frozen, max_open_orders, maker_fee, taker_fee, position_mode, fee_tier, closed)
+};
+
+/// The rates of a tier, in one market or with `none` in all; or those of an account in one market.
+struct FeeRule {
+    Symbol tier;
+    AccountId account{};
+    MarketId market{};
+    std::optional<Rate> maker_fee;
+    std::optional<Rate> taker_fee;
+
+    PITSIDE_FIELDS(tier, account, market, maker_fee, taker_fee)
+};
+
+/// What one account pays in one market.
+struct FeeRates {
+    Rate maker;
+    Rate taker;
 };
 
 struct Balance {
@@ -42,8 +61,20 @@ struct Key {
     Rights rights{};
     Timestamp created{};
     PublicKey public_key;
+    /// Of the master secret that was in force when it was made.
+    std::uint32_t generation = 0;
 
-    PITSIDE_FIELDS(id, account, rights, created, public_key)
+    PITSIDE_FIELDS(id, account, rights, created, public_key, generation)
+};
+
+/// Which master secrets work. The first that a venue has is generation 0.
+struct SecretState {
+    std::uint32_t generation = 0;
+    /// An earlier one, which is to be retired at `previous_until`.
+    std::optional<std::uint32_t> previous;
+    Timestamp previous_until{};
+
+    PITSIDE_FIELDS(generation, previous, previous_until)
 };
 
 /// A stream of numbered requests, each applied exactly once.

@@ -13,6 +13,7 @@ void Catalog::follow(const Event& event) {
                    Ignore<Rejected, Accepted, Amended, Triggered, Decremented, Closed, Trade, BookUpdate, FundsMoved,
                           KeyAdded, KeyRevoked>{},
                    IgnorePerpetuals{},
+                   IgnoreOperations{},
                },
                event);
 }

@@ -8,6 +8,7 @@
 #include "pitside/model/fields.hpp"
 #include "pitside/model/filters.hpp"
 #include "pitside/model/ids.hpp"
+#include "pitside/model/past.hpp"
 #include "pitside/model/perpetual.hpp"
 #include "pitside/model/reason.hpp"
 #include "pitside/model/terms.hpp"
@@ -140,13 +141,27 @@ struct MarketSettings {
     std::optional<Decimal> liquidation_fee;
     std::optional<std::uint32_t> funding_interval;
     std::optional<std::uint32_t> index_timeout;
+    // Multiples of the tick and the lot.
+    std::optional<Decimal> price_step;
+    std::optional<Decimal> qty_step;
+    // For spot. A call ends at a time, or so many seconds from now; with zero, when an operator says.
+    std::optional<Timestamp> auction_ends_at;
+    std::optional<std::uint32_t> auction_ends_in;
+    std::optional<Decimal> volatility_limit;
+    std::optional<std::uint32_t> volatility_window;
+    std::optional<std::uint32_t> volatility_call;
 
     [[nodiscard]] bool is_for_perpetual() const noexcept {
         return liquidation_fee || funding_interval || index_timeout;
     }
+    [[nodiscard]] bool is_for_auctions() const noexcept {
+        return state == MarketState::auction || auction_ends_at || auction_ends_in || volatility_limit ||
+               volatility_window || volatility_call;
+    }
 
     PITSIDE_FIELDS(maker_fee, taker_fee, state, min_qty, max_qty, min_notional, max_notional, price_band,
-                   max_open_orders, liquidation_fee, funding_interval, index_timeout)
+                   max_open_orders, liquidation_fee, funding_interval, index_timeout, price_step, qty_step,
+                   auction_ends_at, auction_ends_in, volatility_limit, volatility_window, volatility_call)
 };
 
 /// A `MarginTier`, as an operator gives it.
@@ -171,15 +186,17 @@ struct AddMarket {
     MarketKind kind{};
     /// For a perpetual. With none, it has one with no end.
     InlineList<TierTerms, max_tiers> tiers;
+    Why why;
 
-    PITSIDE_FIELDS(market, base, quote, tick, lot, settings, kind, tiers)
+    PITSIDE_FIELDS(market, base, quote, tick, lot, settings, kind, tiers, why)
 };
 
 struct SetMarket {
     Symbol market;
     MarketSettings settings;
+    Why why;
 
-    PITSIDE_FIELDS(market, settings)
+    PITSIDE_FIELDS(market, settings, why)
 };
 
 /// Replaces all of a market's filters, or with no market the venue's.
@@ -197,13 +214,19 @@ struct SetAccount {
     std::optional<std::uint32_t> max_open_orders;
     std::optional<Decimal> maker_fee;
     std::optional<Decimal> taker_fee;
-    /// Goes back to each market's rates.
+    /// Drops its own rates, in every market, and its tier.
     bool market_fees = false;
     /// The quote asset that `max_open_notional` is for.
     Symbol asset;
     std::optional<Decimal> max_open_notional;
+    /// An empty name is none.
+    std::optional<Symbol> fee_tier;
+    /// Only an empty account closes. That revokes its keys, and it takes no funds until it is opened again.
+    std::optional<bool> closed;
+    Why why;
 
-    PITSIDE_FIELDS(account, frozen, max_open_orders, maker_fee, taker_fee, market_fees, asset, max_open_notional)
+    PITSIDE_FIELDS(account, frozen, max_open_orders, maker_fee, taker_fee, market_fees, asset, max_open_notional,
+                   fee_tier, closed, why)
 };
 
 /// How much the shard holds, and each account's share of it. What is not given stays as it is.
@@ -233,8 +256,9 @@ struct Deposit {
     Symbol asset;
     Decimal amount;
     Name reference;
+    Why why;
 
-    PITSIDE_FIELDS(account, asset, amount, reference)
+    PITSIDE_FIELDS(account, asset, amount, reference, why)
 };
 
 struct Withdraw {
@@ -242,8 +266,9 @@ struct Withdraw {
     Symbol asset;
     Decimal amount;
     Name reference;
+    Why why;
 
-    PITSIDE_FIELDS(account, asset, amount, reference)
+    PITSIDE_FIELDS(account, asset, amount, reference, why)
 };
 
 /// Opens the account if it is new.
@@ -258,8 +283,9 @@ struct AddKey {
 
 struct RevokeKey {
     KeyId key{};
+    Why why;
 
-    PITSIDE_FIELDS(key)
+    PITSIDE_FIELDS(key, why)
 };
 
 /// The session's id is this command's sequence number. In a cluster, this and the next three come in the session of a
@@ -434,13 +460,112 @@ struct FlagStaleMark {
     PITSIDE_FIELDS(market)
 };
 
+/// Replaces the rates of a tier, in one market or in all, or of an account in one market. With neither rate, it removes
+/// them. It makes the tier if that is new.
+struct SetFees {
+    Symbol tier;
+    Name account;
+    std::optional<Symbol> market;
+    std::optional<Decimal> maker_fee;
+    std::optional<Decimal> taker_fee;
+    Why why;
+
+    PITSIDE_FIELDS(tier, account, market, maker_fee, taker_fee, why)
+};
+
+/// Cancels every account's orders in the market.
+struct CancelMarket {
+    Symbol market;
+    Why why;
+
+    PITSIDE_FIELDS(market, why)
+};
+
+/// Ends a market for good, and cancels its orders.
+struct Delist {
+    Symbol market;
+    /// For a perpetual: what its positions are closed at.
+    std::optional<Decimal> price;
+    Why why;
+
+    PITSIDE_FIELDS(market, price, why)
+};
+
+/// A change of one free spot balance.
+struct AdjustmentPart {
+    AccountId account{};
+    AssetId asset{};
+    Units amount;
+
+    friend bool operator==(const AdjustmentPart&, const AdjustmentPart&) = default;
+
+    PITSIDE_FIELDS(account, asset, amount)
+};
+
+constexpr std::size_t max_adjustment_parts = 16;
+
+/// Changes all of the balances or none. Each asset's parts add up to zero. Sent again with the same `reference`, it
+/// moves nothing.
+struct Adjust {
+    InlineList<AdjustmentPart, max_adjustment_parts> parts;
+    Name reference;
+    Why why;
+
+    PITSIDE_FIELDS(parts, reference, why)
+};
+
+/// Takes back all that a spot trade moved, or nothing. The core keeps no trades, so a node fills this in from history.
+struct BustTrade {
+    PastTrade trade;
+    /// The latest trade before it that is not busted, or zero. If the core needs it, and finds that it is another, it
+    /// answers `condition_unmet`.
+    std::uint64_t previous = 0;
+    /// Zero if history no longer has it.
+    Ticks previous_price;
+    Why why;
+
+    PITSIDE_FIELDS(trade, previous, previous_price, why)
+};
+
+/// Puts a new master secret in force. The one before it works for `overlap` more seconds, and any before that is
+/// retired.
+struct ChangeSecret {
+    /// Above the one in force.
+    std::uint32_t generation = 0;
+    std::uint32_t overlap = 0;
+    Why why;
+
+    PITSIDE_FIELDS(generation, overlap, why)
+};
+
+/// The earlier master secret stops working, and the keys whose secrets come from it are revoked.
+struct RetireSecret {
+    /// Where given, it is `already_applied` unless this one is in force, so that it cannot cut a later overlap short.
+    std::uint32_t generation = 0;
+    Why why;
+
+    PITSIDE_FIELDS(generation, why)
+};
+
 /// An action's place in this list is its stored and sent type: add new ones at the end. Those that place,
 /// cancel or amend one order need no allocation.
 using Action = SmallVariant<sizeof(PlaceOrder), Tick, PlaceOrder, CancelOrder, AmendOrder, CancelAll, ReplaceOrder,
                             PlacePair, AddAsset, AddMarket, SetMarket, SetAccount, SetCapacity, Deposit, Withdraw,
                             AddKey, RevokeKey, OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules,
                             ResumeSession, SendFunds, ReceiveFunds, SettleFunds, PlaceList, SetFilters, TransferFunds,
-                            SetMargin, SetPositionMode, MoveMargin, SetMark, SettleFunding, PostIndex, FlagStaleMark>;
+                            SetMargin, SetPositionMode, MoveMargin, SetMark, SettleFunding, PostIndex, FlagStaleMark,
+                            SetFees, CancelMarket, Delist, Adjust, BustTrade, ChangeSecret, RetireSecret>;
+
+/// Null if its kind has none.
+[[nodiscard]] inline const Why* why_of(const Action& action) noexcept {
+    return action.visit([](const auto& command) -> const Why* {
+        if constexpr (requires { command.why; }) {
+            return &command.why;
+        } else {
+            return nullptr;
+        }
+    });
+}
 
 /// Who asked.
 struct Origin {

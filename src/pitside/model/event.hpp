@@ -6,6 +6,7 @@
 #include "pitside/model/account.hpp"
 #include "pitside/model/market.hpp"
 #include "pitside/model/order.hpp"
+#include "pitside/model/past.hpp"
 #include "pitside/model/perpetual.hpp"
 #include "pitside/model/reason.hpp"
 
@@ -95,16 +96,22 @@ struct Rejected {
     PITSIDE_FIELDS(reason)
 };
 
-/// A deposit, or with a negative amount a withdrawal, and the balance after it. Each end of a transfer between shards
-/// is one too.
+/// An `external` movement is a deposit or a withdrawal, or one end of a transfer between shards. The values are sent:
+/// add new ones at the end.
+enum class FundsCause : std::uint8_t { external, adjustment, bust };
+
+constexpr auto words_of(FundsCause) { return std::to_array<std::string_view>({"external", "adjustment", "bust"}); }
+
+/// A change of a free spot balance that no order made, and the balance after it.
 struct FundsMoved {
     std::uint64_t account_seq = 0;
     Units amount;
     Timestamp time{};
     Name reference;
     Balance balance;
+    FundsCause cause{};
 
-    PITSIDE_FIELDS(account_seq, amount, time, reference, balance)
+    PITSIDE_FIELDS(account_seq, amount, time, reference, balance, cause)
 };
 
 struct AssetAdded {
@@ -219,13 +226,58 @@ struct Deleveraged {
     PITSIDE_FIELDS(account_seq, account, market, position_side, price, qty)
 };
 
+/// A call's indication has changed, or the call has ended and will trade so.
+struct IndicationChanged {
+    Indication indication;
+    Timestamp time{};
+
+    PITSIDE_FIELDS(indication, time)
+};
+
+/// A `FundsMoved` follows for each balance that goes back. The two orders stay as they are.
+struct TradeBusted {
+    // The `account_seq` of each side.
+    std::uint64_t maker_seq = 0;
+    std::uint64_t taker_seq = 0;
+    PastTrade trade;
+    /// The market's, afterwards. Zero if no trade stands.
+    Ticks last_price;
+    Timestamp time{};
+
+    PITSIDE_FIELDS(maker_seq, taker_seq, trade, last_price, time)
+};
+
+/// With neither rate, the rule was removed.
+struct FeesChanged {
+    FeeRule rule;
+
+    PITSIDE_FIELDS(rule)
+};
+
+/// This much of a position was closed, with no fee, as its market was delisted. A `PositionChanged` follows.
+struct PositionSettled {
+    std::uint64_t account_seq = 0;
+    AccountId account{};
+    MarketId market{};
+    PositionSide position_side{};
+    /// That closes it.
+    Side side{};
+    Ticks price;
+    Lots qty;
+
+    PITSIDE_FIELDS(account_seq, account, market, position_side, side, price, qty)
+};
+
 /// An event's place in this list is its sent type: add new ones at the end.
 using Event = std::variant<Rejected, Accepted, Amended, Triggered, Closed, Trade, BookUpdate, FundsMoved, AssetAdded,
                            MarketChanged, AccountChanged, KeyAdded, KeyRevoked, Decremented, TierAdded, MarkChanged,
-                           FundingSettled, FundsTransferred, MarginChanged, PositionChanged, Liquidated, Deleveraged>;
+                           FundingSettled, FundsTransferred, MarginChanged, PositionChanged, Liquidated, Deleveraged,
+                           IndicationChanged, TradeBusted, FeesChanged, PositionSettled>;
 
 /// For a visitor that has no use for perpetuals.
 using IgnorePerpetuals = Ignore<TierAdded, MarkChanged, FundingSettled, FundsTransferred, MarginChanged,
-                                PositionChanged, Liquidated, Deleveraged>;
+                                PositionChanged, Liquidated, Deleveraged, PositionSettled>;
+/// For one that has none for auctions, busts or fee rules.
+using IgnoreOperations = Ignore<IndicationChanged, TradeBusted, FeesChanged>;
 
 }  // namespace pitside

@@ -44,6 +44,8 @@ using Symbol = InlineString<31>;
 /// The name of an account, or a deposit's reference: UTF-8 with no control characters.
 using Name = InlineString<63>;
 
+/// Why an operator gave a command, for history: UTF-8 with no control characters.
+using Why = InlineString<160>;
 /// The 32 bytes of an Ed25519 public key. Empty for an API key that signs with a secret.
 using PublicKey = InlineString<32>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pitside/base/time.hpp"
 #include "pitside/model/amounts.hpp"
 #include "pitside/model/fields.hpp"
 #include "pitside/model/ids.hpp"
@@ -37,7 +38,7 @@ struct Market {
     std::uint32_t max_open_orders = 0;
 
     MarketKind kind{};
-    // The rest is for a perpetual. It has no base asset, only a name for what is traded, and its band is about the
+    // For a perpetual. It has no base asset, only a name for what is traded, and its band is about the
     // mark.
     Symbol base_name;
     Rate liquidation_fee;
@@ -46,6 +47,19 @@ struct Market {
     /// After how many seconds without a new index price the mark is stale.
     std::uint32_t index_timeout = 0;
 
+    // What a new order's prices and quantities are multiples of. Zero is the tick, and the lot.
+    Ticks price_step;
+    Lots qty_step;
+
+    // For spot.
+    /// Of the call that it is in. Zero is when an operator says.
+    Timestamp auction_ends_at{};
+    /// A trade may be this far from each price of the last `volatility_window` seconds. In place of one that is further
+    /// the market goes into a call, for `volatility_call` seconds.
+    Rate volatility_limit;
+    std::uint32_t volatility_window = 0;
+    std::uint32_t volatility_call = 0;
+
     [[nodiscard]] bool is_perpetual() const noexcept { return kind == MarketKind::perpetual; }
 
     /// What stands in for a perpetual's base asset: a name, and the lot's decimals.
@@ -53,7 +67,21 @@ struct Market {
 
     PITSIDE_FIELDS(id, name, base, quote, tick, lot, maker_fee, taker_fee, state, min_qty, max_qty, min_notional,
                    max_notional, price_band, max_open_orders, kind, base_name, liquidation_fee, funding_interval,
-                   index_timeout)
+                   index_timeout, price_step, qty_step, auction_ends_at, volatility_limit, volatility_window,
+                   volatility_call)
+};
+
+/// What a call would trade if it ended now. All is zero while no orders meet.
+struct Indication {
+    MarketId market{};
+    Ticks price;
+    Lots qty;
+    /// What would be left of the buys at that price, or if it is negative of the sells.
+    Lots imbalance;
+
+    friend bool operator==(const Indication&, const Indication&) = default;
+
+    PITSIDE_FIELDS(market, price, qty, imbalance)
 };
 
 /// The quantity shown at one price.

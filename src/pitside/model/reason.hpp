@@ -56,7 +56,14 @@ namespace pitside {
     X(insufficient_margin) \
     X(leverage_cap)        \
     X(in_use)              \
-    X(no_position)
+    X(no_position)         \
+    X(in_auction)          \
+    X(uncrossing)          \
+    X(delisted)            \
+    X(account_closed)      \
+    X(unknown_tier)        \
+    X(unknown_trade)       \
+    X(unbalanced)
 
 #define PITSIDE_ENUMERATOR(name) name,
 #define PITSIDE_WORD(name) #name,

@@ -16,7 +16,7 @@ enum class TimeInForce : std::uint8_t { gtc, ioc, fok, gtd };
 enum class SelfTradeMode : std::uint8_t { expire_maker, expire_taker, expire_both, decrement, none };
 enum class Trigger : std::uint8_t { by_side, at_or_above, at_or_below };
 enum class CloseReason : std::uint8_t { filled, canceled, expired, self_trade };
-enum class MarketState : std::uint8_t { trading, cancel_only, halted };
+enum class MarketState : std::uint8_t { trading, cancel_only, halted, auction, delisted };
 enum class Filled : std::uint8_t { any, not_at_all, in_part };
 
 /// Each of the first three includes the ones before it. `index` may read, and post index prices.
@@ -43,7 +43,9 @@ constexpr auto words_of(Trigger) { return std::to_array<std::string_view>({"by_s
 constexpr auto words_of(CloseReason) {
     return std::to_array<std::string_view>({"filled", "canceled", "expired", "self_trade"});
 }
-constexpr auto words_of(MarketState) { return std::to_array<std::string_view>({"trading", "cancel_only", "halted"}); }
+constexpr auto words_of(MarketState) {
+    return std::to_array<std::string_view>({"trading", "cancel_only", "halted", "auction", "delisted"});
+}
 constexpr auto words_of(Filled) { return std::to_array<std::string_view>({"any", "not_at_all", "in_part"}); }
 constexpr auto words_of(Rights) { return std::to_array<std::string_view>({"read", "trade", "admin", "index"}); }
 constexpr auto words_of(MarketKind) { return std::to_array<std::string_view>({"spot", "perpetual"}); }

@@ -91,6 +91,7 @@ private:
             Ignore<venue::OrderAccepted, BookUpdate, Rejected, FundsMoved, AssetAdded, AccountChanged, KeyAdded,
                    KeyRevoked>{},
             IgnorePerpetuals{},
+            IgnoreOperations{},
         });
     }
 

@@ -73,6 +73,17 @@ const char* help_for(std::string_view op, std::string_view field) {
         {"accounts", "The most accounts"},
         {"amount", "A positive decimal"},
         {"asset", "The asset's name"},
+        {"auction_ends_at", "When its call ends, in nanoseconds since 1970"},
+        {"auction_ends_in", "In how many seconds its call ends; 0 is when the status is set to trading (default)"},
+        {"closed", "false opens a closed account again"},
+        {"fee_tier", "The tier whose rates it pays; empty is none"},
+        {"price_step", "What new orders' prices are multiples of; itself a multiple of the tick"},
+        {"qty_step", "What new orders' quantities are multiples of; itself a multiple of the lot"},
+        {"tier", "The fee tier's name; a new one is made"},
+        {"volatility_call", "The seconds of a call that the volatility limit begins (default: 120)"},
+        {"volatility_limit", "A move within the window, as a fraction, past which a call begins; 0 is no limit"},
+        {"volatility_window", "The seconds in which that move counts (default: 60)"},
+        {"why", "The reason, which history keeps with your key"},
         {"base", "The asset that is bought and sold"},
         {"cancel_slice", "The most orders that one command cancels before others get a turn; 0 is no limit"},
         {"decimals", "How finely it divides: 0 to 18"},
@@ -92,7 +103,7 @@ const char* help_for(std::string_view op, std::string_view field) {
         {"lot", "The step of quantities"},
         {"maker_fee", "A fraction of what the maker receives; negative for a rebate"},
         {"market", "The market's name"},
-        {"market_fees", "true goes back to each market's rates"},
+        {"market_fees", "true drops its own rates and its tier"},
         {"markets", "The most markets"},
         {"max_notional", "The greatest value of an order, in the quote asset; 0 is no limit"},
         {"max_open_notional", "The greatest value of its open orders, in --asset; 0 is no limit"},
@@ -108,7 +119,7 @@ const char* help_for(std::string_view op, std::string_view field) {
         {"search_rate",
          "The prices a second that an account's failing fok and market orders may search; 0 is no limit"},
         {"sessions", "The most sessions"},
-        {"status", "trading, cancel_only or halted"},
+        {"status", "trading, cancel_only, halted or auction"},
         {"taker_fee", "A fraction of what the taker receives"},
         {"tick", "The step of prices"},
     };
@@ -117,6 +128,8 @@ const char* help_for(std::string_view op, std::string_view field) {
     if (op == "set_account" && field == "asset") return "The quote asset that --max-open-notional is for";
     if (op == "set_account" && field == "max_open_orders")
         return "The most that it may have open; 0 is the venue's share";
+    if (op == "delist" && field == "price") return "For a perpetual: what its positions are closed at";
+    if (op == "set_fees" && field == "market") return "Only in this market";
     if (op == "set_position_mode" && field == "mode") return "one_way or hedge";
     if (op == "move_margin" && field == "amount") return "What to add; negative to take";
     return by_field.at(field);
@@ -149,7 +162,7 @@ std::string post(std::string_view route, const AdminFlags& given) {
     json.begin_object();
     for (const auto& [field, value] : given.fields) {
         if (!value) continue;
-        if (field != "tiers") {
+        if (field != "tiers" && field != "parts") {
             json.field(field, *value);
         } else if (const auto tiers = JsonDocument::parse(*value)) {
             json.key(field).literal(*value);
@@ -169,7 +182,7 @@ void declare_op(CommandLine& admin, std::string_view name, const std::string& ex
     CommandLine command = admin.subcommand(dashed(op.name), std::string{op.summary},
                                            fmt::format("pitside admin {} {}", dashed(op.name), example_arguments));
     for (const script::Field& field : op.fields()) {
-        if (field.required) {
+        if (field.required && field.name != "why") {
             command.argument(capitals(field.name), &options->fields[field.name], help_for(op.name, field.name));
         } else {
             command.option("--" + dashed(field.name), "VALUE", &options->fields[field.name],
@@ -201,6 +214,35 @@ void declare_transfer(CommandLine& admin) {
         if (report["status"].text() != "returned") return answer;
         if (given.json) print_answer(answer, true);
         throw std::runtime_error{message_of(answer)};
+    });
+}
+
+std::string parts_of(std::span<const std::string> words) {
+    constexpr std::array fields{"account", "asset", "amount"};
+    if (words.size() % fields.size() != 0) throw BadInput{"each part is three words: ACCOUNT ASSET AMOUNT"};
+    std::string parts;
+    JsonWriter json{parts};
+    json.begin_array();
+    for (auto word = words.begin(); word != words.end(); json.end_object()) {
+        json.begin_object();
+        for (const char* const field : fields) json.field(field, *word++);
+    }
+    json.end_array();
+    return parts;
+}
+
+void declare_adjust(CommandLine& admin) {
+    const auto options = std::make_shared<AdminFlags>();
+    const auto words = std::make_shared<std::vector<std::string>>();
+    CommandLine command = admin.subcommand("adjust", std::string{(*script::find_op("adjust"))->summary},
+                                           "pitside admin adjust fees USD -12.5 buyer USD 12.5 --why 'fee refund'");
+    command.argument("PARTS", words.get(), "ACCOUNT ASSET AMOUNT for each; an asset's amounts add up to zero");
+    for (const std::string_view field : {"reference", "why"})
+        command.option("--" + dashed(field), "VALUE", &options->fields[field], help_for("adjust", field));
+    command.option("--shard", "N", &options->shard, "Through a front: the shard");
+    finish(command, options, [words, &given = *options] {
+        given.fields["parts"] = parts_of(*words);
+        return post("adjust", given);
     });
 }
 
@@ -299,11 +341,16 @@ void declare_admin(CommandLine root) {
     declare_op(admin, "asset", "SOL 8");
     declare_op(admin, "market", "SOLUSD SOL USD 0.01 0.001 --taker-fee 0.001");
     declare_op(admin, "set_market", "BTCUSD --max-qty 5 --price-band 0.1 --status trading");
+    declare_op(admin, "cancel_market", "BTCUSD --why 'stale quotes after the outage'");
+    declare_op(admin, "delist", "BTCUSD-PERP --price 61000 --why 'too little trading'");
     declare_op(admin, "set_filters", "--market BTCUSD --min-notional 5 --max-stops 5");
     declare_op(admin, "set_account", "buyer --frozen true");
+    declare_op(admin, "close_account", "buyer --why 'asked for by its owner'");
+    declare_op(admin, "set_fees", "--tier vip --maker-fee 0 --taker-fee 0.0004");
     declare_op(admin, "set_capacity", "--orders 1000000");
     declare_op(admin, "deposit", "buyer USD 1000 --reference wire-17");
     declare_op(admin, "withdraw", "buyer USD 250 --reference payout-4");
+    declare_adjust(admin);
     declare_transfer(admin);
     declare_op(admin, "cancel", "buyer b1");
     declare_op(admin, "cancel_all", "buyer --market BTCUSD");
@@ -318,6 +365,8 @@ void declare_admin(CommandLine root) {
 
     declare_listing(admin, {"assets", "List the assets"});
     declare_listing(admin, {"markets", "List the markets, with their fees and limits", {"market"}});
+    declare_listing(admin, {"auctions", "List the markets that are in a call, with what each would trade", {"market"}});
+    declare_listing(admin, {"fees", "List the fee tiers' rates, and accounts' rates by market", {"account", "market"}});
     declare_listing(admin, {"accounts", "List the accounts, with their fees and limits", {"account"}});
     declare_listing(admin, {"balances", "List the balances that are not zero", {"account"}});
     declare_listing(admin, {"orders", "List the open orders", {"account", "market"}});

@@ -13,12 +13,13 @@ namespace {
 
 /// In the order of `Action`, and in the order script's words where it has them.
 constexpr auto op_names = std::to_array<std::string_view>(
-    {"time",          "order",      "cancel",      "amend",          "cancel_all",   "replace",
-     "oco",           "asset",      "market",      "set_market",     "set_account",  "set_capacity",
-     "deposit",       "withdraw",   "add_key",     "revoke_key",     "open_session", "disconnect_session",
-     "close_session", "checkpoint", "raise_rules", "resume_session", "send_funds",   "receive_funds",
-     "settle_funds",  "list",       "set_filters", "transfer",       "set_margin",   "set_position_mode",
-     "move_margin",   "mark",       "funding",     "index",          "stale_mark"});
+    {"time",          "order",      "cancel",      "amend",          "cancel_all",    "replace",
+     "oco",           "asset",      "market",      "set_market",     "set_account",   "set_capacity",
+     "deposit",       "withdraw",   "add_key",     "revoke_key",     "open_session",  "disconnect_session",
+     "close_session", "checkpoint", "raise_rules", "resume_session", "send_funds",    "receive_funds",
+     "settle_funds",  "list",       "set_filters", "transfer",       "set_margin",    "set_position_mode",
+     "move_margin",   "mark",       "funding",     "index",          "stale_mark",    "set_fees",
+     "cancel_market", "delist",     "adjust",      "bust",           "change_secret", "retire_secret"});
 static_assert(op_names.size() == Action::kind_count);
 
 /// A refused name may be any bytes at all, so all but plain ASCII is written as `\xNN`.

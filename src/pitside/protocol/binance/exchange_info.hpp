@@ -11,7 +11,8 @@
 
 namespace pitside::binance {
 
-inline constexpr auto status_words = std::to_array<std::string_view>({"TRADING", "BREAK", "HALT"});
+inline constexpr auto status_words =
+    std::to_array<std::string_view>({"TRADING", "BREAK", "HALT", "AUCTION_MATCH", "BREAK"});
 
 [[nodiscard]] constexpr std::string_view status_of(const Market& market) noexcept {
     return status_words[static_cast<std::size_t>(market.state)];

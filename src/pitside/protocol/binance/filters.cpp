@@ -166,13 +166,13 @@ void tighten_most(std::uint32_t& most, std::uint32_t other) noexcept {
 Filters with_own_limits(const Listing& listing, const Filters* given) noexcept {
     const Market& market = listing.market;
     Filters all = given != nullptr ? *given : Filters{.min_notional_for_market = true, .max_notional_for_market = true};
-    tighten_least(all.min_price, market.tick);
-    tighten_least(all.min_qty, listing.decimal(std::max(market.min_qty, Lots{1})));
+    tighten_least(all.min_price, listing.price_step());
+    tighten_least(all.min_qty, listing.decimal(std::max({market.min_qty, market.qty_step, Lots{1}})));
     tighten_most(all.max_qty, listing.decimal(market.max_qty));
     if (!is_set(all.min_market_qty) && !is_set(all.max_market_qty) && !is_set(all.market_step)) {
         all.min_market_qty = all.min_qty;
         all.max_market_qty = all.max_qty;
-        all.market_step = market.lot;
+        all.market_step = listing.qty_step();
     }
     all.min_notional_for_market |= tighten_least(all.min_notional, {market.min_notional.count, listing.quote.decimals});
     all.max_notional_for_market |= tighten_most(all.max_notional, {market.max_notional.count, listing.quote.decimals});
@@ -283,9 +283,9 @@ void write_market_filters(JsonWriter& json, const Listing& listing, const Filter
     const Filters all = with_own_limits(listing, filters);
     json.begin_array();
     begin_filter(json, "PRICE_FILTER").field("minPrice", padded(all.min_price));
-    json.field("maxPrice", bound_text(all.max_price)).field("tickSize", padded(listing.market.tick)).end_object();
+    json.field("maxPrice", bound_text(all.max_price)).field("tickSize", padded(listing.price_step())).end_object();
     begin_filter(json, "LOT_SIZE").field("minQty", padded(all.min_qty)).field("maxQty", bound_text(all.max_qty));
-    json.field("stepSize", padded(listing.market.lot)).end_object();
+    json.field("stepSize", padded(listing.qty_step())).end_object();
     begin_filter(json, "MARKET_LOT_SIZE").field("minQty", padded(all.min_market_qty));
     json.field("maxQty", bound_text(all.max_market_qty)).field("stepSize", padded(all.market_step)).end_object();
     begin_filter(json, "TRAILING_DELTA").field("minTrailingAboveDelta", all.min_trailing_above);

@@ -51,6 +51,9 @@ struct Listing {
     [[nodiscard]] const Asset& asset(AssetId id) const noexcept { return id == base.id ? base : quote; }
     [[nodiscard]] Valuation valuation() const noexcept { return {market, base, quote}; }
 
+    [[nodiscard]] Decimal price_step() const noexcept { return decimal(std::max(market.price_step, Ticks{1})); }
+    [[nodiscard]] Decimal qty_step() const noexcept { return decimal(std::max(market.qty_step, Lots{1})); }
+
     [[nodiscard]] Decimal decimal(Ticks price) const noexcept { return product_of({price.count}, market.tick); }
     [[nodiscard]] Decimal decimal(Lots qty) const noexcept { return product_of({qty.count}, market.lot); }
 

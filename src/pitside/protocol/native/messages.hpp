@@ -94,8 +94,11 @@ struct Subscribe {
     bool depth = false;
     /// Of a perpetual: each `MarkChanged` and `FundingSettled`.
     bool marks = false;
+    /// Each `MarketChanged`, `IndicationChanged` and `TradeBusted`, the last with both sides left blank. In a call, it
+    /// is answered with the `Indication`.
+    bool status = false;
 
-    PITSIDE_FIELDS(market, trades, depth, marks)
+    PITSIDE_FIELDS(market, trades, depth, marks, status)
 };
 
 /// By `order`, or if that is `none` by `id`. Answered with the `Order` if it is open, and else with the newest
@@ -238,6 +241,6 @@ struct PublicTrade {
 /// What the gateway sends besides events. The place in this list gives the type: add new ones at the end.
 using Reply = std::variant<Welcome, Answer, Refusal, End, Asset, Market, Account, Balance, Order, BookSnapshot, Level,
                            PublicTrade, PastOrder, PastTrade, MarkPrice, MarginTier, InsuranceFund, FuturesWallet,
-                           PerpetualPosition, MarginSettings>;
+                           PerpetualPosition, MarginSettings, Indication>;
 
 }  // namespace pitside::native

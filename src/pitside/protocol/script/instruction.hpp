@@ -93,13 +93,26 @@ struct MoveMarginLine {
     PositionSide position_side{};
 };
 
+struct AdjustLine {
+    struct Part {
+        std::string account;
+        std::string asset;
+        Decimal amount;
+    };
+
+    std::vector<Part> parts;
+    Name reference;
+    Why why;
+};
+
 /// Only a run with no clock of its own can obey it.
 struct TimeLine {
     Timestamp now{};
 };
 
 /// An operator's line needs no catalog, and so is its `Action` already.
-using Instruction = std::variant<Action, OrderLine, AmendLine, CancelLine, CancelAllLine, ReplaceLine, PairLine,
-                                 ListLine, TransferLine, SetMarginLine, PositionModeLine, MoveMarginLine, TimeLine>;
+using Instruction =
+    std::variant<Action, OrderLine, AmendLine, CancelLine, CancelAllLine, ReplaceLine, PairLine, ListLine, TransferLine,
+                 SetMarginLine, PositionModeLine, MoveMarginLine, AdjustLine, TimeLine>;
 
 }  // namespace pitside::script

@@ -13,6 +13,22 @@
 namespace pitside::script {
 namespace {
 
+enum class Need : bool { optional, required };
+
+/// For a text that may be left out. A name that is too long is otherwise read as empty, which the core would take for
+/// none: a retry could then move funds twice.
+template <std::size_t Capacity>
+bool read_whole(Object& object, std::string_view name, InlineString<Capacity>& value, Need need = Need::optional) {
+    std::optional<std::string> text;
+    need == Need::required ? object.required(name, text) : object.optional(name, text);
+    if (!text) return false;
+    if (text->size() > Capacity)
+        object.fail(fmt::format("{} {} is longer than {} bytes", name, quote(*text), Capacity));
+    if (text->empty() && need == Need::required) object.fail(fmt::format("{} is empty", name));
+    value = InlineString<Capacity>{*text};
+    return true;
+}
+
 Instruction read_asset(Object& object) {
     AddAsset add;
     Decimal decimals;
@@ -35,7 +51,14 @@ void read_settings(Object& object, MarketSettings& settings) {
         .optional("max_open_orders", settings.max_open_orders)
         .optional("liquidation_fee", settings.liquidation_fee)
         .optional("funding_interval", settings.funding_interval)
-        .optional("index_timeout", settings.index_timeout);
+        .optional("index_timeout", settings.index_timeout)
+        .optional("price_step", settings.price_step)
+        .optional("qty_step", settings.qty_step)
+        .optional("auction_ends_at", settings.auction_ends_at)
+        .optional("auction_ends_in", settings.auction_ends_in)
+        .optional("volatility_limit", settings.volatility_limit)
+        .optional("volatility_window", settings.volatility_window)
+        .optional("volatility_call", settings.volatility_call);
 }
 
 /// One that is no positive whole number comes back as zero, which the core refuses.
@@ -57,6 +80,7 @@ Instruction read_market(Object& object) {
     object.required("tick", add.tick).required("lot", add.lot);
     read_settings(object.optional("kind", add.kind), add.settings);
     object.list("tiers", max_tiers, [&](Object& tier) { add.tiers.push_back(read_tier(tier)); });
+    read_why(object, add.why);
     return Action{add};
 }
 
@@ -64,6 +88,7 @@ Instruction read_set_market(Object& object) {
     SetMarket set;
     object.required("market", set.market);
     read_settings(object, set.settings);
+    read_why(object, set.why);
     return Action{set};
 }
 
@@ -83,8 +108,50 @@ Instruction read_set_account(Object& object) {
         .optional("taker_fee", set.taker_fee)
         .optional("market_fees", set.market_fees)
         .optional("asset", set.asset)
-        .optional("max_open_notional", set.max_open_notional);
+        .optional("max_open_notional", set.max_open_notional)
+        .optional("closed", set.closed);
+    if (Symbol tier; read_whole(object, "fee_tier", tier)) set.fee_tier = tier;
+    read_why(object, set.why);
     return Action{set};
+}
+
+Instruction read_close_account(Object& object) {
+    SetAccount set{.closed = true};
+    read_required_why(object.required("account", set.account), set.why);
+    return Action{set};
+}
+
+Instruction read_set_fees(Object& object) {
+    SetFees set;
+    read_whole(object, "tier", set.tier);
+    read_whole(object, "account", set.account);
+    object.optional("market", set.market).optional("maker_fee", set.maker_fee).optional("taker_fee", set.taker_fee);
+    read_why(object, set.why);
+    return Action{set};
+}
+
+Instruction read_cancel_market(Object& object) {
+    CancelMarket cancel;
+    read_required_why(object.required("market", cancel.market), cancel.why);
+    return Action{cancel};
+}
+
+Instruction read_delist(Object& object) {
+    Delist delist;
+    read_required_why(object.required("market", delist.market).optional("price", delist.price), delist.why);
+    return Action{delist};
+}
+
+Instruction read_adjust(Object& object) {
+    AdjustLine line;
+    object.list("parts", max_adjustment_parts, [&](Object& item) {
+        AdjustLine::Part& part = line.parts.emplace_back();
+        item.required("account", part.account).required("asset", part.asset).required("amount", part.amount);
+    });
+    if (line.parts.size() < 2) object.fail(R"("adjust" needs at least two "parts")");
+    read_whole(object, "reference", line.reference);
+    read_required_why(object, line.why);
+    return line;
 }
 
 Instruction read_set_capacity(Object& object) {
@@ -99,14 +166,9 @@ Instruction read_set_capacity(Object& object) {
 template <class Move>
 Instruction read_move(Object& object) {
     Move move;
-    std::string reference;
     object.required("account", move.account).required("asset", move.asset).required("amount", move.amount);
-    object.optional("reference", reference);
-    // Left empty, as other names that are too long are, it would let a retry move the funds twice.
-    if (reference.size() > Name::capacity) {
-        object.fail(fmt::format("reference {} is longer than {} bytes", quote(reference), Name::capacity));
-    }
-    move.reference = Name{reference};
+    read_whole(object, "reference", move.reference);
+    read_why(object, move.why);
     return Action{move};
 }
 
@@ -270,12 +332,17 @@ Instruction read_time(Object& object) {
 constexpr auto all_ops = std::to_array<Op>({
     {"asset", "Add an asset", read_asset},
     {"market", "Add a market", read_market},
-    {"set_market", "Change a market's fees, status or risk limits", read_set_market},
+    {"set_market", "Change a market's fees, status, steps or risk limits", read_set_market},
+    {"cancel_market", "Cancel every account's orders in a market", read_cancel_market},
+    {"delist", "End a market for good: cancel its orders, and settle its positions", read_delist},
     {"set_filters", "Replace the Binance filters of a market, or of the venue", read_set_filters},
     {"set_account", "Freeze an account, or change its fees or caps", read_set_account},
+    {"close_account", "Close an empty account, and revoke its keys", read_close_account},
+    {"set_fees", "Give a fee tier its rates, or an account its rates in one market", read_set_fees},
     {"set_capacity", "Change how much the venue holds, and an account's share", read_set_capacity},
     {"deposit", "Add funds to an account", read_move<Deposit>},
     {"withdraw", "Take free funds from an account", read_move<Withdraw>},
+    {"adjust", "Move funds between accounts, all at once or not at all", read_adjust},
     {"order", "Place an order", read_order},
     {"amend", "Change an open order's quantity or price", read_amend},
     {"cancel", "Cancel an open order", read_cancel},
@@ -296,6 +363,10 @@ constexpr auto all_ops = std::to_array<Op>({
 });
 
 }  // namespace
+
+void read_why(Object& object, Why& why) { read_whole(object, "why", why); }
+
+void read_required_why(Object& object, Why& why) { read_whole(object, "why", why, Need::required); }
 
 std::vector<Field> Op::fields() const {
     JsonParser parser;

@@ -25,6 +25,10 @@ struct Op {
     [[nodiscard]] std::vector<Field> fields() const;
 };
 
+// The field `why`, of an operator's command. What cannot be undone needs one.
+void read_why(Object& object, Why& why);
+void read_required_why(Object& object, Why& why);
+
 /// Takes any letter case.
 [[nodiscard]] Result<const Op*> find_op(std::string_view name);
 

@@ -20,6 +20,11 @@ std::vector<const Entry*> by_name(const std::map<Id, Entry>& entries) {
     return sorted;
 }
 
+std::string_view event_name_of(const FundsMoved& moved) noexcept {
+    if (moved.cause == FundsCause::external) return moved.amount < Units{} ? "withdrawn" : "deposited";
+    return moved.amount < Units{} ? "debited" : "credited";
+}
+
 bool is_rejection(const Event& event) { return std::holds_alternative<Rejected>(event); }
 
 }  // namespace
@@ -62,6 +67,12 @@ public:
         if_given("min_notional", market.min_notional, quote).if_given("max_notional", market.max_notional, quote);
         if (market.price_band) text("price_band", to_string(market.price_band));
         number("max_open_orders", market.max_open_orders);
+        if_given("price_step", market.price_step, &market).if_given("qty_step", market.qty_step, &market);
+        number("auction_ends_at", market.auction_ends_at.time_since_epoch().count());
+        if (market.volatility_limit) {
+            text("volatility_limit", to_string(market.volatility_limit));
+            number("volatility_window", market.volatility_window).number("volatility_call", market.volatility_call);
+        }
         if (!market.is_perpetual()) return *this;
         keyword("kind", market.kind).text("liquidation_fee", to_string(market.liquidation_fee));
         return number("funding_interval", market.funding_interval).number("index_timeout", market.index_timeout);
@@ -69,8 +80,8 @@ public:
 
     Line& add(const Account& account) {
         json_.field("account", account.name.view()).field("frozen", account.frozen);
-        if (account.maker_fee) text("maker_fee", to_string(*account.maker_fee));
-        if (account.taker_fee) text("taker_fee", to_string(*account.taker_fee));
+        if (account.closed) json_.field("closed", true);
+        add_rates(account).text("fee_tier", account.fee_tier.view());
         return number("max_open_orders", account.max_open_orders).keyword("position_mode", account.position_mode);
     }
 
@@ -128,7 +139,7 @@ public:
 
     Line& add(const FundsMoved& moved) {
         add(moved.balance).amount("amount", std::max(moved.amount, -moved.amount), catalog_.asset(moved.balance.asset));
-        return text("reference", moved.reference.view()).time("time", moved.time);
+        return keyword("cause", moved.cause).text("reference", moved.reference.view()).time("time", moved.time);
     }
 
     Line& add(const Key& key) {
@@ -219,7 +230,42 @@ public:
         return name("asset", asset).amount("balance", fund.balance, asset);
     }
 
+    Line& add(const Indication& indication) {
+        const Market* market = catalog_.market(indication.market);
+        name("market", market).if_given("price", indication.price, market);
+        amount("qty", indication.qty, market).amount("imbalance", indication.imbalance, market);
+        return number("ends_at", market == nullptr ? 0 : market->auction_ends_at.time_since_epoch().count());
+    }
+
+    Line& add(const IndicationChanged& changed) { return add(changed.indication).time("time", changed.time); }
+
+    Line& add(const TradeBusted& busted) {
+        const PastTrade& past = busted.trade;
+        const auto fill_of = [](const Party& party) {
+            return Fill{.account = party.account, .fee_asset = party.fee_asset, .id = party.id, .fee = party.fee};
+        };
+        add(Trade{past.market, past.taker_side, past.number, past.price, past.qty, busted.time, fill_of(past.maker),
+                  fill_of(past.taker)});
+        return if_given("last_price", busted.last_price, catalog_.market(past.market));
+    }
+
+    Line& add(const FeeRule& rule) {
+        text("tier", rule.tier.view()).name("account", catalog_.account(rule.account));
+        return name("market", catalog_.market(rule.market)).add_rates(rule);
+    }
+
+    Line& add(const PositionSettled& settled) {
+        add(Deleveraged{{}, settled.account, settled.market, settled.position_side, settled.price, settled.qty});
+        return text("side", to_string(settled.side));
+    }
+
 private:
+    Line& add_rates(const auto& owner) {
+        if (owner.maker_fee) text("maker_fee", to_string(*owner.maker_fee));
+        if (owner.taker_fee) text("taker_fee", to_string(*owner.taker_fee));
+        return *this;
+    }
+
     Line& add_holding(const PerpetualPosition& position) {
         const Market* market = catalog_.market(position.market);
         name("market", market).name("account", catalog_.account(position.account));
@@ -323,7 +369,7 @@ void Printer::event(Sequence seq, const Event& event, const Subject& subject) {
         [&](const BookUpdate& update) {
             if (options_.book_updates) print("book", update);
         },
-        [&](const FundsMoved& moved) { print(moved.amount < Units{} ? "withdrawn" : "deposited", moved); },
+        [&](const FundsMoved& moved) { print(event_name_of(moved), moved); },
         [&](const AssetAdded& added) { print("asset", added.asset); },
         [&](const MarketChanged& changed) { print("market", changed.market); },
         [&](const AccountChanged& changed) { print("account", changed.account); },
@@ -337,6 +383,10 @@ void Printer::event(Sequence seq, const Event& event, const Subject& subject) {
         [&](const PositionChanged& changed) { print("position", changed); },
         [&](const Liquidated& liquidated) { print("liquidated", liquidated); },
         [&](const Deleveraged& closed) { print("deleveraged", closed); },
+        [&](const IndicationChanged& changed) { print("indication", changed); },
+        [&](const TradeBusted& busted) { print("busted", busted); },
+        [&](const FeesChanged& changed) { print("fees", changed.rule); },
+        [&](const PositionSettled& settled) { print("settled", settled); },
     };
     std::visit(print_kind, event);
 }
@@ -402,5 +452,7 @@ void Printer::entry(const MarkPrice& mark) { Line{*this}.add(mark).end(); }
 void Printer::entry(const PerpetualPosition& position) { Line{*this}.add(position).end(); }
 void Printer::entry(const FuturesWallet& wallet) { Line{*this}.add(wallet).end(); }
 void Printer::entry(const InsuranceFund& fund) { Line{*this}.add(fund).end(); }
+void Printer::entry(const Indication& indication) { Line{*this}.add(indication).end(); }
+void Printer::entry(const FeeRule& rule) { Line{*this}.add(rule).end(); }
 
 }  // namespace pitside::script

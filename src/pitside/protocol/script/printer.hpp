@@ -59,6 +59,8 @@ public:
     void entry(const PerpetualPosition& position);
     void entry(const FuturesWallet& wallet);
     void entry(const InsuranceFund& fund);
+    void entry(const Indication& indication);
+    void entry(const FeeRule& rule);
 
 private:
     class Line;

@@ -36,7 +36,9 @@ Subject subject_of(const Action& action, const Catalog& catalog) {
         [](const AddAsset& add) { return Subject{.op = "asset", .asset = text(add.asset)}; },
         [](const AddMarket& add) { return Subject{.op = "market", .market = text(add.market)}; },
         [](const SetMarket& set) { return Subject{.op = "set_market", .market = text(set.market)}; },
-        [&](const SetAccount& set) { return moving("set_account", set); },
+        [&](const SetAccount& set) {
+            return moving(set.closed.value_or(false) ? "close_account" : "set_account", set);
+        },
         [](const SetCapacity&) { return Subject{.op = "set_capacity"}; },
         [&](const Deposit& deposit) { return moving("deposit", deposit); },
         [&](const Withdraw& withdraw) { return moving("withdraw", withdraw); },
@@ -55,6 +57,15 @@ Subject subject_of(const Action& action, const Catalog& catalog) {
         [](const SettleFunding& settle) { return Subject{.op = "funding", .market = text(settle.market)}; },
         [](const PostIndex& post) { return Subject{.op = "index", .market = text(post.market)}; },
         [](const FlagStaleMark& flag) { return Subject{.op = "stale_mark", .market = text(flag.market)}; },
+        [](const SetFees& set) {
+            return Subject{"set_fees", text(set.account), {}, text(set.market.value_or(Symbol{}))};
+        },
+        [](const CancelMarket& cancel) { return Subject{.op = "cancel_market", .market = text(cancel.market)}; },
+        [](const Delist& delist) { return Subject{.op = "delist", .market = text(delist.market)}; },
+        [](const Adjust&) { return Subject{.op = "adjust"}; },
+        [&](const BustTrade& bust) { return trading("bust", {}, {}, bust.trade.market); },
+        [](const ChangeSecret&) { return Subject{.op = "change_secret"}; },
+        [](const RetireSecret&) { return Subject{.op = "retire_secret"}; },
         [](const auto&) { return Subject{}; },
     };
     return action.visit(describe);

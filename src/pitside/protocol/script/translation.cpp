@@ -75,10 +75,9 @@ public:
 
     Action operator()(const TransferLine& line) {
         subject_ = {.op = "transfer", .account = line.account, .asset = line.asset};
-        const Asset* const asset = catalog_.asset(line.asset);
-        if (asset == nullptr) explain(Reason::unknown_asset, "there is no asset " + quote(line.asset));
-        return TransferFunds{account(line.account), asset == nullptr ? AssetId::none : asset->id,
-                             units("amount", line.amount, asset, Reason::bad_amount), line.from, line.to};
+        const Asset* const found = asset(line.asset);
+        return TransferFunds{account(line.account), id_of(found),
+                             units("amount", line.amount, found, Reason::bad_amount), line.from, line.to};
     }
 
     Action operator()(const SetMarginLine& line) {
@@ -95,14 +94,37 @@ public:
         subject_ = {"move_margin", line.account, {}, line.market};
         MoveMargin move{
             .account = account(line.account), .market = market(line.market), .position_side = line.position_side};
-        const bool takes = line.amount.mantissa < 0;
-        const Decimal size{takes ? -line.amount.mantissa : line.amount.mantissa, line.amount.scale};
-        const Units amount = units("amount", size, quote_of(catalog_.market(move.market)), Reason::bad_amount);
-        move.amount = amount < Units{} ? Units{} : takes ? -amount : amount;
+        move.amount = signed_units(line.amount, quote_of(catalog_.market(move.market)));
         return move;
     }
 
+    Action operator()(const AdjustLine& line) {
+        subject_ = {.op = "adjust"};
+        Adjust adjust{.reference = line.reference, .why = line.why};
+        for (const AdjustLine::Part& part : line.parts) {
+            const Asset* const found = asset(part.asset);
+            adjust.parts.push_back({account(part.account), id_of(found), signed_units(part.amount, found)});
+        }
+        return adjust;
+    }
+
 private:
+    const Asset* asset(const std::string& name) {
+        const Asset* const found = catalog_.asset(name);
+        if (found == nullptr) explain(Reason::unknown_asset, "there is no asset " + quote(name));
+        return found;
+    }
+
+    static AssetId id_of(const Asset* asset) noexcept { return asset == nullptr ? AssetId::none : asset->id; }
+
+    /// Zero if it is no whole number of units.
+    Units signed_units(Decimal written, const Asset* asset) {
+        const bool takes = written.mantissa < 0;
+        const Decimal size{takes ? -written.mantissa : written.mantissa, written.scale};
+        const Units amount = units("amount", size, asset, Reason::bad_amount);
+        return amount < Units{} ? Units{} : takes ? -amount : amount;
+    }
+
     PlaceOrder order(const OrderLine& line) {
         PlaceOrder order{.account = account(line.account),
                          .market = market(line.market),
@@ -150,12 +172,25 @@ private:
 
     Ticks ticks(std::string_view field, const std::optional<Decimal>& price, const Market* market) {
         if (market == nullptr) return uncounted<Ticks>(price);
-        return count<Ticks>(field, price, {market->tick, market->name.view(), "tick", Reason::bad_price});
+        const Step tick{market->tick, market->name.view(), "tick", Reason::bad_price};
+        return on_step(field, count<Ticks>(field, price, tick), market->price_step, tick);
     }
 
     Lots lots(std::string_view field, const std::optional<Decimal>& qty, const Market* market) {
         if (market == nullptr) return uncounted<Lots>(qty);
-        return count<Lots>(field, qty, {market->lot, market->name.view(), "lot", Reason::bad_qty});
+        const Step lot{market->lot, market->name.view(), "lot", Reason::bad_qty};
+        return on_step(field, count<Lots>(field, qty, lot), market->qty_step, lot);
+    }
+
+    /// Explains an amount that is between two of its market's steps.
+    template <class Counted>
+    Counted on_step(std::string_view field, Counted counted, Counted step, const Step& unit) {
+        if (step && counted > Counted{} && counted.count % step.count != 0) {
+            explain(unit.fault,
+                    fmt::format("{} {} is not a multiple of {}'s step {}", field, to_string(counted.count, unit.size),
+                                unit.owner, to_string(step.count, unit.size)));
+        }
+        return counted;
     }
 
     [[nodiscard]] const Asset* quote_of(const Market* market) const noexcept {

@@ -82,6 +82,7 @@ void NativeTerms::report(const Event& event, Reporter reporter) const {
         Ignore<Rejected, Triggered, Decremented, BookUpdate, FundsMoved, AssetAdded, MarketChanged, AccountChanged,
                KeyAdded, KeyRevoked>{},
         IgnorePerpetuals{},
+        IgnoreOperations{},
     };
     std::visit(translate, event);
 }

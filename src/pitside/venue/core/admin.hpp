@@ -15,6 +15,13 @@ Reason carry_out(Shard& shard, const SetAccount& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const Withdraw& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const AddKey& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const RevokeKey& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const SetFees& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const CancelMarket& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const Delist& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const Adjust& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const BustTrade& command);
+[[nodiscard]] Reason carry_out(Shard& shard, const ChangeSecret& command);
+Reason carry_out(Shard& shard, const RetireSecret& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const RaiseRules& command);
 [[nodiscard]] Reason carry_out(Shard& shard, const Checkpoint& command);
 
@@ -27,6 +34,12 @@ Reason carry_out(Shard& shard, const SetAccount& command);
 [[nodiscard]] AccountRecord* find_or_open_account(Shard& shard, const Name& name);
 
 /// Brings free funds into the shard, or with a negative amount takes them out.
-void move_funds(Shard& shard, AccountRecord& account, AssetId asset, Units amount, const Name& reference);
+void move_funds(Shard& shard, AccountRecord& account, AssetId asset, Units amount, const Name& reference,
+                FundsCause cause = FundsCause::external);
+
+/// It names a tier, or an account and a market that exist.
+[[nodiscard]] Reason put_fee_rule(Shard& shard, const FeeRule& rule);
+
+void revoke_keys(Shard& shard, FunctionRef<bool(const Key&)> is_meant);
 
 }  // namespace pitside::venue::core

@@ -2,6 +2,7 @@
 
 #include "pitside/base/overloaded.hpp"
 #include "pitside/venue/core/admin.hpp"
+#include "pitside/venue/core/auction/call.hpp"
 #include "pitside/venue/core/clearing/perpetual/commands.hpp"
 #include "pitside/venue/core/clearing/transfers.hpp"
 #include "pitside/venue/core/core.hpp"
@@ -9,6 +10,7 @@
 #include "pitside/venue/core/orders/mass_cancel.hpp"
 #include "pitside/venue/core/orders/session_commands.hpp"
 #include "pitside/venue/core/orders/trading.hpp"
+#include "pitside/venue/core/settings.hpp"
 
 namespace pitside::venue {
 namespace core {
@@ -17,6 +19,7 @@ namespace {
 [[gnu::noinline]] Outcome dispatch_rest(Shard& shard, const Action& action, const Hint& hint, SessionRecord* session) {
     return action.visit(Overloaded{
         [&](const Tick&) {
+            advance_auctions(shard);
             close_next_slice(shard);
             return Outcome{};
         },
@@ -30,7 +33,10 @@ namespace {
         [&](const SessionCommand auto& command) {
             return Outcome{carry_out(shard, command, session ? session->session.id : SessionId{})};
         },
-        [&](const auto& command) { return Outcome{carry_out(shard, command)}; },
+        [&](const auto& command) {
+            const Why* const why = why_of(action);
+            return Outcome{why == nullptr || is_valid(*why) ? carry_out(shard, command) : Reason::bad_name};
+        },
     });
 }
 

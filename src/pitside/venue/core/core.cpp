@@ -17,10 +17,26 @@ Timestamp Core::time() const noexcept { return shard_->now; }
 std::uint64_t Core::hash() const noexcept { return shard_->log.hash(); }
 Checkpoint Core::next_checkpoint() const noexcept { return shard_->last_checkpoint; }
 std::uint32_t Core::rules_version() const noexcept { return shard_->rules_version; }
-std::optional<Timestamp> Core::next_expiry() const noexcept { return shard_->orders.expiries.next(); }
+std::optional<Timestamp> Core::next_expiry() const noexcept {
+    const std::optional<Timestamp> expiry = shard_->orders.expiries.next();
+    if (shard_->auction_timers.empty()) return expiry;
+    return std::min(expiry.value_or(Timestamp::max()), shard_->auction_timers.begin()->first);
+}
+
 const Catalog& Core::catalog() const noexcept { return shard_->catalog; }
 std::uint64_t Core::open_order_count() const noexcept { return shard_->orders.open_count; }
-bool Core::is_closing_orders() const noexcept { return core::is_closing_orders(*shard_); }
+bool Core::is_closing_orders() const noexcept {
+    const core::AuctionTimers& timers = shard_->auction_timers;
+    return core::is_closing_orders(*shard_) || (!timers.empty() && timers.begin()->first <= time());
+}
+
+bool Core::has_slices_left(MarketId market) const noexcept {
+    const auto* const record = shard_->markets.find(market);
+    return record != nullptr && (record->is_uncrossing(time()) || shard_->pending_cancels.of_markets.contains(market));
+}
+
+SecretState Core::secret() const noexcept { return shard_->secret; }
+
 bool Core::is_canceling(AccountId account) const noexcept { return core::is_canceling(*shard_, account); }
 
 std::uint64_t Core::open_order_count(std::optional<AccountId> account, MarketId market) const noexcept {
@@ -89,6 +105,35 @@ Reason Core::check(const PlaceOrder& order) const noexcept {
 Ticks Core::last_price(MarketId market) const noexcept {
     const auto* const record = shard_->markets.find(market);
     return record == nullptr ? Ticks{} : record->last_price;
+}
+
+bool Core::is_busted(MarketId market, std::uint64_t trade) const noexcept {
+    const auto* const record = shard_->markets.find(market);
+    return record != nullptr && record->busted.contains(trade);
+}
+
+std::optional<Indication> Core::indication(MarketId market) const noexcept {
+    const auto* const record = shard_->markets.find(market);
+    if (record == nullptr || record->state != MarketState::auction) return std::nullopt;
+    return record->auction->published;
+}
+
+FeeRates Core::fee_rates(AccountId account, MarketId market) const noexcept {
+    const auto* const record = shard_->markets.find(market);
+    if (record == nullptr) return {};
+    const Market& settings = record->settings;
+    const auto* const payer = shard_->ledger.accounts.find(account);
+    if (payer == nullptr) return {settings.maker_fee, settings.taker_fee};
+    return {payer->maker_rate(settings), payer->taker_rate(settings)};
+}
+
+void Core::visit_fee_rules(AccountId account, Visitor<FeeRule> visit) const {
+    const auto visit_schedule = [&](const core::FeeSchedule& schedule) {
+        for (const auto& [market, rule] : schedule) visit(rule);
+    };
+    if (const auto* const record = shard_->ledger.accounts.find(account)) visit_schedule(record->fees);
+    if (account != AccountId::none) return;
+    for (const auto& [name, schedule] : shard_->ledger.fee_tiers) visit_schedule(schedule);
 }
 
 const Channels& Core::channels() const noexcept { return shard_->channels; }

@@ -61,15 +61,18 @@ public:
     /// The version in force, which `RaiseRules` can take up to `newest_rules`: see rules.hpp.
     [[nodiscard]] std::uint32_t rules_version() const noexcept;
 
-    /// When the next `gtd` order falls due.
+    /// When a `Tick` next falls due: a `gtd` order expires, or a call ends or publishes its indication.
     [[nodiscard]] std::optional<Timestamp> next_expiry() const noexcept;
 
-    /// Whether a `Tick` has work: a mass cancel or an expiry was more than one slice.
+    /// Whether a `Tick` has work: a mass cancel, an expiry or an uncrossing was more than one slice, or a call is due.
     [[nodiscard]] bool is_closing_orders() const noexcept;
     /// Whether a `CancelAll`, a freeze or a cancel on disconnect of this account is not finished.
     [[nodiscard]] bool is_canceling(AccountId account) const noexcept;
 
+    /// Whether a `CancelMarket`, a `Delist` or an uncrossing of this market is not finished.
+    [[nodiscard]] bool has_slices_left(MarketId market) const noexcept;
     [[nodiscard]] const Catalog& catalog() const noexcept;
+    [[nodiscard]] SecretState secret() const noexcept;
 
     // An id that names nothing gives an empty answer.
     [[nodiscard]] std::optional<Key> key(KeyId id) const noexcept;
@@ -83,6 +86,11 @@ public:
     [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
     [[nodiscard]] std::uint64_t last_trade(MarketId market) const noexcept;
     [[nodiscard]] Ticks last_price(MarketId market) const noexcept;
+    [[nodiscard]] bool is_busted(MarketId market, std::uint64_t trade) const noexcept;
+    /// What the market's call last published, if it has one.
+    [[nodiscard]] std::optional<Indication> indication(MarketId market) const noexcept;
+    /// With its own rates, its tier's and the market's taken into account.
+    [[nodiscard]] FeeRates fee_rates(AccountId account, MarketId market) const noexcept;
     [[nodiscard]] std::uint64_t open_order_count() const noexcept;
     /// Of one account or of all, in one market or with `none` in all. It looks at no order.
     [[nodiscard]] std::uint64_t open_order_count(std::optional<AccountId> account, MarketId market) const noexcept;
@@ -105,6 +113,8 @@ public:
     [[nodiscard]] PerpetualsView perpetuals() const noexcept { return PerpetualsView{*shard_}; }
 
     void visit_keys(Visitor<Key> visit) const;
+    /// An account's, or with `none` those of every tier.
+    void visit_fee_rules(AccountId account, Visitor<FeeRule> visit) const;
     void visit_sessions(Visitor<Session> visit) const;
 
     /// Those that are not all zero, by asset.

@@ -92,9 +92,9 @@ struct Reduction {
 };
 
 /// An event that is about no order, and so has no smaller form.
-using Notice =
-    std::variant<FundsMoved, AssetAdded, MarketChanged, AccountChanged, KeyAdded, KeyRevoked, TierAdded, MarkChanged,
-                 FundingSettled, FundsTransferred, MarginChanged, PositionChanged, Liquidated, Deleveraged>;
+using Notice = std::variant<FundsMoved, AssetAdded, MarketChanged, AccountChanged, KeyAdded, KeyRevoked, TierAdded,
+                            MarkChanged, FundingSettled, FundsTransferred, MarginChanged, PositionChanged, Liquidated,
+                            Deleveraged, IndicationChanged, TradeBusted, FeesChanged, PositionSettled>;
 
 /// One command's effects, in the order in which they happened. They last until the core's next command.
 class Effects {

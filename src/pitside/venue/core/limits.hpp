@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "pitside/base/time.hpp"
 #include "pitside/model/amounts.hpp"
 
 // These decide outcomes, so a change to any of them needs a new version of the rules.
@@ -45,6 +46,22 @@ constexpr FineRate whole_fine_rate{100'000'000};
 constexpr FineRate max_funding_rate{10'000'000};
 /// Of a futures wallet, a margin or a cost, which losses and profits can take past `max_units`.
 constexpr Units max_futures_units{Int128{1} << 115};
+
+// What a market with a `volatility_limit` has unless it is given another, in seconds, and the longest window.
+constexpr std::uint32_t default_volatility_window = 60;
+constexpr std::uint32_t default_volatility_call = 120;
+constexpr std::uint32_t longest_volatility_window = 3600;
+
+constexpr std::size_t max_fee_tiers = 1000;
+/// Of an account or a tier: the markets in which it has rates of their own.
+constexpr std::size_t max_fee_rules = 1000;
+/// Of one market.
+constexpr std::size_t max_busts = 1'000'000;
+
+/// The last time that there is stands for any later one.
+[[nodiscard]] constexpr Timestamp seconds_after(Timestamp time, std::uint32_t seconds) noexcept {
+    return time + std::min<Duration>(std::chrono::seconds{seconds}, Timestamp::max() - time);
+}
 
 /// What `SetCapacity` changes.
 struct Capacity {

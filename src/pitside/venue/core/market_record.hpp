@@ -6,6 +6,8 @@
 
 #include "pitside/model/spot_settlement.hpp"
 #include "pitside/model/valuation.hpp"
+#include "pitside/venue/core/auction/recent_prices.hpp"
+#include "pitside/venue/core/auction/records.hpp"
 #include "pitside/venue/core/book/book.hpp"
 #include "pitside/venue/core/book/stops.hpp"
 #include "pitside/venue/core/clearing/fees.hpp"
@@ -73,15 +75,50 @@ struct alignas(64) MarketRecord {
         qty_limits = {market.min_qty, market.max_qty ? market.max_qty : max_lots};
         value_limits = {(market.min_notional.count + unit - 1) / unit,
                         market.max_notional ? market.max_notional.count / unit : max_ticks * max_lots};
+        has_entry_rules = market.price_step || market.qty_step || state == MarketState::auction;
+        watches_volatility = static_cast<bool>(market.volatility_limit);
+        if (!watches_volatility) forget_recent_prices();
         band = {Ticks{}, max_ticks};
-        set_last_price(last_price);
+        if (state != MarketState::auction) set_last_price(last_price);
     }
 
     void set_last_price(Ticks price) noexcept {
         last_price = price;
-        if (!settings.price_band || !price || settings.is_perpetual()) return;
-        const Ticks width{share_of(price.count, settings.price_band, 0)};
-        band = {price - width, price + std::min(width, max_ticks - price)};
+        if (settings.price_band && price && !settings.is_perpetual()) band = around(price, settings.price_band);
+    }
+
+    [[nodiscard]] static Range<Ticks> around(Ticks price, Rate fraction) noexcept {
+        const Ticks width{share_of(price.count, fraction, 0)};
+        return {price - width, price + std::min(width, max_ticks - price)};
+    }
+
+    /// The prices that are within `volatility_limit` of the last one, and of each within the window.
+    [[nodiscard]] Range<Ticks> calm_prices(Timestamp now) const noexcept {
+        if (!last_price) return {Ticks{}, max_ticks};
+        const std::int64_t since = RecentPrices::second_of(now) - settings.volatility_window;
+        const auto near_extreme = [&](Side side) {
+            return around(recent_prices[side].extreme(last_price, since), settings.volatility_limit);
+        };
+        return {near_extreme(Side::buy).least, near_extreme(Side::sell).most};
+    }
+
+    /// Before the last price changes.
+    [[gnu::noinline]] void remember_last_price(Timestamp now) {
+        const std::int64_t second = RecentPrices::second_of(now);
+        for (RecentPrices& prices : recent_prices.values) {
+            prices.forget_before(second - settings.volatility_window);
+            if (last_price) prices.add({second, last_price});
+        }
+    }
+
+    void forget_recent_prices() noexcept {
+        for (RecentPrices& prices : recent_prices.values) prices.clear();
+    }
+
+    /// Its call has ended, and its book is not yet uncrossed. No order enters or leaves meanwhile.
+    [[nodiscard]] bool is_uncrossing(Timestamp now) const noexcept {
+        const Timestamp end = settings.auction_ends_at;
+        return state == MarketState::auction && (auction->has_ended || (end != Timestamp{} && end <= now));
     }
 
     /// Whether it can be turned into units.
@@ -106,8 +143,13 @@ struct alignas(64) MarketRecord {
     MarketId id;
     /// A perpetual that has had no mark takes no order either.
     MarketState state{};
+    /// It has steps, or is in a call.
+    bool has_entry_rules = false;
+    bool watches_volatility = false;
     /// Null for spot.
     PerpetualMarket* perpetual = nullptr;
+    /// A price that no stop is waiting for, or zero. It decides no outcome.
+    Ticks followed_price;
 
     // The risk limits, in the form that an order is compared with. Where there is none, they allow everything.
     Range<TickLots> value_limits{};
@@ -130,6 +172,10 @@ struct alignas(64) MarketRecord {
     Triggers by_last;
     /// All its stops, oldest first.
     std::pmr::map<Age, OrderRef> waiting;
+    std::unique_ptr<Auction> auction;
+    EachOf<Side, RecentPrices> recent_prices{{RecentPrices{Side::buy}, RecentPrices{Side::sell}}};
+    /// The numbers of the trades that have been busted.
+    std::set<std::uint64_t> busted;
 };
 
 }  // namespace pitside::venue::core

@@ -68,6 +68,23 @@ void PerpetualsView::visit_positions(AccountId account, FunctionRef<void(const P
     });
 }
 
+void PerpetualsView::visit_exposures(AccountId account, FunctionRef<void(const PositionExposure&)> visit) const {
+    shard_.perpetuals.visit_wallets(account, [&](const core::WalletRecord& wallet) {
+        for (const core::MarginAccount* const in_market : wallet.markets) {
+            for (const core::PositionRecord& position : in_market->positions) {
+                const Units exposure = exposure_of(position);
+                if (!exposure) continue;
+                PositionExposure shown{describe(position), position.resting_value[Side::buy],
+                                       position.resting_value[Side::sell], required_by(position, exposure)};
+                shown.position.unrealised_profit = unrealised_profit(position);
+                shown.position.maintenance_margin =
+                    in_market->market->tiers.maintenance_margin(value_at_mark(position));
+                visit(shown);
+            }
+        }
+    });
+}
+
 void PerpetualsView::visit_wallets(AccountId account, FunctionRef<void(const FuturesWallet&)> visit) const {
     shard_.perpetuals.visit_wallets(account, [&](const core::WalletRecord& wallet) {
         if (!wallet.balance && std::ranges::none_of(wallet.markets, has_position_or_resting_order)) return;

@@ -12,6 +12,16 @@ namespace core {
 struct Shard;
 }
 
+/// A position, which may be empty, with what its resting orders add.
+struct PositionExposure {
+    /// With no liquidation price.
+    PerpetualPosition position;
+    Units resting_buys;
+    Units resting_sells;
+    /// What it takes from the wallet's available funds.
+    Units required;
+};
+
 /// A core's queries about perpetual futures. An id that names nothing, or a spot market, gives an empty answer.
 class PerpetualsView {
 public:
@@ -32,6 +42,8 @@ public:
 
     /// The open ones, by asset, then by market, and `long` before `short`.
     void visit_positions(AccountId account, FunctionRef<void(const PerpetualPosition&)> visit) const;
+    /// Those that are open or have a resting order, in the same order, and far faster.
+    void visit_exposures(AccountId account, FunctionRef<void(const PositionExposure&)> visit) const;
     /// Those that are not zero, or have a position or a resting order, by asset.
     void visit_wallets(AccountId account, FunctionRef<void(const FuturesWallet&)> visit) const;
     /// Of each asset that settles a market or has a fund.

@@ -26,14 +26,20 @@ enum class RuleChange : std::uint32_t {
         return order.strategy_id != 0 || order.strategy_type != 0 || order.position_side != PositionSide{} ||
                order.reduce_only || order.close_position || order.trigger_by != TriggerBy{};
     };
+    const auto has_new_settings = [](const MarketSettings& settings) {
+        return settings.is_for_perpetual() || settings.is_for_auctions() || settings.price_step || settings.qty_step ||
+               settings.state == MarketState::delisted;
+    };
+    if (const Why* const why = why_of(action); why != nullptr && !why->empty()) return true;
     return action.visit(Overloaded{
         has_new_terms,
         [&](const ReplaceOrder& replace) { return has_new_terms(replace.order); },
         [&](const PlacePair& pair) { return has_new_terms(pair.first) || has_new_terms(pair.second); },
-        [](const AddMarket& add) {
-            return add.kind != MarketKind::spot || !add.tiers.empty() || add.settings.is_for_perpetual();
+        [&](const AddMarket& add) {
+            return add.kind != MarketKind::spot || !add.tiers.empty() || has_new_settings(add.settings);
         },
-        [](const SetMarket& set) { return set.settings.is_for_perpetual(); },
+        [&](const SetMarket& set) { return has_new_settings(set.settings); },
+        [](const SetAccount& set) { return set.fee_tier || set.closed.has_value(); },
         [](const SetCapacity& set) { return set.has_shares(); },
         [](const OneOf<AddKey, OpenSession> auto& command) { return command.rights == Rights::index; },
         []<class Kind>(const Kind&) { return Action::index_of<Kind> > Action::index_of<SettleFunds>; },
@@ -43,7 +49,7 @@ enum class RuleChange : std::uint32_t {
 /// The version that every release must have before a journal may hold this action: an earlier one could not read it, or
 /// would stop at it.
 [[nodiscard]] inline std::uint32_t rules_needed_by(const Action& action) noexcept {
-    static_assert(Action::kind_count == 35, "say here which version a new action needs");
+    static_assert(Action::kind_count == 42, "say here which version a new action needs");
     if (const auto* const raise = action.get_if<RaiseRules>()) return raise->version;
     return is_beyond_first_rules(action) ? 2 : first_rules;
 }

@@ -110,6 +110,7 @@ private:
     const Balance& balance = event.balance;
     Digest digest;
     digest.add(event.account_seq, event.time).add(event.amount).add(event.reference.view());
+    if (event.cause != FundsCause{}) digest.add(event.cause, 0);
     return digest.add(balance.account, balance.asset)
         .add(balance.free)
         .add(balance.locked)
@@ -127,6 +128,10 @@ private:
     digest.add(market.tick).add(market.lot).add(market.maker_fee, market.taker_fee);
     digest.add(market.min_qty, market.max_qty).add(market.min_notional).add(market.max_notional);
     digest.add(market.price_band, market.max_open_orders);
+    if (market.price_step || market.qty_step) digest.add(market.price_step, market.qty_step);
+    if (market.auction_ends_at != Timestamp{}) digest.add(market.auction_ends_at, 0);
+    if (market.volatility_limit)
+        digest.add(market.volatility_limit, Digest::packed(market.volatility_window, market.volatility_call));
     if (!market.is_perpetual()) return digest;
     digest.add(market.base_name.view()).add(market.liquidation_fee, market.funding_interval);
     return digest.add(market.index_timeout, 0);
@@ -137,6 +142,7 @@ private:
     Digest digest;
     digest.add(Digest::packed(account.id, account.frozen), account.max_open_orders).add(account.name.view());
     for (const auto& rate : {account.maker_fee, account.taker_fee}) digest.add(rate.has_value(), rate.value_or(Rate{}));
+    if (account.closed || !account.fee_tier.empty()) digest.add(account.closed, 0).add(account.fee_tier.view());
     return account.position_mode == PositionMode{} ? digest : digest.add(account.position_mode, 0);
 }
 
@@ -144,6 +150,7 @@ private:
     const Key& key = event.key;
     Digest digest;
     digest.add(key.id, key.account).add(key.rights, key.created);
+    if (key.generation != 0) digest.add(key.generation, 0);
     return key.public_key.empty() ? digest : digest.add(key.public_key.view());
 }
 
@@ -194,6 +201,31 @@ private:
     Digest digest;
     digest.add(event.account_seq, Digest::packed(event.account, event.market));
     return digest.add(event.position_side, event.price).add(event.qty, 0);
+}
+
+[[nodiscard]] inline Digest digest_of(const IndicationChanged& event) noexcept {
+    const Indication& shown = event.indication;
+    return Digest{}.add(shown.market, shown.price).add(shown.qty, shown.imbalance).add(event.time, 0);
+}
+
+[[nodiscard]] inline Digest digest_of(const TradeBusted& event) noexcept {
+    Digest digest;
+    digest.add(event.maker_seq, event.taker_seq).add(event.trade.market, event.trade.number);
+    return digest.add(event.last_price, event.time);
+}
+
+[[nodiscard]] inline Digest digest_of(const FeesChanged& event) noexcept {
+    const FeeRule& rule = event.rule;
+    Digest digest;
+    digest.add(rule.tier.view()).add(rule.account, rule.market);
+    for (const auto& rate : {rule.maker_fee, rule.taker_fee}) digest.add(rate.has_value(), rate.value_or(Rate{}));
+    return digest;
+}
+
+[[nodiscard]] inline Digest digest_of(const PositionSettled& event) noexcept {
+    Digest digest;
+    digest.add(event.account_seq, Digest::packed(event.account, event.market));
+    return digest.add(Digest::packed(event.position_side, event.side), event.price).add(event.qty, 0);
 }
 
 }  // namespace pitside::venue::core

@@ -21,13 +21,6 @@ Result<Int128, Reason> count_of(Decimal amount, Decimal step, Int128 most, Reaso
     return *count;
 }
 
-/// One that is no whole number of millionths, or is far out of range, comes back as 1, which no check allows.
-Rate rate_of(Decimal fraction) noexcept {
-    const auto count = count_steps(fraction, {1, 6});
-    if (!count || *count > whole_rate.count || *count < -whole_rate.count) return whole_rate;
-    return {static_cast<std::int32_t>(*count)};
-}
-
 bool is_fraction(Rate rate) noexcept { return rate >= Rate{} && rate < whole_rate; }
 
 template <class Limit>
@@ -44,7 +37,54 @@ bool is_range(Limit least, Limit most, Limit largest) noexcept {
     return least >= Limit{} && most <= largest && least <= (most ? most : largest);
 }
 
+/// A step of one is kept as none.
+template <class Step>
+Reason set_step(Step& step, const std::optional<Decimal>& given, Decimal least, Step most) noexcept {
+    const Reason reason = set_limit(step, given, least, most);
+    if (step.count == 1) step = {};
+    return reason;
+}
+
+/// Once the market has its new state.
+Reason change_auctions(Market& market, const MarketSettings& settings, Timestamp now) noexcept {
+    const bool is_in_call = market.state == MarketState::auction;
+    if (settings.auction_ends_at && settings.auction_ends_in) return Reason::bad_terms;
+    if ((settings.auction_ends_at || settings.auction_ends_in) && !is_in_call) return Reason::bad_terms;
+    if (!is_in_call || settings.auction_ends_in == 0U) {
+        market.auction_ends_at = {};
+    } else if (settings.auction_ends_in) {
+        market.auction_ends_at = seconds_after(now, *settings.auction_ends_in);
+    } else if (settings.auction_ends_at) {
+        market.auction_ends_at = *settings.auction_ends_at;
+        if (market.auction_ends_at != Timestamp{} && market.auction_ends_at <= now) return Reason::bad_expiry;
+    }
+
+    if (settings.volatility_limit) market.volatility_limit = rate_of(*settings.volatility_limit);
+    const auto set_seconds = [&](std::uint32_t& seconds, std::optional<std::uint32_t> given, std::uint32_t usual) {
+        seconds = given.value_or(seconds == 0 && market.volatility_limit ? usual : seconds);
+    };
+    set_seconds(market.volatility_window, settings.volatility_window, default_volatility_window);
+    set_seconds(market.volatility_call, settings.volatility_call, default_volatility_call);
+    return Reason::none;
+}
+
+bool are_auctions_sound(const Market& market) noexcept {
+    if (market.is_perpetual() && (market.state == MarketState::auction || market.volatility_limit)) return false;
+    const std::uint32_t least = market.volatility_limit ? 1 : 0;
+    return is_fraction(market.volatility_limit) && market.auction_ends_at >= Timestamp{} &&
+           Range<std::uint32_t>{least, longest_volatility_window}.contains(market.volatility_window) &&
+           Range<std::uint32_t>{least, longest_interval}.contains(market.volatility_call);
+}
+
 }  // namespace
+
+Rate rate_of(Decimal fraction) noexcept {
+    const auto count = count_steps(fraction, {1, 6});
+    if (!count || *count > whole_rate.count || *count < -whole_rate.count) return whole_rate;
+    return {static_cast<std::int32_t>(*count)};
+}
+
+bool is_valid(const Why& why) noexcept { return why.empty() || is_name(why.view(), Why::capacity); }
 
 bool is_valid(const Name& name) noexcept { return is_name(name.view(), Name::capacity); }
 
@@ -102,8 +142,9 @@ Result<Tiers, Reason> tiers_of(const AddMarket& command, MarketId market, const 
     return tiers;
 }
 
-Reason change(Market& market, const MarketSettings& settings, const Asset& quote) noexcept {
-    if (settings.is_for_perpetual() && !market.is_perpetual()) return Reason::bad_terms;
+Reason change(Market& market, const MarketSettings& settings, const Asset& quote, Timestamp now) noexcept {
+    if (market.is_perpetual() ? settings.is_for_auctions() : settings.is_for_perpetual()) return Reason::bad_terms;
+    if (settings.state == MarketState::delisted) return Reason::bad_terms;
     if (settings.liquidation_fee) market.liquidation_fee = rate_of(*settings.liquidation_fee);
     market.funding_interval = settings.funding_interval.value_or(market.funding_interval);
     market.index_timeout = settings.index_timeout.value_or(market.index_timeout);
@@ -116,15 +157,23 @@ Reason change(Market& market, const MarketSettings& settings, const Asset& quote
          {set_limit(market.min_qty, settings.min_qty, market.lot, max_lots),
           set_limit(market.max_qty, settings.max_qty, market.lot, max_lots),
           set_limit(market.min_notional, settings.min_notional, smallest_unit(quote), max_units),
-          set_limit(market.max_notional, settings.max_notional, smallest_unit(quote), max_units)}) {
+          set_limit(market.max_notional, settings.max_notional, smallest_unit(quote), max_units),
+          set_step(market.price_step, settings.price_step, market.tick, max_ticks),
+          set_step(market.qty_step, settings.qty_step, market.lot, max_lots), change_auctions(market, settings, now)}) {
         if (reason != Reason::none) return reason;
     }
     return check_settings(market);
 }
 
 Reason change(Account& account, const SetAccount& settings) noexcept {
-    if (settings.market_fees && (settings.maker_fee || settings.taker_fee)) return Reason::bad_terms;
-    if (settings.market_fees) account.maker_fee = account.taker_fee = std::nullopt;
+    if (settings.market_fees && (settings.maker_fee || settings.taker_fee || settings.fee_tier))
+        return Reason::bad_terms;
+    if (settings.market_fees) {
+        account.maker_fee = account.taker_fee = std::nullopt;
+        account.fee_tier = {};
+    }
+    account.fee_tier = settings.fee_tier.value_or(account.fee_tier);
+    account.closed = settings.closed.value_or(account.closed);
     if (settings.maker_fee) account.maker_fee = rate_of(*settings.maker_fee);
     if (settings.taker_fee) account.taker_fee = rate_of(*settings.taker_fee);
     account.frozen = settings.frozen.value_or(account.frozen);
@@ -143,16 +192,22 @@ Reason check_settings(const Market& market) noexcept {
                                   !intervals.contains(market.index_timeout))) {
         return Reason::bad_limit;
     }
+    if (!are_auctions_sound(market) || market.price_step < Ticks{} || market.qty_step < Lots{})
+        return Reason::bad_limit;
     const bool limits_agree = is_fraction(market.price_band) && is_range(market.min_qty, market.max_qty, max_lots) &&
                               is_range(market.min_notional, market.max_notional, max_units);
     return limits_agree ? Reason::none : Reason::bad_limit;
 }
 
 Reason check_settings(const Account& account) noexcept {
-    const Rate maker = account.maker_fee.value_or(Rate{});
-    const bool rates_agree =
-        is_fraction(account.taker_fee.value_or(Rate{})) && maker > -whole_rate && maker < whole_rate;
-    if (!is_known(account.position_mode)) return Reason::bad_terms;
+    if (!is_known(account.position_mode) || (account.closed && account.id == AccountId::fees)) return Reason::bad_terms;
+    if (!account.fee_tier.empty() && !is_valid(account.fee_tier)) return Reason::bad_name;
+    return check_rates(account.maker_fee, account.taker_fee);
+}
+
+Reason check_rates(std::optional<Rate> maker_fee, std::optional<Rate> taker_fee) noexcept {
+    const Rate maker = maker_fee.value_or(Rate{});
+    const bool rates_agree = is_fraction(taker_fee.value_or(Rate{})) && maker > -whole_rate && maker < whole_rate;
     return rates_agree ? Reason::none : Reason::bad_fee;
 }
 

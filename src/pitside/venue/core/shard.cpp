@@ -13,6 +13,12 @@ AccountRecord& Shard::add_account(const Account& settings) {
     return ledger.accounts.add(settings);
 }
 
+void Shard::configure(AccountRecord& account, const Account& settings) {
+    account.tier = settings.fee_tier.empty() ? nullptr : &ledger.fee_tiers.find(settings.fee_tier.view())->second;
+    account.configure(settings);
+    catalog.put(settings);
+}
+
 MarketRecord& Shard::add_market(const Market& settings) {
     PITSIDE_INVARIANT(settings.id == markets.next_id());
     catalog.put(settings);

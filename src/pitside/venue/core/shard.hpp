@@ -29,6 +29,9 @@ struct Shard {
     AccountRecord& add_account(const Account& settings);
     MarketRecord& add_market(const Market& settings);
 
+    /// Its tier must exist.
+    void configure(AccountRecord& account, const Account& settings);
+
     [[nodiscard]] const AccountMarket& owner_of(const OrderRecord& order) const noexcept { return ledger[order.owner]; }
 
     [[nodiscard]] bool is_named(const OrderRecord& order, AccountId account, const ClientId& id) const noexcept {
@@ -80,6 +83,8 @@ struct Shard {
     std::uint32_t rules_version = first_rules;
 
     PendingCancels pending_cancels;
+    AuctionTimers auction_timers;
+    SecretState secret;
     /// Empty between commands. It is kept so that a mass cancel allocates nothing.
     ByArrival walk;
 };

@@ -32,9 +32,8 @@ Status authorize(const Key& caller, Action& action) {
             if (status) status = authorize_trading(caller, command.pending.account);
             return status && command.other ? authorize_trading(caller, command.other->account) : status;
         },
-        [&](OneOf<AddAsset, AddMarket, SetMarket, SetFilters, SetAccount, SetCapacity, Deposit, Withdraw> auto&) {
-            return authorize_admin(caller);
-        },
+        [&](OneOf<AddAsset, AddMarket, SetMarket, SetFilters, SetAccount, SetCapacity, Deposit, Withdraw, SetFees,
+                  CancelMarket, Delist, Adjust> auto&) { return authorize_admin(caller); },
         [&](TransferFunds& command) {
             // What goes to the insurance fund never comes back.
             const Status allowed = command.to == Wallet::insurance ? authorize_admin(caller) : Status{};

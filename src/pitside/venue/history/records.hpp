@@ -167,7 +167,8 @@ void for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestam
             offer(PastFunding{{time, seq, index}, mark.market, mark.funding_rate, mark.price, mark.index});
         },
         Ignore<BookUpdate, Rejected, AssetAdded, MarketChanged, AccountChanged, KeyAdded, KeyRevoked, TierAdded,
-               MarkChanged, FundsTransferred, MarginChanged, PositionChanged>{},
+               MarkChanged, FundsTransferred, MarginChanged, PositionChanged, PositionSettled>{},
+        IgnoreOperations{},
     };
     // A place counts events, and each effect but this one is an event.
     effects.visit([&]<class Effect>(const Effect& effect) {

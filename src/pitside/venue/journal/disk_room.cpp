@@ -25,7 +25,7 @@ bool admits(DiskRoom room, KeyId caller, const Action& action, const Core& core)
             return if_it_stops(set.settings.state.value_or(MarketState::trading) != MarketState::trading);
         },
         [&](const SetAccount& set) { return if_it_stops(set.frozen.value_or(false)); },
-        [](const RevokeKey&) { return DiskRoom::for_operator; },
+        [](const OneOf<RevokeKey, CancelMarket> auto&) { return DiskRoom::for_operator; },
         // An admin cannot cancel in a halt under the first rules.
         [](const RaiseRules&) { return DiskRoom::for_operator; },
         [](const auto&) { return DiskRoom::for_all; },

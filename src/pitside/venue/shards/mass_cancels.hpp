@@ -9,16 +9,20 @@
 namespace pitside::venue {
 
 /// Follows the mass cancels that take more than one slice, as a gateway answers one only when its last order has gone.
+/// A market's delisting or uncrossing is followed alike.
 class MassCancels {
 public:
     struct Slice {
-        /// The `Closed` events of the account. A slice may have others' too.
+        /// The `Closed` events of the account, or those of the market with its trades and its indication. A slice may
+        /// have
+        /// others' too.
         [[nodiscard]] std::vector<Event> closed() const;
 
         Sequence seq = 0;
         const Effects& effects;
         AccountId account{};
         bool is_last = false;
+        MarketId market{};
     };
 
     using Listener = std::function<void(const Slice&)>;
@@ -44,12 +48,19 @@ private:
     struct Follower {
         AccountId account;
         Listener listener;
+        MarketId market{};
     };
 
     /// Every command is asked about, so this test comes first.
     [[nodiscard]] static bool may_cancel_many(const Action& action) noexcept {
         return action.is<CancelAll>() || action.is<SetAccount>();
     }
+    [[nodiscard]] static bool is_about_market(const Action& action) noexcept {
+        return action.is<CancelMarket>() || action.is<Delist>() || action.is<SetMarket>();
+    }
+
+    /// Of an action that `is_about_market`.
+    [[nodiscard]] MarketId market_of(const Action& action) const noexcept;
     /// Whose orders the action cancels, if it is a `CancelAll` or a freeze.
     [[nodiscard]] std::optional<AccountId> account_of(const Action& action) const noexcept;
     void tell(Sequence seq, const Effects& effects);

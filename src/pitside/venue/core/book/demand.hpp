@@ -10,9 +10,12 @@ namespace pitside::venue::core {
 class Demand {
 public:
     /// `amount` is that of an order by quote amount.
-    Demand(const MarketRecord& market, const OrderRecord& order, Units amount) noexcept : lots_{order.left} {
+    Demand(const MarketRecord& market, const OrderRecord& order, Units amount, Timestamp now) noexcept
+        : lots_{order.left} {
         const Ticks band_edge = order.side == Side::buy ? market.band.most : market.band.least;
-        reach_ = Book::reach(order.side, order.price ? order.price : band_edge);
+        reach_ = own_reach_ = Book::reach(order.side, order.price ? order.price : band_edge);
+        if (market.watches_volatility) [[unlikely]]
+            reach_ = std::min(reach_, calm_reach(market, order.side, now));
         if (amount) {
             by_quote_ = true;
             lots_ = market.qty_limits.most;
@@ -21,6 +24,11 @@ public:
     }
 
     [[nodiscard]] bool reaches(Rank rank) const noexcept { return rank <= reach_; }
+
+    /// Whether only the market's `volatility_limit` keeps it from trading at this rank.
+    [[nodiscard]] bool is_held_back_at(Rank rank) const noexcept {
+        return rank > reach_ && rank <= own_reach_ && at(price_of(rank));
+    }
 
     /// The most that it would trade at this price.
     [[nodiscard]] Lots at(Ticks price) const noexcept {
@@ -49,6 +57,14 @@ public:
     [[nodiscard]] bool lost_any() const noexcept { return forgone_; }
 
 private:
+    /// A first price that is too good is as much of a jump as one that is too bad.
+    [[gnu::noinline]] static Rank calm_reach(const MarketRecord& market, Side side, Timestamp now) noexcept {
+        const Range<Ticks> calm = market.calm_prices(now);
+        if (!calm.contains(price_of(market.book.facing(side).best()))) return -no_rank;
+        return Book::reach(side, side == Side::buy ? calm.most : calm.least);
+    }
+
+    Rank own_reach_;
     Rank reach_;
     Lots lots_;
     Lots traded_;

@@ -5,6 +5,19 @@
 
 namespace pitside::venue::core {
 
+enum class Matching : std::uint8_t { continuous, auction };
+
+/// In an auction both sides pay the maker's rate, and no taker's fee is there to pay a rebate from.
+template <Matching matching>
+[[nodiscard]] FeeRates rates_of(const AccountMarket& maker, const AccountMarket& taker, const Market& market) noexcept {
+    if constexpr (matching == Matching::auction) {
+        return {std::max(maker.account->maker_rate(market), Rate{}),
+                std::max(taker.account->maker_rate(market), Rate{})};
+    } else {
+        return {maker.account->maker_rate(market), taker.account->taker_rate(market)};
+    }
+}
+
 /// Takes traded or forgone quantity from an order, and frees what that tied up.
 void consume(const auto& order, Lots qty) {
     if (order.rare().quote_qty) {
@@ -16,7 +29,7 @@ void consume(const auto& order, Lots qty) {
 }
 
 /// Trades two orders of one market with each other, however they met. The book is the caller's to change.
-template <class Maker>
+template <Matching matching = Matching::continuous, class Maker>
 void execute(const Maker& maker, const auto& taker, Ticks price, Lots qty) {
     PITSIDE_INVARIANT(qty > Lots{} && qty <= maker->left);
     Shard& shard = maker.shard;
@@ -50,7 +63,8 @@ void execute(const Maker& maker, const auto& taker, Ticks price, Lots qty) {
         PositionLedger{shard, taker.position()}.report(PositionCause::trade, settled.taker_profit);
     } else {
         // The trade is no larger than the maker's order.
-        record(Maker::Money::settle(market, maker.owner, taker.owner, trade));
+        record(Maker::Money::settle(market, maker.owner, taker.owner, trade,
+                                    rates_of<matching>(maker.owner, taker.owner, market.settings)));
     }
 }
 

@@ -28,7 +28,7 @@ public:
         : shard_{shard},
           order_{order},
           market_{*shard.owner_of(order).market},
-          demand_{market_, order, shard.orders.rare_of(order).quote_qty},
+          demand_{market_, order, shard.orders.rare_of(order).quote_qty, shard.now},
           exceptions_{exceptions},
           can_pay_{can_pay},
           steps_left_{steps_left} {}

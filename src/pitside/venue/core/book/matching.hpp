@@ -15,13 +15,18 @@ void sweep_alone(const PerpetualOrder& order);
 /// Queues the stops that a new mark meets.
 void trigger_mark_stops(Shard& shard, PerpetualMarket& market);
 
-/// Enters the queued stops of perpetuals, and those that their trades meet.
+/// Makes a price the last, and queues the stops that it meets.
+void follow_spot_price(Shard& shard, MarketRecord& market, Ticks price);
+
+// Each enters the queued stops, and those that their trades meet. A market in a call keeps them for its end.
+void enter_spot_stops(Shard& shard);
 void enter_perpetual_stops(Shard& shard);
 
 template <class Handle>
 void enter(const Handle& order, Tag tag) {
     if constexpr (Handle::has_positions && !Handle::is_plain) fit_to_position(order);
-    if (order.can_rest() && !order.market.book.would_take(order.side, order->price)) [[likely]]
+    if (order.can_rest() && order.market.state != MarketState::auction &&
+        !order.market.book.would_take(order.side, order->price)) [[likely]]
         return rest(order);
     sweep(order.shard, order.ref, tag);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "pitside/venue/core/auction/call.hpp"
 #include "pitside/venue/core/book/demand.hpp"
 #include "pitside/venue/core/book/execution.hpp"
 #include "pitside/venue/core/book/matching.hpp"
@@ -29,18 +30,33 @@ template <class Clearing>
     for (const AgedOrder& stop : std::span{queue}.subspan(start)) shard.orders[stop.ref].stage = Stage::triggered;
 }
 
+/// After a trade.
+template <class Clearing>
+void follow(Shard& shard, MarketRecord& market, Ticks price) {
+    if (price == market.followed_price) return;
+    if (market.watches_volatility && price != market.last_price) [[unlikely]]
+        market.remember_last_price(shard.now);
+    market.followed_price = price;
+    market.set_last_price(price);
+    if (!market.by_last.empty()) trigger_stops<Clearing>(shard, market.by_last, price);
+}
+
 /// One incoming order's way through the other side of the book.
 template <class Taker>
 class Sweep {
 public:
     explicit Sweep(const Taker& taker) noexcept
-        : taker_{taker}, demand_{taker.market, taker.record, taker.rare().quote_qty} {}
+        : taker_{taker}, demand_{taker.market, taker.record, taker.rare().quote_qty, taker.shard.now} {}
 
     /// Why the order is finished, unless it still wants more than the book has for it.
     std::optional<CloseReason> run() {
         Ladder& makers = book().facing(taker_.side);
         while (!end_ && !demand_.is_met() && demand_.reaches(makers.best())) clear_best_price(makers);
-        return !end_ && demand_.is_met() ? CloseReason::filled : end_;
+        if (end_) return end_;
+        if (demand_.is_met()) return CloseReason::filled;
+        if (demand_.is_held_back_at(makers.best())) [[unlikely]]
+            interrupt_trading(taker_.shard, taker_.market);
+        return std::nullopt;
     }
 
 private:
@@ -109,7 +125,7 @@ private:
                 if (position->has_orders_to_cut()) cut_orders_of(*position, price);
             }
         }
-        follow(price);
+        follow<Clearing>(taker_.shard, taker_.market, price);
     }
 
     /// The cuts report their own book updates, and may be at the price being cleared.
@@ -133,14 +149,6 @@ private:
         iceberg.hidden -= slice;
         shown_ = book().refill(orders(), maker.ref, maker.place(), slice);
         maker.write(maker.shard.log.add_with_progress(OrderQueued{maker.ref, true, slice}));
-    }
-
-    /// No stop can be waiting for the price of the last trade, so a trade at that price meets none.
-    void follow(Ticks price) {
-        MarketRecord& market = taker_.market;
-        if (price == market.last_price) return;
-        market.set_last_price(price);
-        if (!market.by_last.empty()) trigger_stops<Clearing>(taker_.shard, market.by_last, price);
     }
 
     [[gnu::noinline]] void prevent_self_trade(OrderRef ref) {
@@ -215,7 +223,8 @@ template <class Taker>
     const bool is_killed =
         order->flags.tif() == TimeInForce::fok && !forecast(order.shard, order.record, whatever_it_costs).fills;
     const std::optional<CloseReason> end = is_killed ? CloseReason::expired : Sweep{order}.run();
-    if (!end && order.can_rest()) return rest(order);
+    if (!end && order.can_rest())
+        return order.market.state == MarketState::auction ? join_call(shard, ref) : rest(order);
     retire(order, tag, end.value_or(CloseReason::expired));
 }
 
@@ -249,6 +258,8 @@ template <class Clearing>
         const std::optional<CloseReason> reason = pending_close_of(shard, order.ref);
         if (reason) {
             close(shard, order.ref, *reason);
+        } else if (order.market.auction != nullptr) {
+            order.market.auction->deferred.push_back(order->number);
         } else if (!order.rare().pending || end_pending(shard, order.ref)) {
             enter_stop(order);
         }
@@ -260,6 +271,8 @@ template <class Clearing>
 
 void sweep(Shard& shard, OrderRef ref, Tag tag) {
     with_order(shard, ref, [&]<class Handle>(const Handle& order) {
+        if (order.market.state == MarketState::auction) [[unlikely]]
+            return join_call(shard, ref);
         // A decrement would give the order rare terms on its way.
         const bool stays_plain = order->is_plain() && order->flags.stp() != SelfTradeMode::decrement;
         stays_plain ? match<decltype(order.as_plain())>(shard, ref, tag) : match<Handle>(shard, ref, tag);
@@ -272,6 +285,10 @@ void sweep_alone(const PerpetualOrder& order) { match<PerpetualOrder>(order.shar
 void trigger_mark_stops(Shard& shard, PerpetualMarket& market) {
     if (!market.by_mark.empty()) trigger_stops<PerpetualClearing>(shard, market.by_mark, market.mark.price);
 }
+
+void follow_spot_price(Shard& shard, MarketRecord& market, Ticks price) { follow<SpotClearing>(shard, market, price); }
+
+void enter_spot_stops(Shard& shard) { enter_triggered<SpotClearing>(shard); }
 
 void enter_perpetual_stops(Shard& shard) { enter_triggered<PerpetualClearing>(shard); }
 

@@ -2,6 +2,14 @@
 
 namespace pitside::venue::core {
 
+[[gnu::noinline]] std::optional<Rate> AccountRecord::scheduled(MarketId market, WhichFee fee,
+                                                               std::optional<Rate> own) const noexcept {
+    if (const auto rate = rate_in(fees, market, fee)) return rate;
+    if (own || tier == nullptr) return own;
+    const auto rate = rate_in(*tier, market, fee);
+    return rate ? rate : rate_in(*tier, MarketId::none, fee);
+}
+
 AccountMarketRef Ledger::find(AccountId account, MarketId market) const noexcept {
     return index_.find(tag_of(account, market),
                        [&](AccountMarketRef ref) { return pairs_[ref].is_of(account, market); });

@@ -6,6 +6,7 @@
 
 #include "pitside/model/account.hpp"
 #include "pitside/model/reason.hpp"
+#include "pitside/venue/core/clearing/fee_schedule.hpp"
 #include "pitside/venue/core/containers/keyed_hash.hpp"
 #include "pitside/venue/core/containers/pool.hpp"
 #include "pitside/venue/core/containers/registry.hpp"
@@ -41,8 +42,22 @@ struct alignas(64) AccountRecord {
         maker_fee = account.maker_fee;
         taker_fee = account.taker_fee;
         position_mode = account.position_mode;
-        may_trade = !account.frozen && account.id != AccountId::fees;
+        may_trade = !account.frozen && !account.closed && account.id != AccountId::fees;
+        has_fee_schedule = tier != nullptr || !fees.empty();
     }
+
+    [[nodiscard]] Rate maker_rate(const Market& market) const noexcept {
+        return (has_fee_schedule ? scheduled(market.id, &FeeRule::maker_fee, maker_fee) : maker_fee)
+            .value_or(market.maker_fee);
+    }
+
+    [[nodiscard]] Rate taker_rate(const Market& market) const noexcept {
+        return (has_fee_schedule ? scheduled(market.id, &FeeRule::taker_fee, taker_fee) : taker_fee)
+            .value_or(market.taker_fee);
+    }
+
+    /// The account's rate in the market, or else its `own` in all, its tier's in the market, or its tier's in all.
+    [[nodiscard]] std::optional<Rate> scheduled(MarketId market, WhichFee fee, std::optional<Rate> own) const noexcept;
 
     /// Counts the account's private events.
     std::uint64_t last_event = 0;
@@ -51,11 +66,15 @@ struct alignas(64) AccountRecord {
     std::optional<Rate> maker_fee;
     std::optional<Rate> taker_fee;
     bool may_trade = false;
+    bool has_fee_schedule = false;
     PositionMode position_mode{};
     /// The first of a chain, which has at least the markets in which the account has orders.
     AccountMarketRef markets{};
 
     Account settings;
+    // After a change of either, `configure` it again.
+    const FeeSchedule* tier = nullptr;
+    FeeSchedule fees;
     /// Until then it has used up its `search_rate`.
     Timestamp searches_again_at{};
     /// None is ever removed, so pointers to them last.
@@ -93,6 +112,8 @@ public:
     Registry<AccountId, AccountRecord> accounts;
     /// What all spot balances together have of each asset.
     std::map<AssetId, Units> supply;
+    /// None is ever removed.
+    std::map<std::string, FeeSchedule, std::less<>> fee_tiers;
 
     [[nodiscard]] AccountMarket& operator[](AccountMarketRef ref) noexcept { return pairs_[ref]; }
     [[nodiscard]] const AccountMarket& operator[](AccountMarketRef ref) const noexcept { return pairs_[ref]; }

@@ -7,11 +7,13 @@
 #include "pitside/model/amounts.hpp"
 #include "pitside/model/fields.hpp"
 #include "pitside/model/ids.hpp"
+#include "pitside/model/reason.hpp"
 #include "pitside/venue/core/limits.hpp"
 
 namespace pitside::venue::core {
 
-/// A deposit, or with a negative amount a withdrawal, that carried a reference.
+/// A deposit, or with a negative amount a withdrawal, that carried a reference. That of an adjustment has no account,
+/// and a digest of its parts as the amount.
 struct Movement {
     Units amount;
     AccountId account{};
@@ -31,6 +33,13 @@ public:
     [[nodiscard]] const Movement* find(const Name& reference) const noexcept {
         const auto found = by_reference_.find(reference.view());
         return found == by_reference_.end() ? nullptr : found->second;
+    }
+
+    /// The answer to a movement whose reference has been used.
+    [[nodiscard]] std::optional<Reason> check(const Movement& movement) const noexcept {
+        const Movement* const earlier = find(movement.reference);
+        if (earlier == nullptr) return std::nullopt;
+        return *earlier == movement ? Reason::none : Reason::duplicate_reference;
     }
 
     void remember(const Movement& movement) {

@@ -57,14 +57,12 @@ public:
 
     /// Moves the money of a trade whose holds have been released, and fills in its fees. Returns its value.
     static Count settle(const MarketRecord& market, const AccountMarket& maker, const AccountMarket& taker,
-                        Execution& trade) noexcept {
+                        Execution& trade, FeeRates rates) noexcept {
         const Side taker_side = trade.taker_side;
         const Count base = market.valuation.base_in<Count>(trade.qty);
         const Count quote = market.valuation.quote_in<Count>(trade.price, trade.qty);
         const Count maker_gets = paid_by(taker_side, base, quote);
-        const Fees fees =
-            fees_on(maker_gets, maker.account->maker_fee.value_or(market.settings.maker_fee), base ^ quote ^ maker_gets,
-                    taker.account->taker_fee.value_or(market.settings.taker_fee));
+        const Fees fees = fees_on(maker_gets, rates.maker, base ^ quote ^ maker_gets, rates.taker);
         const SpotSettlement<Count> settlement{
             taker_side,
             base,
@@ -82,11 +80,12 @@ public:
     }
 
     /// What `settle` did. A trade's postings follow from the trade, so they cost nothing until they are asked for.
-    static void visit_postings(const MarketRecord& market, const Execution& trade, AccountId maker, AccountId taker,
+    /// `trade` is an `Execution` or a `PastTrade`.
+    static void visit_postings(const MarketRecord& market, const auto& trade, AccountId maker, AccountId taker,
                                auto visit) {
-        const auto fee_of = [&](const OrderFill& fill) {
-            return SpotSettlement<>::Fee{fill.fee_asset == market.settings.base ? Leg::base : Leg::quote,
-                                         fill.fee.count};
+        const auto fee_of = [&](const auto& side) {
+            return SpotSettlement<>::Fee{side.fee_asset == market.settings.base ? Leg::base : Leg::quote,
+                                         side.fee.count};
         };
         const SpotSettlement<> settlement{trade.taker_side, market.valuation.base(trade.qty).count,
                                           market.valuation.quote(trade.price, trade.qty).count, fee_of(trade.maker),

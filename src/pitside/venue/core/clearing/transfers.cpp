@@ -30,6 +30,7 @@ Reason credit_transfer(Shard& shard, const ShardTransfer& transfer) {
     if (!shard.has_room_for(asset->id, *amount)) return Reason::too_large;
     AccountRecord* const account = find_or_open_account(shard, transfer.account);
     if (account == nullptr) return Reason::at_capacity;
+    if (account->settings.closed && transfer.returns == 0) return Reason::account_closed;
     move_funds(shard, *account, asset->id, *amount, reference_of(transfer));
     return Reason::none;
 }

@@ -20,13 +20,14 @@ namespace pitside::venue::core {
 }
 
 /// For an account that may not trade.
-[[nodiscard]] inline Reason why_not_trading(AccountId account) noexcept {
-    return account == AccountId::fees ? Reason::cannot_trade : Reason::account_frozen;
+[[nodiscard]] inline Reason why_not_trading(const Account& account) noexcept {
+    if (account.closed) return Reason::account_closed;
+    return account.id == AccountId::fees ? Reason::cannot_trade : Reason::account_frozen;
 }
 
 [[nodiscard]] Reason check_limits(const auto& order) noexcept {
     if (!order.owner.account->may_trade) [[unlikely]]
-        return why_not_trading(order.owner.account_id);
+        return why_not_trading(order.owner.account->settings);
     const MarketRecord& market = order.market;
     const Reason reason = check_size(market, order->price, order->qty, order.rare().quote_qty);
     if (reason != Reason::none || order.is_market() || order.is_waiting()) return reason;

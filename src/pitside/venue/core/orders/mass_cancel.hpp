@@ -15,6 +15,8 @@ enum class Halted : bool { not_those, too };
 void cancel_orders(Shard& shard, AccountRecord& account, Halted halted);
 void cancel_orders(Shard& shard, AccountMarketRef owner);
 
+/// In a delisted perpetual, it goes on to settle the positions.
+void cancel_orders(Shard& shard, MarketRecord& market);
 /// `room` is what is left of the command's slice.
 void cancel_orders(Shard& shard, SessionRecord& session, std::size_t& room);
 

@@ -8,7 +8,7 @@ namespace pitside::venue::core {
 /// The first two are records of zeros. `none` marks a plain order, and `unused` any other that has no rare terms.
 enum class RareRef : std::uint32_t { none, unused };
 
-/// Where an open order is. Between commands, none is `entering` or `triggered`.
+/// Where an open order is. Between commands none is `entering`, and only in a call is one `triggered`.
 enum class Stage : std::uint8_t { entering, resting, waiting, trailing, triggered, pending };
 
 /// The terms and state that most orders do without.

@@ -56,7 +56,7 @@ Reason send_again(const Handle& order, Tag tag, Ticks price, Lots qty) {
     renew_age(order);
     report_change<Amended>(order);
     if (order.is_waiting()) {
-        park(order, best_seen);
+        if (order->stage != Stage::triggered) park(order, best_seen);
     } else {
         order->stage = Stage::entering;
         enter(order, tag);
@@ -72,6 +72,11 @@ template <class Handle>
 
     const Ticks price = command.price ? command.price : order->price;
     const Lots qty = command.qty ? command.qty : order->qty;
+    if (order.market.has_entry_rules) [[unlikely]] {
+        const Market& steps = order.market.settings;
+        if (price != order->price && !is_on_step(price, steps.price_step)) return Reason::bad_price;
+        if (qty != order->qty && !order.rare().reduce_only && !is_on_step(qty, steps.qty_step)) return Reason::bad_qty;
+    }
     if (command.only_smaller && (price != order->price || qty > order->qty)) return Reason::not_smaller;
     if (command.only_smaller && qty == order->qty) return Reason::same_qty;
     if (qty <= order->qty - order->left) {
@@ -163,7 +168,7 @@ void close(Shard& shard, OrderRef ref, CloseReason reason) {
 Outcome amend(Shard& shard, const AmendOrder& command, const Hint& hint) {
     const OrderRef ref = find_order(shard, hint, command.account, command.id);
     if (ref != OrderRef::none) {
-        const Reason reason = check_market(shard.owner_of(shard.orders[ref]).market);
+        const Reason reason = check_market(shard.owner_of(shard.orders[ref]).market, shard.now);
         if (reason != Reason::none) return {reason};
     }
     if (command.price < Ticks{}) return {Reason::bad_price};
@@ -185,7 +190,7 @@ Outcome amend(Shard& shard, const AmendOrder& command, const Hint& hint) {
 Outcome cancel_all(Shard& shard, const CancelAll& command) {
     const bool in_a_halt_too = may_cancel_in_a_halt(shard);
     if (command.market) {
-        const Reason reason = check_market(shard.markets.find(*command.market));
+        const Reason reason = check_market(shard.markets.find(*command.market), shard.now);
         if (reason == Reason::unknown_market || (reason == Reason::halted && !in_a_halt_too)) return {reason};
         cancel_orders(shard, shard.ledger.find(command.account, *command.market));
     } else if (AccountRecord* const account = shard.ledger.accounts.find(command.account)) {

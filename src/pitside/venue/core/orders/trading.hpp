@@ -156,6 +156,11 @@ inline Outcome place(Shard& shard, const PlaceOrder& terms, const Hint& hint, Se
     return shard.follows(RuleChange::admins_cancel_in_a_halt) && shard.keys.caller_is_admin();
 }
 
+[[nodiscard, gnu::noinline]] inline Reason check_cancel(const Shard& shard, const MarketRecord& market) noexcept {
+    if (market.is_uncrossing(shard.now)) return Reason::uncrossing;
+    return market.state == MarketState::halted && !may_cancel_in_a_halt(shard) ? Reason::halted : Reason::none;
+}
+
 inline Outcome cancel(Shard& shard, const CancelOrder& command, const Hint& hint) {
     const OrderRef ref = find_order(shard, hint, command.account, command.id);
     if (ref == OrderRef::none) [[unlikely]]
@@ -163,8 +168,9 @@ inline Outcome cancel(Shard& shard, const CancelOrder& command, const Hint& hint
     return with_order(shard, ref, [&](const auto& order) -> Outcome {
         if (const Reason reason = check_condition(order, command.only_if); reason != Reason::none) [[unlikely]]
             return {reason};
-        if (order.market.state == MarketState::halted && !may_cancel_in_a_halt(shard)) [[unlikely]]
-            return {Reason::halted};
+        if (order.market.state >= MarketState::halted) [[unlikely]] {
+            if (const Reason reason = check_cancel(shard, order.market); reason != Reason::none) return {reason};
+        }
         if (!order->is_plain()) [[unlikely]] {
             close(shard, ref, CloseReason::canceled);
         } else {

@@ -105,18 +105,46 @@ template <Terms terms = Terms::any>
     return reason != Reason::none || is_valid(order.id) ? reason : Reason::bad_id;
 }
 
-[[nodiscard]] inline Reason check_market(const MarketRecord* market) noexcept {
+[[nodiscard, gnu::noinline]] inline Reason check_state(const MarketRecord& market, Timestamp now) noexcept {
+    switch (market.settings.state) {
+    case MarketState::trading: return market.awaits_mark ? Reason::no_mark : Reason::none;
+    case MarketState::cancel_only: return Reason::cancel_only;
+    case MarketState::halted: return Reason::halted;
+    case MarketState::auction: return market.is_uncrossing(now) ? Reason::uncrossing : Reason::none;
+    case MarketState::delisted: break;
+    }
+    return Reason::delisted;
+}
+
+[[nodiscard]] inline Reason check_market(const MarketRecord* market, Timestamp now) noexcept {
     if (market == nullptr) return Reason::unknown_market;
     if (market->state == MarketState::trading) [[likely]]
         return Reason::none;
-    if (market->settings.state == MarketState::trading) return Reason::no_mark;
-    return market->state == MarketState::halted ? Reason::halted : Reason::cancel_only;
+    return check_state(*market, now);
+}
+
+/// Zero is on every step.
+[[nodiscard]] bool is_on_step(auto amount, auto step) noexcept { return !step || amount.count % step.count == 0; }
+
+/// For a sound order. So that a position of any size can be closed, one that is reduce-only needs no step of quantity.
+[[nodiscard, gnu::noinline]] inline Reason check_entry_rules(const PlaceOrder& order, const Market& market) noexcept {
+    if (!is_on_step(order.price, market.price_step) || !is_on_step(order.stop_price, market.price_step))
+        return Reason::bad_price;
+    const Lots step = is_reduce_only(order) ? Lots{} : market.qty_step;
+    if (!is_on_step(order.qty, step) || !is_on_step(order.display_qty, step)) return Reason::bad_qty;
+    const bool rests =
+        order.type == OrderType::limit && (order.tif == TimeInForce::gtc || order.tif == TimeInForce::gtd);
+    const bool waits = order.stop_price || order.trailing_delta;
+    return market.state != MarketState::auction || rests || waits ? Reason::none : Reason::in_auction;
 }
 
 template <Terms terms = Terms::any>
 [[nodiscard]] Reason check_order(const PlaceOrder& order, const MarketRecord* market, Timestamp now) noexcept {
-    const Reason reason = check_market(market);
-    return reason != Reason::none ? reason : check_fields<terms>(order, *market, now);
+    Reason reason = check_market(market, now);
+    if (reason == Reason::none) reason = check_fields<terms>(order, *market, now);
+    if (reason == Reason::none && market->has_entry_rules) [[unlikely]]
+        return check_entry_rules(order, market->settings);
+    return reason;
 }
 
 [[nodiscard]] inline Trigger trigger_of(const PlaceOrder& order) noexcept {

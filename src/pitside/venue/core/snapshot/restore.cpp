@@ -8,6 +8,7 @@
 #include "pitside/venue/core/core.hpp"
 #include "pitside/venue/core/orders/trading.hpp"
 #include "pitside/venue/core/settings.hpp"
+#include "pitside/venue/core/snapshot/restore_operations.hpp"
 #include "pitside/venue/core/snapshot/restore_perpetuals.hpp"
 
 namespace pitside::venue {
@@ -113,7 +114,8 @@ private:
         MarketRecord& record = shard_.add_market(market);
         record.last_book_update = entry.last_book_update;
         record.last_trade = entry.last_trade;
-        record.set_last_price(entry.last_price);
+        record.last_price = entry.last_price;
+        record.configure(market);
         return true;
     }
 
@@ -125,17 +127,15 @@ private:
     bool take(const saved::AccountEntry& entry) {
         const Account& account = entry.account;
         if (check_settings(account) != Reason::none) return false;
-        if (account.id == AccountId::fees &&
-            account.name == shard_.ledger.accounts.find(AccountId::fees)->settings.name) {
-            shard_.ledger.accounts.find(AccountId::fees)->configure(account);
-            shard_.catalog.put(account);
-        } else if (is_next(account, shard_.ledger.accounts.size()) &&
-                   shard_.catalog.account(account.name.view()) == nullptr) {
+        if (!account.fee_tier.empty() && !shard_.ledger.fee_tiers.contains(account.fee_tier.view())) return false;
+        const Account* const namesake = shard_.catalog.account(account.name.view());
+        if (namesake == nullptr && is_next(account, shard_.ledger.accounts.size())) {
             shard_.add_account(account);
-        } else {
+        } else if (namesake == nullptr || namesake->id != AccountId::fees || account.id != AccountId::fees) {
             return false;
         }
         AccountRecord& record = *shard_.ledger.accounts.find(account.id);
+        shard_.configure(record, account);
         record.last_event = entry.last_event;
         record.searches_again_at = entry.searches_again_at;
         return true;
@@ -244,7 +244,9 @@ private:
         OrderRecord& order = shard_.orders[ref];
         if (ref == OrderRef::none || order.stage != Stage::entering) return false;
         Book& book = shard_.owner_of(order).market->book;
-        if (book.would_take(order.side, order.price) || !book.has_room(order.side, order.price, order.left)) {
+        const bool may_cross = shard_.owner_of(order).market->auction != nullptr;
+        if ((!may_cross && book.would_take(order.side, order.price)) ||
+            !book.has_room(order.side, order.price, order.left)) {
             return false;
         }
         book.append(shard_.orders, ref, {order.side, order.price},
@@ -332,11 +334,14 @@ private:
     }
 
     bool take(const OneOf<MarginTier, saved::MarkEntry, saved::SettlementEntry, saved::WalletEntry, MarginSettings,
-                          PerpetualPosition> auto& entry) {
+                          PerpetualPosition, saved::AuctionEntry, saved::Deferred, saved::RecentPrice, saved::Busted,
+                          saved::CancelingMarket, FeeRule, SecretState> auto& entry) {
         return restore(shard_, entry);
     }
 
-    [[nodiscard]] bool take(const saved::End&) const { return unqueued_ == 0 && are_perpetuals_whole(shard_); }
+    [[nodiscard]] bool take(const saved::End&) const {
+        return unqueued_ == 0 && are_perpetuals_whole(shard_) && are_calls_whole(shard_);
+    }
 
     static bool is_next(const auto& entry, std::size_t count) noexcept {
         return static_cast<std::size_t>(entry.id) == count + 1 && is_valid(entry.name);

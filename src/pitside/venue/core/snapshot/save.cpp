@@ -42,7 +42,7 @@ saved::OrderEntry entry_of(const Shard& shard, const OrderRecord& order) noexcep
             .hidden = rare.hidden,
             .age = rare.age,
             .basis = order.is_market() ? order.price : Ticks{},
-            .trailing = trailing,
+            .trailing = trailing || (order.stage == Stage::triggered && !rare.pending && !rare.stop_price),
             .best_seen = trailing ? triggers.trails[order.side].best_seen(rare.age) : Ticks{},
             .reserve = rare.reserve};
 }
@@ -71,6 +71,7 @@ void save_wallet(const WalletRecord& wallet, Output& out) {
 
 void save_account(const Shard& shard, const AccountRecord& account, Output& out) {
     out.put(saved::AccountEntry{account.settings, account.last_event, account.searches_again_at});
+    for (const auto& [market, rule] : account.fees) out.put(rule);
     for (const auto& [asset, holding] : account.holdings) {
         if (!holding.free && !holding.max_open_notional) continue;
         out.put(saved::Funds{account.settings.id, asset, holding.free, holding.max_open_notional});
@@ -79,6 +80,21 @@ void save_account(const Shard& shard, const AccountRecord& account, Output& out)
     ByArrival orders;
     shard.ledger.visit_markets(account, [&](AccountMarketRef owner) { orders.add(shard.orders, shard.ledger, owner); });
     while (!orders.is_done()) out.put(entry_of(shard, shard.orders[orders.step(shard.orders, shard.ledger)]));
+}
+
+void save_call(const Shard& shard, const Auction& auction, Output& out) {
+    out.put(saved::AuctionEntry{auction.published, auction.publishes_at, auction.has_ended, auction.price});
+    for (const OrderNumber number : auction.deferred) {
+        if (shard.orders.find(number) != OrderRef::none) out.put(saved::Deferred{number});
+    }
+}
+
+void save_past(const MarketRecord& market, Output& out) {
+    for (const Side side : {Side::buy, Side::sell}) {
+        for (const auto& [second, price] : market.recent_prices[side].oldest_first())
+            out.put(saved::RecentPrice{market.id, side, second, price});
+    }
+    for (const std::uint64_t trade : market.busted) out.put(saved::Busted{market.id, trade});
 }
 
 void save_queues(const Shard& shard, const Ladder& ladder, Output& out) {
@@ -106,6 +122,8 @@ void save_session(const Shard& shard, const SessionRecord& record, Output& out) 
 }
 
 void save_pending_cancels(const Shard& shard, Output& out) {
+    for (const auto& [market, cancel] : shard.pending_cancels.of_markets)
+        out.put(saved::CancelingMarket{market, cancel.last, cancel.next_account});
     for (const auto& placed : shard.pending_cancels.of_sessions) {
         out.put(saved::Abandoned{});
         save_placed(shard, *placed, out);
@@ -134,10 +152,14 @@ void Core::save(FunctionRef<void(Bytes)> write) const {
     }
     save_perpetual_markets(shard.perpetuals, out);
     for (const auto& [market, filters] : shard.filters) out.put(saved::FiltersEntry{market, filters});
+    visit_fee_rules(AccountId::none, [&](const FeeRule& rule) { out.put(rule); });
     for (const auto& account : shard.ledger.accounts) save_account(shard, *account, out);
     for (const auto& market : shard.markets) {
+        save_past(*market, out);
+        if (market->auction != nullptr) save_call(shard, *market->auction, out);
         for (const Side side : {Side::buy, Side::sell}) save_queues(shard, market->book.side(side), out);
     }
+    if (shard.secret.generation != 0) out.put(shard.secret);
     for (const auto& [id, key] : shard.keys.all()) out.put(key);
     for (const auto& [id, session] : shard.sessions.all()) save_session(shard, session, out);
     save_pending_cancels(shard, out);

@@ -138,6 +138,48 @@ struct WalletEntry {
     PITSIDE_FIELDS(account, asset, balance)
 };
 
+/// It comes before the market's queues, which may then be crossed.
+struct AuctionEntry {
+    Indication published;
+    Timestamp publishes_at{};
+    bool has_ended = false;
+    Ticks price;
+
+    PITSIDE_FIELDS(published, publishes_at, has_ended, price)
+};
+
+/// The stop has been triggered, and enters when its market's call has ended.
+struct Deferred {
+    OrderNumber order{};
+
+    PITSIDE_FIELDS(order)
+};
+
+/// A market's come oldest first: with `buy` one of its highest prices, and with `sell` one of its lowest.
+struct RecentPrice {
+    MarketId market{};
+    Side side{};
+    std::int64_t second = 0;
+    Ticks price;
+
+    PITSIDE_FIELDS(market, side, second, price)
+};
+
+struct Busted {
+    MarketId market{};
+    std::uint64_t trade = 0;
+
+    PITSIDE_FIELDS(market, trade)
+};
+
+struct CancelingMarket {
+    MarketId market{};
+    OrderNumber last{};
+    AccountId next_account{};
+
+    PITSIDE_FIELDS(market, last, next_account)
+};
+
 struct End {
     PITSIDE_FIELDS()
 };
@@ -147,6 +189,7 @@ struct End {
 using Record =
     std::variant<Start, End, Asset, MarketEntry, AccountEntry, Funds, OrderEntry, Queued, Key, Session, Outcome,
                  InSession, Movement, ChannelEntry, ShardTransfer, Receipt, Abandoned, Canceling, FiltersEntry,
-                 MarginTier, MarkEntry, SettlementEntry, WalletEntry, MarginSettings, PerpetualPosition>;
+                 MarginTier, MarkEntry, SettlementEntry, WalletEntry, MarginSettings, PerpetualPosition, AuctionEntry,
+                 Deferred, RecentPrice, Busted, CancelingMarket, FeeRule, SecretState>;
 
 }  // namespace pitside::venue::core::saved

@@ -25,7 +25,7 @@ bool sets_nothing(const Action& action) {
         [](const SetCapacity& set) { return !gives_any(set); },
         [](const SetAccount& set) {
             return !(set.frozen.has_value() || set.max_open_orders || set.maker_fee || set.taker_fee ||
-                     set.market_fees || set.max_open_notional);
+                     set.market_fees || set.max_open_notional || set.fee_tier || set.closed.has_value());
         },
         [](const auto&) { return false; },
     };
@@ -45,17 +45,20 @@ Result<const ServedShard*> shard_meant(const Shards& shards, const ServedShard* 
     return Error{fmt::format("the market {} is on shard {}", quote(market), holder->number())};
 }
 
-/// A freeze is for the whole venue, whichever shard is meant. With none meant, so is what concerns only an account.
+/// A freeze is for the whole venue, whichever shard is meant. With none meant, so is what concerns only an account or a
+/// fee tier.
 std::vector<AdminOperation::Step> plan_steps(const script::Instruction& instruction, const script::Translation& at_home,
                                              const Shards& shards, const ServedShard* meant) {
     const auto* const set = at_home.action.get_if<SetAccount>();
     const auto* const all = at_home.action.get_if<CancelAll>();
     const bool is_for_each = meant == nullptr && (set != nullptr || at_home.action.is<SetPositionMode>() ||
                                                   (all != nullptr && !all->market));
+    const bool is_of_tier =
+        at_home.action.is<SetFees>() && at_home.subject.account.empty() && at_home.subject.market.empty();
     std::vector<AdminOperation::Step> steps;
     for (const ServedShard* const shard : shards) {
         const bool has_account = may_have_account(*shard, at_home.subject.account);
-        if (shard == meant || (is_for_each && has_account)) {
+        if (shard == meant || (is_for_each && has_account) || (meant == nullptr && is_of_tier)) {
             steps.push_back({shard, translate(instruction, shard->core()).action});
         } else if (has_account && set != nullptr && set->frozen.has_value()) {
             steps.push_back({shard, SetAccount{.account = set->account, .frozen = set->frozen}});
@@ -114,12 +117,14 @@ ReadOperation read_new_key(script::Reader& reader, std::string_view body, const 
 
 ReadOperation read_revocation(script::Reader& reader, std::string_view body, const Shards& shards) {
     std::string api_key;
-    const Status read =
-        reader.read_object("revoke_key", body, [&](script::Object& object) { object.required("api_key", api_key); });
+    Why why;
+    const Status read = reader.read_object("revoke_key", body, [&](script::Object& object) {
+        script::read_why(object.required("api_key", api_key), why);
+    });
     if (!read) return malformed(read.error());
     const auto key = auth::parse_api_key(api_key);
     if (!key) return malformed({fmt::format("api_key {} is not 16 hex digits", quote(api_key))});
-    return AdminOperation{{{&shards.home(), RevokeKey{*key}}}, {.op = "revoke_key"}};
+    return AdminOperation{{{&shards.home(), RevokeKey{*key, why}}}, {.op = "revoke_key"}};
 }
 
 }  // namespace pitside::venue

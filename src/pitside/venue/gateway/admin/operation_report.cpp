@@ -30,8 +30,8 @@ std::string orders_text(std::size_t count) { return fmt::format("{} order{}", co
 class EffectOf {
 public:
     EffectOf(const Core& core, const script::Subject& subject, std::span<const Event> events,
-             std::size_t closed) noexcept
-        : core_{core}, subject_{subject}, events_{events}, closed_{closed} {}
+             const OperationReport::Tally& tally) noexcept
+        : core_{core}, subject_{subject}, events_{events}, tally_{tally} {}
 
     Effect operator()(const AddAsset& add) const {
         return {fmt::format("added the asset {}, with {} decimals", subject_.asset, add.decimals)};
@@ -40,14 +40,46 @@ public:
     Effect operator()(const AddMarket&) const { return {"added the market " + subject_.market}; }
 
     Effect operator()(const SetMarket&) const {
-        const MarketState state = core_.catalog().market(subject_.market)->state;
-        return {fmt::format("set the market {}, whose status is {}", subject_.market, to_string(state))};
+        std::string sentence =
+            fmt::format("set the market {}, whose status is {}", subject_.market, to_string(market().state));
+        if (tally_.auction.qty) {
+            sentence += fmt::format("; its auction traded {} at {}", to_string(tally_.auction.qty, market()),
+                                    to_string(tally_.auction.price, market()));
+        }
+        return {sentence};
+    }
+
+    Effect operator()(const CancelMarket&) const {
+        return {fmt::format("canceled {} in {}", orders_text(tally_.closed), subject_.market), {}, tally_.closed};
+    }
+
+    Effect operator()(const Delist& delist) const {
+        std::string sentence = fmt::format("delisted {}, and canceled {}", subject_.market, orders_text(tally_.closed));
+        if (delist.price) sentence += fmt::format("; its positions are settled at {}", to_string(*delist.price));
+        return {sentence, {}, tally_.closed};
+    }
+
+    Effect operator()(const SetFees& set) const {
+        return {fmt::format("{} the rates of {} in {}", set.maker_fee || set.taker_fee ? "set" : "removed",
+                            set.tier.empty() ? account() : "the tier " + quote(set.tier.view()),
+                            set.market ? subject_.market : "all markets")};
+    }
+
+    Effect operator()(const Adjust& adjust) const {
+        if (count<FundsMoved>() != 0) return {fmt::format("adjusted {} balances", count<FundsMoved>()), true};
+        return adjust.reference.empty() ? Effect{"moved nothing: each balance's parts add up to zero", false}
+                                        : repeat_of(adjust.reference);
     }
 
     Effect operator()(const SetAccount& set) const {
+        if (set.closed == false) return {"opened the account " + account()};
+        if (set.closed == true) {
+            const std::size_t keys = count<KeyRevoked>();
+            return {fmt::format("closed the account {}, and revoked {} key{}", account(), keys, keys == 1 ? "" : "s")};
+        }
         if (!set.frozen.has_value()) return {"set the account " + account()};
         if (!*set.frozen) return {"unfroze " + account()};
-        return {fmt::format("froze {}, and canceled {}", account(), orders_text(closed_)), {}, closed_};
+        return {fmt::format("froze {}, and canceled {}", account(), orders_text(tally_.closed)), {}, tally_.closed};
     }
 
     Effect operator()(const SetCapacity& set) const {
@@ -117,11 +149,14 @@ private:
 
     [[nodiscard]] std::string account() const { return quote(subject_.account); }
 
+    [[nodiscard]] const Market& market() const { return *core_.catalog().market(subject_.market); }
+
+    [[nodiscard]] static Effect repeat_of(const Name& reference) {
+        return {fmt::format("moved nothing: the reference {} was carried out before", quote(reference.view())), false};
+    }
+
     [[nodiscard]] Effect movement(const auto& move, std::string_view verb, std::string_view direction) const {
-        if (count<FundsMoved>() == 0) {
-            return {fmt::format("moved nothing: the reference {} was carried out before", quote(move.reference.view())),
-                    false};
-        }
+        if (count<FundsMoved>() == 0) return repeat_of(move.reference);
         const Asset& asset = *core_.catalog().asset(subject_.asset);
         const Balance balance = core_.balance(core_.catalog().account(subject_.account)->id, asset.id);
         return {fmt::format("{} {} {} {} {}{}, which has {} free", verb, to_string(move.amount), subject_.asset,
@@ -137,7 +172,7 @@ private:
     }
 
     [[nodiscard]] Effect cancellation() const {
-        return {fmt::format("canceled {} of {}", orders_text(closed_), account()), {}, closed_};
+        return {fmt::format("canceled {} of {}", orders_text(tally_.closed), account()), {}, tally_.closed};
     }
 
     [[nodiscard]] Effect trading(std::string_view verb) const {
@@ -147,7 +182,7 @@ private:
     const Core& core_;
     const script::Subject& subject_;
     std::span<const Event> events_;
-    std::size_t closed_;
+    const OperationReport::Tally& tally_;
 };
 
 }  // namespace
@@ -159,14 +194,17 @@ void OperationReport::add_events(const ServedShard& shard, Sequence seq, std::sp
     const auto keep = [this](std::string_view event) { events_.emplace_back(event); };
     script::Printer{shard.core().catalog(), keep, {.times = true}}.events(
         seq, events.first(std::min(events.size(), room)), subject_);
-    const auto is_closed = [](const Event& event) { return std::holds_alternative<Closed>(event); };
-    closed_[shard.number()] += static_cast<std::size_t>(std::ranges::count_if(events, is_closed));
+    Tally& tally = tallies_[shard.number()];
+    for (const Event& event : events) {
+        if (std::holds_alternative<Closed>(event)) ++tally.closed;
+        if (const auto* const changed = std::get_if<IndicationChanged>(&event)) tally.auction = changed->indication;
+    }
 }
 
 void OperationReport::add_outcome(const ServedShard& shard, const Command& command, Outcome outcome,
                                   std::span<const Event> events) {
     const Effect effect = outcome.reason == Reason::none
-                              ? command.action.visit(EffectOf{shard.core(), subject_, events, closed_[shard.number()]})
+                              ? command.action.visit(EffectOf{shard.core(), subject_, events, tallies_[shard.number()]})
                               : Effect{.sentence = explain(outcome.reason, subject_), .shortfall = outcome.reason};
     add_sentence(shard, effect.sentence);
     if (first_rejection_ == Reason::none) first_rejection_ = effect.shortfall;

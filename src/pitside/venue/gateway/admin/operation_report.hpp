@@ -15,6 +15,12 @@ namespace pitside::venue {
 /// Gathers what each command of an operation did, for the one answer.
 class OperationReport {
 public:
+    /// Of one shard's events, over all slices.
+    struct Tally {
+        std::size_t closed = 0;
+        Indication auction;
+    };
+
     OperationReport(const Shards& shards, script::Subject subject) noexcept
         : shards_{shards}, subject_{std::move(subject)} {}
 
@@ -38,7 +44,7 @@ private:
     std::optional<Sequence> seq_;
     std::vector<std::string> sentences_;
     std::vector<std::string> events_;
-    std::map<ShardId, std::size_t> closed_;
+    std::map<ShardId, Tally> tallies_;
     bool truncated_ = false;
     bool has_outage_ = false;
     Reason first_rejection_{};

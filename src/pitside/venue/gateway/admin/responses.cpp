@@ -21,12 +21,29 @@ std::string_view advice_for(Reason reason, std::string_view op) noexcept {
         return "a leverage is a whole number from 1 to the first tier's greatest";
     if (op == "transfer" && reason == Reason::bad_terms)
         return "funds go from spot to futures or insurance, or from futures to spot";
+    if (op == "close_account" && reason == Reason::in_use)
+        return "it has funds, an order or a position; `balances`, `orders`, `wallets` and `positions` list them";
+    if (op == "set_fees" && reason == Reason::bad_terms) return "give a tier, or an account and a market";
+    if (op == "delist" && (reason == Reason::bad_terms || reason == Reason::bad_price))
+        return "a perpetual needs a price, which is a multiple of its tick, and a spot market takes none";
+    if (op == "adjust" && reason == Reason::insufficient_funds) return "a part takes more than its account has free";
+    if ((op == "market" || op == "set_market") && reason == Reason::bad_terms)
+        return "auctions are for spot, and one end goes with the status auction; funding, the index and liquidation "
+               "are "
+               "for a perpetual; only delist delists";
     switch (reason) {
+    case Reason::bad_expiry: return "that time has passed";
+    case Reason::unbalanced: return "each asset's parts must add up to zero";
+    case Reason::unknown_tier: return "set_fees makes a tier, and the listing `fees` has those that there are";
+    case Reason::in_auction: return "a call takes only orders that can rest, and stops";
+    case Reason::uncrossing: return "its call has ended and is trading; try again in a moment";
+    case Reason::account_closed: return "set_account with closed false opens it again";
     case Reason::bad_amount: return "an amount is positive, with no more decimals than its asset";
     case Reason::bad_decimals: return "an asset has 0 to 18 decimals";
     case Reason::bad_fee: return "a rate is below 1 with at most six decimals, and a rebate at most the taker's rate";
     case Reason::bad_limit:
-        return "a limit is whole lots or units, a least is at most its greatest, and a band below 1";
+        return "a limit or a step is whole ticks, lots or units, a least is at most its greatest, a band or a "
+               "volatility limit is below 1, and a volatility window at most 3600 seconds";
     case Reason::bad_market:
         return "one lot, and one tick times one lot, must be whole units of two different assets; from tier to tier "
                "up_to rises "

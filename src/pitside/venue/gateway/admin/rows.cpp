@@ -76,6 +76,23 @@ RowSource list_insurance(const Core& core, const RowSelection& /*selection*/) {
     }};
 }
 
+RowSource list_auctions(const Core& core, const RowSelection& selection) {
+    return each_market(core, selection, [&core](const Market& market, Take take) {
+        if (const auto indication = core.indication(market.id)) take(*indication);
+    });
+}
+
+/// The tiers' come first, unless one account's are asked for.
+RowSource list_fees(const Core& core, const RowSelection& selection) {
+    return each_of(core.catalog().accounts(), selection.account, [&core, selection](const Account& account, Take take) {
+        const auto if_wanted = [&](const FeeRule& rule) {
+            if (selection.market == MarketId::none || selection.market == rule.market) take(rule);
+        };
+        if (!selection.account && account.id == AccountId::fees) core.visit_fee_rules(AccountId::none, if_wanted);
+        core.visit_fee_rules(account.id, if_wanted);
+    });
+}
+
 bool holds_ignoring_case(std::string_view text, std::string_view part) noexcept {
     for (; text.size() >= part.size(); text.remove_prefix(1)) {
         if (equal_ignoring_case(text.substr(0, part.size()), part)) return true;
@@ -140,6 +157,8 @@ constexpr auto row_sources = std::to_array<NamedSource>({{"assets", list_assets}
                                                          {"accounts", list_accounts},
                                                          {"balances", list_balances},
                                                          {"orders", list_orders},
+                                                         {"auctions", list_auctions},
+                                                         {"fees", list_fees},
                                                          {"keys", list_keys},
                                                          {"transfers", list_transfers},
                                                          {"tiers", list_tiers},

@@ -11,7 +11,7 @@
 namespace pitside::venue {
 
 using ListedRow = std::variant<Asset, Market, Account, Balance, Order, Key, ShardTransfer, MarginTier, MarkPrice,
-                               PerpetualPosition, FuturesWallet, InsuranceFund>;
+                               PerpetualPosition, FuturesWallet, InsuranceFund, Indication, FeeRule>;
 
 /// A listing's query, as one shard reads it.
 struct RowSelection {

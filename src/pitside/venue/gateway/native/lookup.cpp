@@ -147,7 +147,11 @@ Result<Lookup> Lookup::start(const Core& core, const Key& caller, native::GetOrd
 }
 
 Result<Lookup> Lookup::start(const Core& core, const Key& /*caller*/, const native::Subscribe& query) {
-    return query.depth ? Lookup{BookRows{core, query.market}} : at_once([](Rows&) {});
+    return Lookup{[&core, query, book = BookRows{core, query.market}](Rows& rows) mutable {
+        if (query.depth && book(rows)) return true;
+        if (const auto indication = core.indication(query.market); indication && query.status) rows.put(*indication);
+        return false;
+    }};
 }
 
 }  // namespace pitside::venue

@@ -22,6 +22,7 @@ void Publisher::follow_market(NativeLink& link, const native::Subscribe& wanted)
     trades_.set(wanted.market, link, wanted.trades);
     depth_.set(wanted.market, link, wanted.depth);
     marks_.set(wanted.market, link, wanted.marks);
+    statuses_.set(wanted.market, link, wanted.status);
 }
 
 void Publisher::leave_session(const NativeLink& link, SessionId session) {
@@ -80,16 +81,37 @@ public:
     }
 
     void operator()(const MarginChanged& event) const { tell_causer(send_private(event.settings.account, event)); }
-    void operator()(const Deleveraged& event) const { tell_causer(send_private(event.account, event)); }
+    void operator()(const OneOf<Deleveraged, PositionSettled> auto& event) const {
+        tell_causer(send_private(event.account, event));
+    }
 
     void operator()(const OneOf<MarkChanged, FundingSettled> auto& event) const {
-        const auto readers = publisher_.marks_.of(event.mark.market);
-        send_public(readers, seq_, event);
-        if (causer_ != nullptr && std::ranges::count(readers, causer_) == 0) causer_->outbox().put(seq_, event);
+        announce(publisher_.marks_.of(event.mark.market), event);
+    }
+
+    void operator()(const MarketChanged& event) const { announce(publisher_.statuses_.of(event.market.id), event); }
+
+    void operator()(const IndicationChanged& event) const {
+        announce(publisher_.statuses_.of(event.indication.market), event);
+    }
+
+    void operator()(const TradeBusted& whole) const {
+        if (causer_ != nullptr) causer_->outbox().put(seq_, whole);
+        TradeBusted blank{.trade = whole.trade, .last_price = whole.last_price, .time = whole.time};
+        blank.trade.maker = blank.trade.taker = {};
+        const auto tell_side = [&](std::uint64_t TradeBusted::* account_seq, Party PastTrade::* side) {
+            TradeBusted own = blank;
+            own.*account_seq = whole.*account_seq;
+            own.trade.*side = whole.trade.*side;
+            send_private((whole.trade.*side).account, own);
+        };
+        tell_side(&TradeBusted::maker_seq, &PastTrade::maker);
+        tell_side(&TradeBusted::taker_seq, &PastTrade::taker);
+        send_public(publisher_.statuses_.of(whole.trade.market), seq_, blank);
     }
 
     void operator()(
-        const OneOf<AssetAdded, MarketChanged, AccountChanged, KeyAdded, KeyRevoked, TierAdded> auto& notice) const {
+        const OneOf<AssetAdded, AccountChanged, KeyAdded, KeyRevoked, TierAdded, FeesChanged> auto& notice) const {
         if (causer_ != nullptr) causer_->outbox().put(seq_, notice);
     }
 
@@ -105,6 +127,11 @@ private:
 
     void send_order_event(const native::Struct auto& event) const {
         tell_causer(send_private(event.order.account, event));
+    }
+
+    void announce(std::span<NativeLink* const> readers, const native::Struct auto& event) const {
+        send_public(readers, seq_, event);
+        if (causer_ != nullptr && std::ranges::count(readers, causer_) == 0) causer_->outbox().put(seq_, event);
     }
 
     void tell_causer(Bytes message) const {

@@ -53,6 +53,7 @@ private:
     Readers<MarketId> trades_;
     Readers<MarketId> depth_;
     Readers<MarketId> marks_;
+    Readers<MarketId> statuses_;
     SessionMap<NativeLink> causers_;
 };
 

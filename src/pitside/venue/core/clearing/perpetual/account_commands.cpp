@@ -123,8 +123,7 @@ Reason carry_out(Shard& shard, const SetPositionMode& command) {
     visit_markets([&](MarginAccount& account) { account.set_position_mode(command.mode); });
     Account settings = record->settings;
     settings.position_mode = command.mode;
-    record->configure(settings);
-    shard.catalog.put(settings);
+    shard.configure(*record, settings);
     shard.log.emit(AccountChanged{settings});
     return Reason::none;
 }

@@ -4,7 +4,7 @@ namespace pitside::venue::core {
 namespace {
 
 Rate taker_rate_of(const PerpetualOrder& order) noexcept {
-    return order.owner.account->taker_fee.value_or(order.market.settings.taker_fee);
+    return order.owner.account->taker_rate(order.market.settings);
 }
 
 /// Step 5: how many ticks worse than the mark an order against the position may trade or rest.
@@ -144,7 +144,7 @@ EntryTerms entry_terms(const PerpetualOrder& order) noexcept {
 }
 
 Reason judge(const PerpetualOrder& order, Int128 added, std::uint32_t new_orders) noexcept {
-    if (!order.owner.account->may_trade) return why_not_trading(order.owner.account_id);
+    if (!order.owner.account->may_trade) return why_not_trading(order.owner.account->settings);
     if (const Reason reason = check_order_size(order); reason != Reason::none) return reason;
     const PerpetualClearing::Hold hold{added};
     if (order.is_waiting()) return judge_stop(order, hold, new_orders);

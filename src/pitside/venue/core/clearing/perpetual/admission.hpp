@@ -32,7 +32,7 @@ struct EntryTerms {
     const WalletRecord& wallet = *account.wallet;
     const PositionRecord& position = account[PositionSide::both];
     const Units value{order.hold().notional};
-    const Rate rate = order.owner.account->taker_fee.value_or(order.market.settings.taker_fee);
+    const Rate rate = order.owner.account->taker_rate(order.market.settings);
     const Units most_needed = initial_margin_bound(account, value) + Units{(value.count * rate.count >> 19) + 1};
     const Lots room{market.largest - (position.resting_lots[order.side] + magnitude(position.qty)).count};
     return order.can_rest() && !order.market.book.would_take(order.side, order->price) && !market.mark.stale &&

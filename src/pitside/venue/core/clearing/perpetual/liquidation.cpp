@@ -114,6 +114,25 @@ private:
 
 }  // namespace
 
+bool settle_positions(Shard& shard, PerpetualMarket& market, std::size_t& room) {
+    for (; market.open_interest != 0; --room) {
+        if (room == 0) return false;
+        PositionRecord& bought = first_to_deleverage(market, Side::buy);
+        PositionRecord& sold = first_to_deleverage(market, Side::sell);
+        const Lots qty = std::min(bought.qty, -sold.qty);
+        const SettledTrade settled =
+            settle_trade(shard, {bought, sold, Side::buy, market.mark.price, qty, PositionTrade::Kind::delisting});
+        const auto report = [&](PositionRecord& position, Side side, Units profit) {
+            shard.log.emit(PositionSettled{++position.owner->wallet->account->last_event, position.owner->account_id(),
+                                           market.record.id, position.side, side, market.mark.price, qty});
+            PositionLedger{shard, position}.report(PositionCause::trade, profit);
+        };
+        report(bought, Side::sell, settled.maker_profit);
+        report(sold, Side::buy, settled.taker_profit);
+    }
+    return true;
+}
+
 void liquidate_due_pools(Shard& shard, PerpetualMarket& market) {
     list_due_pools(shard.perpetuals, market);
     for (PositionRecord* const position : shard.perpetuals.due) Liquidation{shard, MarginPool::of(*position)}.run();

@@ -73,7 +73,7 @@ Reason carry_out(Shard& shard, const SetMark& command) {
     const auto found = find_perpetual(shard, command.market);
     if (!found) return found.error();
     PerpetualMarket& market = **found;
-    if (market.record.settings.state != MarketState::trading) return check_market(&market.record);
+    if (market.record.settings.state != MarketState::trading) return check_market(&market.record, shard.now);
     const Ticks price = ticks_of(command.price, market.record.settings);
     if (price <= Ticks{} || !is_index_or_zero(command.index)) return Reason::bad_price;
     if (price.count > market.largest) return Reason::too_large;
@@ -99,7 +99,7 @@ Reason carry_out(Shard& shard, const SettleFunding& command) {
     const auto found = find_perpetual(shard, command.market);
     if (!found) return found.error();
     PerpetualMarket& market = **found;
-    if (const Reason reason = check_market(&market.record); reason != Reason::none) return reason;
+    if (const Reason reason = check_market(&market.record, shard.now); reason != Reason::none) return reason;
     const auto rate = count_steps(command.rate, {1, 8});
     if (!rate || *rate < -max_funding_rate.count || *rate > max_funding_rate.count) return Reason::bad_amount;
     const bool ends_interval = command.due != Timestamp{};

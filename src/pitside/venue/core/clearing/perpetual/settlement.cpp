@@ -103,13 +103,13 @@ private:
 
 Rate taker_rate_of(const PositionRecord& position) noexcept {
     const MarginAccount& account = *position.owner;
-    return account.wallet->account->taker_fee.value_or(account.market->record.settings.taker_fee);
+    return account.wallet->account->taker_rate(account.market->record.settings);
 }
 
 Units maker_fee_of(const PositionTrade& trade, Units value) noexcept {
     const MarginAccount& maker = *trade.maker.owner;
-    if (trade.kind == PositionTrade::Kind::deleveraging) return {};
-    const Rate rate = maker.wallet->account->maker_fee.value_or(maker.market->record.settings.maker_fee);
+    if (trade.kind == PositionTrade::Kind::deleveraging || trade.kind == PositionTrade::Kind::delisting) return {};
+    const Rate rate = maker.wallet->account->maker_rate(maker.market->record.settings);
     if (rate >= Rate{}) return fee_on(value, rate);
     if (trade.kind == PositionTrade::Kind::liquidation) return {};
     const int half_millionths = std::min(-2 * rate.count, taker_rate_of(trade.taker).count);
@@ -118,6 +118,7 @@ Units maker_fee_of(const PositionTrade& trade, Units value) noexcept {
 
 /// Once the maker has been settled, as its position may be in the same pool.
 Units liquidation_fee_of(const PositionTrade& trade, Units value) noexcept {
+    if (trade.kind == PositionTrade::Kind::delisting) return {};
     const PerpetualMarket& market = *trade.taker.owner->market;
     const Units loss = market.value_of(market.worse_by(trade.taker_side, trade.price), trade.qty);
     const Units equity_after = equity_of(MarginPool::of(trade.taker)) - loss;
@@ -186,7 +187,7 @@ SettledTrade settle_trade(Shard& shard, const PositionTrade& trade) {
 
     SettledTrade settled{.maker_fee = maker_fee_of(trade, value)};
     settled.maker_profit = TradeSide{shard, trade, trade.maker, opposite(trade.taker_side)}.settle(
-        settled.maker_fee, PostingKind::fee, is_with_itself);
+        settled.maker_fee, PostingKind::fee, is_with_itself || trade.kind == PositionTrade::Kind::delisting);
     settled.taker_fee = is_forced ? liquidation_fee_of(trade, value) : fee_on(value, taker_rate_of(trade.taker));
     settled.taker_profit = TradeSide{shard, trade, trade.taker, trade.taker_side}.settle(
         settled.taker_fee, is_forced ? PostingKind::liquidation_fee : PostingKind::fee, is_with_itself || is_forced);

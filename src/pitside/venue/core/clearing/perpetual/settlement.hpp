@@ -35,10 +35,10 @@ private:
 
 /// A trade between two positions of one market.
 struct PositionTrade {
-    enum class Kind : std::uint8_t { ordinary, liquidation, deleveraging };
+    enum class Kind : std::uint8_t { ordinary, liquidation, deleveraging, delisting };
 
     PositionRecord& maker;
-    /// Unless the trade is ordinary, it is being liquidated.
+    /// In a liquidation or a deleveraging, it is the one that is due.
     PositionRecord& taker;
     Side taker_side{};
     Ticks price;

@@ -42,7 +42,8 @@ public:
             [&](const FundsTransferred& event) { moved(event.balance, -event.amount); },
             [&](const AccountChanged& event) { find_audience(event.account); },
             Ignore<AssetAdded, MarketChanged, KeyAdded, KeyRevoked, TierAdded, MarkChanged, FundingSettled,
-                   MarginChanged, PositionChanged, Liquidated, Deleveraged>{},
+                   MarginChanged, PositionChanged, Liquidated, Deleveraged, PositionSettled>{},
+            IgnoreOperations{},
         };
         for (const Notice& notice : effects.notices()) std::visit(take_notice, notice);
 
