@@ -89,8 +89,15 @@ struct Session {
     bool of_node = false;
     /// The session of the node that has its connection.
     SessionId node{};
+    /// A session with a name does not expire, and the core numbers its messages: see orders/numbering.hpp there.
+    Name name;
+    std::uint64_t last_received = 0;
+    std::uint64_t last_sent = 0;
+    /// The command from which `last_sent` counts.
+    Sequence numbered_since = 0;
 
-    PITSIDE_FIELDS(id, account, rights, cancel_on_disconnect, last_request, of_node, node)
+    PITSIDE_FIELDS(id, account, rights, cancel_on_disconnect, last_request, of_node, node, name, last_received,
+                   last_sent, numbered_since)
 };
 
 }  // namespace pitside

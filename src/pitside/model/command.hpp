@@ -64,8 +64,10 @@ struct CancelOrder {
     AccountId account{};
     ClientId id;
     Condition only_if;
+    /// The client's own name for this request, which only the journal keeps.
+    ClientId request_id;
 
-    PITSIDE_FIELDS(account, id, only_if)
+    PITSIDE_FIELDS(account, id, only_if, request_id)
 };
 
 struct AmendOrder {
@@ -77,15 +79,19 @@ struct AmendOrder {
     Condition only_if;
     /// Refuses an amend that would cost the order its place, or change nothing.
     bool only_smaller = false;
+    /// If it is given, the order has this id from the amend on.
+    ClientId new_id;
 
-    PITSIDE_FIELDS(account, id, qty, price, only_if, only_smaller)
+    PITSIDE_FIELDS(account, id, qty, price, only_if, only_smaller, new_id)
 };
 
 struct CancelAll {
     AccountId account{};
     std::optional<MarketId> market;
+    /// As a cancel's.
+    ClientId request_id;
 
-    PITSIDE_FIELDS(account, market)
+    PITSIDE_FIELDS(account, market, request_id)
 };
 
 /// Cancels one order and places another of the same market and side, or does neither.
@@ -295,8 +301,10 @@ struct OpenSession {
     Rights rights{};
     bool cancel_on_disconnect = false;
     bool of_node = false;
+    /// Optional, and unique in the account: see `Session::name`.
+    Name name;
 
-    PITSIDE_FIELDS(account, rights, cancel_on_disconnect, of_node)
+    PITSIDE_FIELDS(account, rights, cancel_on_disconnect, of_node, name)
 };
 
 /// Cancels the orders placed in the session if it asked for that. The session can still be resumed.
@@ -318,6 +326,22 @@ struct ResumeSession {
     SessionId session{};
 
     PITSIDE_FIELDS(session)
+};
+
+/// In a named session: accounts for the messages, either way, that are neither a command nor a report of one.
+struct NoteSession {
+    /// The number of the client's last message.
+    std::uint64_t last_received = 0;
+    /// How many messages the gateway sends once this is applied.
+    std::uint32_t sent = 0;
+    /// They are numbered from 1 again.
+    bool reset = false;
+    /// For the orders that are placed from now on.
+    std::optional<bool> cancel_on_disconnect;
+    /// The one message, in the gateway's encoding, if it must be kept for a resend.
+    InlineString<255> message;
+
+    PITSIDE_FIELDS(last_received, sent, reset, cancel_on_disconnect, message)
 };
 
 /// Lets time pass, and closes the next slice of the orders that earlier commands left to be closed.
@@ -554,7 +578,7 @@ using Action = SmallVariant<sizeof(PlaceOrder), Tick, PlaceOrder, CancelOrder, A
                             AddKey, RevokeKey, OpenSession, DisconnectSession, CloseSession, Checkpoint, RaiseRules,
                             ResumeSession, SendFunds, ReceiveFunds, SettleFunds, PlaceList, SetFilters, TransferFunds,
                             SetMargin, SetPositionMode, MoveMargin, SetMark, SettleFunding, PostIndex, FlagStaleMark,
-                            SetFees, CancelMarket, Delist, Adjust, BustTrade, ChangeSecret, RetireSecret>;
+                            SetFees, CancelMarket, Delist, Adjust, BustTrade, ChangeSecret, RetireSecret, NoteSession>;
 
 /// Null if its kind has none.
 [[nodiscard]] inline const Why* why_of(const Action& action) noexcept {

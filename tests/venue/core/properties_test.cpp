@@ -148,7 +148,7 @@ public:
 
     void spoil(Command& command) {
         if (dice_.one_in(12)) {
-            const std::array<Action, 16> others{AddAsset{Symbol{"Z"}},
+            const std::array<Action, 18> others{AddAsset{Symbol{"Z"}},
                                                 AddMarket{Symbol{"YUSD"}, Symbol{"Y"}, Symbol{"USD"}, {1}, {1}},
                                                 SetCapacity{},
                                                 AddKey{KeyId{9}, Name{"a"}},
@@ -156,6 +156,8 @@ public:
                                                 OpenSession{},
                                                 CloseSession{},
                                                 ResumeSession{},
+                                                OpenSession{.account = AccountId{2}, .name = Name{"n"}},
+                                                NoteSession{},
                                                 Checkpoint{},
                                                 RaiseRules{},
                                                 Deposit{Name{"a"}, Symbol{"X"}, {Int128{1} << 98}},

@@ -389,6 +389,43 @@ TEST_F(Sessions, BelongToTheNodeThatLastResumedThemAndAreDisconnectedWithIt) {
     EXPECT_EQ(core.session(client)->node, SessionId::none);
 }
 
+TEST_F(Sessions, WithANameHaveTheirMessagesNumbered) {
+    run(OpenSession{.account = ann, .name = Name{"desk"}});
+    const SessionId named{core.seq()};
+    EXPECT_EQ(run(OpenSession{.account = ann, .name = Name{"desk"}}), "duplicate_name");
+    const auto numbers = [&] { return std::pair{core.session(named)->last_received, core.session(named)->last_sent}; };
+    using Numbers = decltype(numbers());
+
+    run(NoteSession{.last_received = 5, .sent = 2}, {.session = named, .request = 1});
+    run(sell(ann, "s", 1, 100), {.session = named, .request = 2});
+    run(sell(ann, "s", 1, 100), {.session = named, .request = 2});
+    EXPECT_EQ(numbers(), Numbers(6, 3));
+    core = Core::restore({}, as_bytes(saved(core))).or_throw();
+    run(buy(ben, "b", 1, 100));
+    EXPECT_EQ(numbers(), Numbers(6, 4));
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"s"}}, {.session = named, .request = 3}), "unknown_order");
+    run(CancelAll{ann}, {.session = named, .request = 4});
+    EXPECT_EQ(numbers(), Numbers(8, 6));
+    run(NoteSession{.last_received = 1, .sent = 1, .reset = true}, {.session = named, .request = 5});
+    EXPECT_EQ(numbers(), Numbers(1, 1));
+    EXPECT_EQ(run(NoteSession{}), "unknown_session");
+}
+
+TEST_F(Validity, AnAmendMayGiveAnOrderANewIdUnlessItIsRejected) {
+    given({sell(ann, "old", 5, 100), sell(ann, "other", 1, 101), buy(ben, "b", 2, 100)});
+    const auto amend = [&](const char* new_id, Lots qty) {
+        return run(AmendOrder{.account = ann, .id = ClientId{"old"}, .qty = qty, .new_id = ClientId{new_id}});
+    };
+    EXPECT_EQ(amend("other", {4}), "duplicate_id");
+    EXPECT_EQ(amend("a b", {4}), "bad_id");
+    EXPECT_EQ(amend("new", {1'000'000'000}), "insufficient_funds");
+    EXPECT_FALSE(core.order(ann, ClientId{"new"}));
+    EXPECT_EQ(amend("new", {4}), "amended new");
+    EXPECT_FALSE(core.order(ann, ClientId{"old"}));
+    EXPECT_EQ(core.order(ann, ClientId{"new"})->filled, Lots{2});
+    EXPECT_EQ(run(CancelOrder{ann, ClientId{"new"}}), "canceled new");
+}
+
 TEST_F(Sessions, ACommandThatIsOrderedAfterItsKeysRevocationIsRejected) {
     given({AddKey{KeyId{7}, Name{"ann"}, Rights::trade}});
     EXPECT_EQ(run(sell(ann, "early", 1, 100), {.key = KeyId{7}}), "accepted early");

@@ -19,7 +19,8 @@ constexpr auto op_names = std::to_array<std::string_view>(
      "close_session", "checkpoint", "raise_rules", "resume_session", "send_funds",    "receive_funds",
      "settle_funds",  "list",       "set_filters", "transfer",       "set_margin",    "set_position_mode",
      "move_margin",   "mark",       "funding",     "index",          "stale_mark",    "set_fees",
-     "cancel_market", "delist",     "adjust",      "bust",           "change_secret", "retire_secret"});
+     "cancel_market", "delist",     "adjust",      "bust",           "change_secret", "retire_secret",
+     "note_session"});
 static_assert(op_names.size() == Action::kind_count);
 
 /// A refused name may be any bytes at all, so all but plain ASCII is written as `\xNN`.

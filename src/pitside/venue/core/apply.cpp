@@ -8,6 +8,7 @@
 #include "pitside/venue/core/core.hpp"
 #include "pitside/venue/core/lookahead.hpp"
 #include "pitside/venue/core/orders/mass_cancel.hpp"
+#include "pitside/venue/core/orders/numbering.hpp"
 #include "pitside/venue/core/orders/session_commands.hpp"
 #include "pitside/venue/core/orders/trading.hpp"
 #include "pitside/venue/core/settings.hpp"
@@ -30,6 +31,9 @@ namespace {
         [&](const ReplaceOrder& command) { return replace(shard, command, session); },
         [&](const PlacePair& command) { return place_pair(shard, command, session); },
         [&](const PlaceList& command) { return place_list(shard, command, session); },
+        [&](const NoteSession&) {
+            return session == nullptr || session->session.name.empty() ? Outcome{Reason::unknown_session} : Outcome{};
+        },
         [&](const SessionCommand auto& command) {
             return Outcome{carry_out(shard, command, session ? session->session.id : SessionId{})};
         },
@@ -97,7 +101,12 @@ Outcome apply_one(Shard& shard, const Command& command, const Hint& hint) {
         commands = commands.subspan(run.size());
         const core::Lookahead ahead{shard, run};
         const auto* entry = ahead.entries();
-        for (const Command& command : run) observer(command, core::apply_one(shard, command, entry++->hint), shard.log);
+        for (const Command& command : run) {
+            const Outcome outcome = core::apply_one(shard, command, entry++->hint);
+            if (shard.sessions.has_named()) [[unlikely]]
+                core::number_messages(shard, command, outcome);
+            observer(command, outcome, shard.log);
+        }
     }
 }
 

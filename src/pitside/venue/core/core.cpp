@@ -70,6 +70,13 @@ std::optional<Order> Core::order(OrderNumber number) const noexcept {
     return describe(*shard_, shard_->orders[ref]);
 }
 
+Lots Core::shown(OrderNumber number) const noexcept {
+    const OrderRef ref = shard_->orders.find(number);
+    const core::OrderRecord& order = shard_->orders[ref];
+    if (ref == OrderRef::none || order.stage != core::Stage::resting) return {};
+    return order.left - shard_->orders.rare_of(order).hidden;
+}
+
 Balance Core::balance(AccountId account, AssetId asset) const noexcept {
     const auto* const record = shard_->ledger.accounts.find(account);
     if (record == nullptr) return {account, asset};
@@ -179,6 +186,10 @@ std::optional<Key> Core::key_after(KeyId id) const noexcept {
 
 void Core::visit_sessions(Visitor<Session> visit) const {
     for (const auto& [id, record] : shard_->sessions.all()) visit(record.session);
+}
+
+void Core::visit_named_sessions(AccountId account, Visitor<Session> visit) const {
+    for (const core::SessionRecord* const record : shard_->sessions.named_of(account)) visit(record->session);
 }
 
 void Core::visit_balances(AccountId account, Visitor<Balance> visit) const {

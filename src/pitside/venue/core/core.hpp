@@ -81,6 +81,8 @@ public:
     [[nodiscard]] std::optional<Session> session(SessionId id) const noexcept;
     [[nodiscard]] std::optional<Order> order(AccountId account, const ClientId& id) const noexcept;
     [[nodiscard]] std::optional<Order> order(OrderNumber number) const noexcept;
+    /// What the order shows on the book: zero unless it rests, and of an iceberg its slice.
+    [[nodiscard]] Lots shown(OrderNumber number) const noexcept;
     [[nodiscard]] Balance balance(AccountId account, AssetId asset) const noexcept;
     [[nodiscard]] std::uint64_t last_account_seq(AccountId account) const noexcept;
     [[nodiscard]] std::uint64_t last_book_update(MarketId market) const noexcept;
@@ -116,6 +118,8 @@ public:
     /// An account's, or with `none` those of every tier.
     void visit_fee_rules(AccountId account, Visitor<FeeRule> visit) const;
     void visit_sessions(Visitor<Session> visit) const;
+    /// Oldest first.
+    void visit_named_sessions(AccountId account, Visitor<Session> visit) const;
 
     /// Those that are not all zero, by asset.
     void visit_balances(AccountId account, Visitor<Balance> visit) const;

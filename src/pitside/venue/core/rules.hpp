@@ -41,7 +41,10 @@ enum class RuleChange : std::uint32_t {
         [&](const SetMarket& set) { return has_new_settings(set.settings); },
         [](const SetAccount& set) { return set.fee_tier || set.closed.has_value(); },
         [](const SetCapacity& set) { return set.has_shares(); },
-        [](const OneOf<AddKey, OpenSession> auto& command) { return command.rights == Rights::index; },
+        [](const OneOf<CancelOrder, CancelAll> auto& cancel) { return !cancel.request_id.empty(); },
+        [](const AmendOrder& amend) { return !amend.new_id.empty(); },
+        [](const AddKey& add) { return add.rights == Rights::index; },
+        [](const OpenSession& open) { return open.rights == Rights::index || !open.name.empty(); },
         []<class Kind>(const Kind&) { return Action::index_of<Kind> > Action::index_of<SettleFunds>; },
     });
 }
@@ -49,7 +52,7 @@ enum class RuleChange : std::uint32_t {
 /// The version that every release must have before a journal may hold this action: an earlier one could not read it, or
 /// would stop at it.
 [[nodiscard]] inline std::uint32_t rules_needed_by(const Action& action) noexcept {
-    static_assert(Action::kind_count == 42, "say here which version a new action needs");
+    static_assert(Action::kind_count == 43, "say here which version a new action needs");
     if (const auto* const raise = action.get_if<RaiseRules>()) return raise->version;
     return is_beyond_first_rules(action) ? 2 : first_rules;
 }

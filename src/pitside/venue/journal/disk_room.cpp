@@ -15,9 +15,10 @@ bool admits(DiskRoom room, KeyId caller, const Action& action, const Core& core)
         [&](const CancelAll& all) {
             return if_it_cancels(core.open_order_count(all.account, all.market.value_or(MarketId::none)) != 0);
         },
-        // A native client cancels in a session.
+        // A native or FIX client cancels in a session.
         [&](const OpenSession&) { return if_it_cancels(true); },
         [&](const ResumeSession&) { return if_it_cancels(true); },
+        [](const NoteSession&) { return DiskRoom::for_cancels; },
         [](const DisconnectSession&) { return DiskRoom::for_cancels; },
         [](const CloseSession&) { return DiskRoom::for_cancels; },
         [](const Tick&) { return DiskRoom::for_cancels; },

@@ -28,6 +28,9 @@ Reason carry_out(Shard& shard, const OpenSession& command, SessionId node) {
     if (command.account != AccountId::none && shard.ledger.accounts.find(command.account) == nullptr)
         return Reason::unknown_account;
     if (id == SessionId::none || shard.sessions.find(id) != nullptr) return Reason::duplicate_id;
+    for (const SessionRecord* const other : shard.sessions.named_of(command.account)) {
+        if (other->session.name == command.name) return Reason::duplicate_name;
+    }
     // Clients must not be able to keep a node out.
     if (!command.of_node && shard.sessions.all().size() >= shard.capacity.sessions) return Reason::at_capacity;
     shard.sessions.open({.id = id,
@@ -35,7 +38,8 @@ Reason carry_out(Shard& shard, const OpenSession& command, SessionId node) {
                          .rights = command.rights,
                          .cancel_on_disconnect = command.cancel_on_disconnect,
                          .of_node = command.of_node,
-                         .node = if_of_node(shard, node)});
+                         .node = if_of_node(shard, node),
+                         .name = command.name});
     return Reason::none;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "pitside/model/account.hpp"
@@ -51,12 +52,27 @@ public:
 
     SessionRecord& open(const Session& session) {
         look_up(SessionId::none);
-        return records_[session.id] = {.session = session};
+        SessionRecord& record = records_[session.id] = {.session = session};
+        if (!session.name.empty()) named_[session.account].push_back(&record);
+        return record;
     }
 
     void close(SessionId id) noexcept {
+        if (SessionRecord* const record = look_up(id); record != nullptr && !record->session.name.empty()) {
+            const auto named = named_.find(record->session.account);
+            std::erase(named->second, record);
+            if (named->second.empty()) named_.erase(named);
+        }
         look_up(SessionId::none);
         records_.erase(id);
+    }
+
+    [[nodiscard]] bool has_named() const noexcept { return !named_.empty(); }
+
+    /// Oldest first.
+    [[nodiscard]] std::span<SessionRecord* const> named_of(AccountId account) const noexcept {
+        const auto found = named_.find(account);
+        return found == named_.end() ? std::span<SessionRecord* const>{} : found->second;
     }
 
 private:
@@ -67,6 +83,7 @@ private:
     }
 
     std::map<SessionId, SessionRecord> records_;
+    std::map<AccountId, std::vector<SessionRecord*>> named_;
     SessionId recent_id_{};
     SessionRecord* recent_ = nullptr;
 };

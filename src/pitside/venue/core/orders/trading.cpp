@@ -86,6 +86,34 @@ template <class Handle>
     return price == order->price && qty <= order->qty ? amend_down(order, qty) : send_again(order, tag, price, qty);
 }
 
+Reason amend_found(Shard& shard, OrderRef ref, const AmendOrder& command, Tag tag) {
+    return with_order(shard, ref, [&]<class Handle>(const Handle& order) {
+        const Ticks price = command.price ? command.price : order->price;
+        if (order->is_plain() &&
+            !(order.market.is_small(price, command.qty ? command.qty : order->qty) &&
+              stays_plain<typename Handle::Clearing>(order.market, order.side, order->flags.tif(), price))) {
+            order->rare = RareRef::unused;
+        }
+        return order->is_plain() ? amend_order<decltype(order.as_plain())>(shard, ref, command, tag)
+                                 : amend_order<Handle>(shard, ref, command, tag);
+    });
+}
+
+[[gnu::noinline]] Reason amend_with_new_id(Shard& shard, OrderRef ref, const AmendOrder& command, Tag tag) {
+    if (!is_valid(command.new_id)) return Reason::bad_id;
+    const Tag new_tag = shard.hasher(command.account, command.new_id);
+    if (shard.find_order(new_tag, command.account, command.new_id) != OrderRef::none) return Reason::duplicate_id;
+    const auto rename = [&](Tag from, Tag to, const ClientId& id) {
+        shard.orders.by_id.erase(from, ref);
+        shard.orders[ref].id = id;
+        shard.orders.by_id.insert(to, ref);
+    };
+    rename(tag, new_tag, command.new_id);
+    const Reason reason = amend_found(shard, ref, command, new_tag);
+    if (reason != Reason::none) rename(new_tag, tag, command.id);
+    return reason;
+}
+
 template <class Clearing>
 Outcome replace_order(Shard& shard, OrderRef old_ref, const ReplaceOrder& command, SessionRecord* session) {
     const PlaceOrder& terms = command.order;
@@ -174,16 +202,8 @@ Outcome amend(Shard& shard, const AmendOrder& command, const Hint& hint) {
     if (command.price < Ticks{}) return {Reason::bad_price};
     if (command.qty < Lots{}) return {Reason::bad_qty};
     if (ref == OrderRef::none || is_being_closed(shard, ref)) return {why_not_found(command.id)};
-    const Reason reason = with_order(shard, ref, [&]<class Handle>(const Handle& order) {
-        const Ticks price = command.price ? command.price : order->price;
-        if (order->is_plain() &&
-            !(order.market.is_small(price, command.qty ? command.qty : order->qty) &&
-              stays_plain<typename Handle::Clearing>(order.market, order.side, order->flags.tif(), price))) {
-            order->rare = RareRef::unused;
-        }
-        return order->is_plain() ? amend_order<decltype(order.as_plain())>(shard, ref, command, hint.tag)
-                                 : amend_order<Handle>(shard, ref, command, hint.tag);
-    });
+    const Reason reason = command.new_id.empty() ? amend_found(shard, ref, command, hint.tag)
+                                                 : amend_with_new_id(shard, ref, command, hint.tag);
     return reason == Reason::none ? Outcome{.order = shard.orders[ref].number} : Outcome{reason};
 }
 
