@@ -123,6 +123,46 @@ def test_an_index_brings_marks_and_funding_and_its_absence_a_stale_mark(market):
     eventually(lambda: market.run("admin", "index", "X-PERP", 1012) and not mark_of(market).get("stale"))
 
 
+def test_the_risks_are_ranked_by_the_margin_ratios_of_their_pools(market):
+    def risks(*flags):
+        rows = market.json("admin", "risks", *flags)["risks"]
+        return [(row["account"], row["market"], row["margin_ratio"]) for row in rows]
+
+    market.run("admin", "market", "Y-PERP", "Y", "USD", 1, 1, "--kind", "perpetual")
+    market.run("admin", "mark", "Y-PERP", 1000)
+    go_long(market)
+    market.run("admin", "transfer", "c", "USD", 1000, "spot", "futures")
+    market.run("admin", "set-margin", "c", "Y-PERP", "--mode", "isolated")
+    market.send(
+        *(order_line(name, "y", side, 1000, 1, market="Y-PERP") for name, side in [("c", "sell"), ("a", "buy")])
+    )
+    # At 2.5%, a's cross pool needs 275 of its 600, and c's isolated position 25 of its 50.
+    of_a, of_c = [("a", "X-PERP", "0.4583"), ("a", "Y-PERP", "0.4583")], [("c", "Y-PERP", "0.5000")]
+    assert risks()[:3] == of_c + of_a
+    assert (risks("--account", "a"), risks("--market", "Y-PERP")) == (of_a, of_c + of_a[1:])
+
+    names = [f"n{number}" for number in range(110)]
+    script = []
+    for number, name in enumerate(names):
+        funds = {"account": name, "asset": "USD", "amount": 200 - number}
+        script += (
+            {"op": "deposit"} | funds,
+            {"op": "transfer", "from": "spot", "to": "futures"} | funds,
+            order_line("b", name, "sell", 1000, 1, market="X-PERP"),
+            order_line(name, "open", "buy", 1000, 1, market="X-PERP"),
+        )
+    market.send(*script)
+    assert [account for account, *_ in risks()] == ["c", "a", "a", *names[::-1][:97]]
+
+
+def test_an_index_is_listed_once_it_is_posted(market):
+    assert market.json("admin", "indexes")["indexes"] == []
+    market.run("admin", "index", "X-PERP", "1000.25")
+    [row] = market.json("admin", "indexes")["indexes"]
+    assert (row["market"], row["price"]) == ("X-PERP", "1000.25")
+    assert row["time"] > 0
+
+
 def test_the_listings_show_positions_wallets_and_tiers(market):
     go_long(market)
     market.run("admin", "mark", "X-PERP", 1010)

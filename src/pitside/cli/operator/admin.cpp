@@ -374,6 +374,8 @@ void declare_admin(CommandLine root) {
     declare_listing(admin, {"marks", "List the perpetuals' marks, funding rates and open interest", {"market"}});
     declare_listing(admin, {"tiers", "List the perpetuals' margin tiers", {"market"}});
     declare_listing(admin, {"positions", "List the open positions", {"account", "market"}});
+    declare_listing(admin, {"risks", "List the 100 positions that are nearest to liquidation", {"account", "market"}});
+    declare_listing(admin, {"indexes", "List the latest index prices, and when they were posted", {"market"}});
     declare_listing(admin, {"wallets", "List the futures wallets that are in use", {"account"}});
     declare_listing(admin, {"insurance", "List the insurance funds"});
     declare_listing(admin, {"capacity", "Show how much the venue holds"});

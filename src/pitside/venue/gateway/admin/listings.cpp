@@ -34,6 +34,8 @@ std::string json_of(const ListedRow& row, const Catalog& catalog) {
         Overloaded{
             [&](const Key& key) { object([&](JsonWriter& json) { write_key(json, key, catalog); }); },
             [&](const ShardTransfer& transfer) { object([&](JsonWriter& json) { write_transfer(json, transfer); }); },
+            [&](const PostedIndex& index) { text = to_json(index, catalog); },
+            [&](const PositionRisk& risk) { text = to_json(risk, catalog); },
             [&](const auto& entry) {
                 script::Printer{catalog, [&](std::string_view line) { text = line; }, {.times = true}}.entry(entry);
             },

@@ -54,6 +54,13 @@ RowSource list_marks(const Core& core, const RowSelection& selection) {
     });
 }
 
+RowSource list_indexes(const Core& core, const RowSelection& selection) {
+    return each_market(core, selection, [&core](const Market& market, Take take) {
+        const IndexState* const index = core.perpetuals().index(market.id);
+        if (index != nullptr && index->price.mantissa != 0) take(PostedIndex{market.id, index->price, index->time});
+    });
+}
+
 RowSource list_positions(const Core& core, const RowSelection& selection) {
     return each_of(core.catalog().accounts(), selection.account,
                    [&core, only = selection.market](const Account& account, Take take) {
@@ -163,7 +170,9 @@ constexpr auto row_sources = std::to_array<NamedSource>({{"assets", list_assets}
                                                          {"transfers", list_transfers},
                                                          {"tiers", list_tiers},
                                                          {"marks", list_marks},
+                                                         {"indexes", list_indexes},
                                                          {"positions", list_positions},
+                                                         {"risks", list_risks},
                                                          {"wallets", list_wallets},
                                                          {"insurance", list_insurance}});
 

@@ -5,13 +5,15 @@
 #include <string>
 #include <variant>
 
+#include "pitside/venue/gateway/admin/risk.hpp"
 #include "pitside/venue/shards/shards.hpp"
 
 // What each of the admin's listings holds.
 namespace pitside::venue {
 
-using ListedRow = std::variant<Asset, Market, Account, Balance, Order, Key, ShardTransfer, MarginTier, MarkPrice,
-                               PerpetualPosition, FuturesWallet, InsuranceFund, Indication, FeeRule>;
+using ListedRow =
+    std::variant<Asset, Market, Account, Balance, Order, Key, ShardTransfer, MarginTier, MarkPrice, PerpetualPosition,
+                 FuturesWallet, InsuranceFund, Indication, FeeRule, PostedIndex, PositionRisk>;
 
 /// A listing's query, as one shard reads it.
 struct RowSelection {
