@@ -41,7 +41,9 @@ void visit_private(const Event& event, FunctionRef<void(const PrivateEvent&)> vi
                        visit({own.position.account, own.account_seq, digest_of(event)});
                    },
                    [&](const MarginChanged& own) { visit({own.settings.account, own.account_seq, digest_of(event)}); },
-                   [&](const Deleveraged& own) { visit({own.account, own.account_seq, digest_of(event)}); },
+                   [&](const OneOf<Deleveraged, PositionSettled> auto& own) {
+                       visit({own.account, own.account_seq, digest_of(event)});
+                   },
                    [&](const OneOf<FundsMoved, FundsTransferred> auto& moved) {
                        visit({moved.balance.account, moved.account_seq, digest_of(event)});
                    },

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "pitside/base/overloaded.hpp"
 
@@ -31,11 +32,19 @@ public:
             },
             [&](const FundsMoved& moved) {
                 number(moved.balance.account, moved.account_seq);
-                supply_[moved.balance.asset] += moved.amount;
+                if (moved.cause == FundsCause::external) supply_[moved.balance.asset] += moved.amount;
+            },
+            [&](const MarketChanged& changed) {
+                if (changed.market.state == MarketState::auction) calls_.insert(changed.market.id);
+                if (changed.market.state == MarketState::trading) calls_.erase(changed.market.id);
             },
             [&](const FundsTransferred& moved) { number(moved.balance.account, moved.account_seq); },
             [&](const MarginChanged& changed) { number(changed.settings.account, changed.account_seq); },
-            [&](const Deleveraged& closed) { number(closed.account, closed.account_seq); },
+            [&](const TradeBusted& busted) {
+                number(busted.trade.maker.account, busted.maker_seq);
+                number(busted.trade.taker.account, busted.taker_seq);
+            },
+            [&](const OneOf<Deleveraged, PositionSettled> auto& closed) { number(closed.account, closed.account_seq); },
             [&](const OneOf<PositionChanged, Liquidated> auto& event) {
                 number(event.position.account, event.account_seq);
             },
@@ -88,6 +97,7 @@ private:
         }
         EXPECT_TRUE(levels == books_[market]) << "the updates do not add up to the book";
         EXPECT_EQ(core.last_book_update(market), updates_[market]);
+        if (calls_.contains(market)) return;
         const auto best_ask = levels.lower_bound({Side::sell, Ticks{}});
         if (best_ask == levels.begin() || best_ask == levels.end()) return;
         EXPECT_TRUE(std::prev(best_ask)->first.second < best_ask->first.second) << "the book is crossed";
@@ -98,6 +108,8 @@ private:
     std::map<MarketId, std::uint64_t> updates_;
     std::map<MarketId, Levels> books_;
     std::map<AssetId, Units> supply_;
+    /// The markets that have not traded since their call began.
+    std::set<MarketId> calls_;
 };
 
 }  // namespace pitside::test

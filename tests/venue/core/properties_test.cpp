@@ -13,6 +13,7 @@
 #include "tests/support/environment.hpp"
 #include "tests/venue/core/auditor.hpp"
 #include "tests/venue/core/inspection.hpp"
+#include "tests/venue/core/operations/days.hpp"
 #include "tests/venue/core/perpetual/scripts.hpp"
 #include "tests/venue/core/random_script.hpp"
 #include "tests/venue/core/reference.hpp"
@@ -105,6 +106,14 @@ TEST(RunningHash, NeverChanges) {
     Core futures{{}};
     for (const Event& event : events_of(futures, perpetual::random_script(1, 5000))) kinds.insert(event.index());
     EXPECT_EQ(futures.hash(), 0xcd7e2a02ceb9c16fU);
+
+    std::uint64_t days = 0;
+    for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+        Core operated{{}};
+        for (const Event& event : events_of(operated, operators_day(seed, 400))) kinds.insert(event.index());
+        days ^= operated.hash();
+    }
+    EXPECT_EQ(days, 0x1U);
     EXPECT_EQ(kinds.size(), std::variant_size_v<Event>);
 }
 
@@ -179,10 +188,11 @@ private:
 
 // The sanitizers turn any overflow here into a failure.
 TEST(HostileValues, GiveEventsOrARejectionThatChangesNothing) {
-    for (std::uint64_t seed = 1; seed <= (long_form() ? 6000 : 80) && !HasFailure(); ++seed) {
+    for (std::uint64_t seed = 1; seed <= (long_form() ? 9000 : 120) && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
-        std::vector<Command> script = seed % 2 == 0
-                                          ? random_script(seed / 2, 600)
+        std::vector<Command> script = seed % 3 == 0 ? random_script(seed / 3, 600)
+                                      : seed % 3 == 1
+                                          ? operators_day(seed, 600)
                                           : perpetual::random_script(seed, 600, {.scale = Int128{1} << seed % 70});
         Vandal vandal{seed};
         for (Command& command : std::span{script}.subspan(20)) {
@@ -308,6 +318,16 @@ void expect_refused_or_safe_if_damaged(const std::string& sound, std::span<const
 }
 
 TEST_F(StoredState, IsRefusedOrSafeToRunIfDamaged) { expect_refused_or_safe_if_damaged(saved(core), later()); }
+
+TEST(StoredCalls, AreRefusedOrSafeToRunIfDamaged) {
+    const std::vector<Command> script = operators_day(3, 400);
+    Core core{{}};
+    std::span<const Command> later = script;
+    for (; !later.empty() && (core.seq() < 250 || !core.indication(MarketId{1})); later = later.subspan(1))
+        static_cast<void>(events_of(core, later.first(1)));
+    ASSERT_GT(later.size(), 40);
+    expect_refused_or_safe_if_damaged(saved(core), later.first(40));
+}
 
 TEST(StoredPerpetuals, AreRefusedOrSafeToRunIfDamaged) {
     const std::vector<Command> script = perpetual::random_script(2, 160);
