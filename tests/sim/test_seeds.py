@@ -22,6 +22,7 @@ TROUBLES = [
     "runs with an archive",
     "runs with deleted segments",
     "runs with snapshots",
+    "indications",
     "sessions resumed with events lost",
     "slices left to a tick",
     "trades",

@@ -79,6 +79,7 @@ void Referee::read(const venue::Core& core, const Command& command, Outcome outc
     for (const Event& event : events) {
         visit_private(event, [&](const PrivateEvent& own) { record.events.push_back(own); });
         if (std::holds_alternative<Liquidated>(event)) world_.count("liquidations");
+        if (std::holds_alternative<IndicationChanged>(event)) world_.count("indications");
         if (std::holds_alternative<Deleveraged>(event)) world_.count("deleveragings");
         if (!std::holds_alternative<Trade>(event)) continue;
         ++trades_;

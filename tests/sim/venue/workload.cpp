@@ -89,6 +89,9 @@ Action Workload::price_command() {
 Action Workload::for_operator(std::size_t accounts) {
     if (has_perpetual && chance.percent(40)) return price_command();
     const std::uint64_t kind = chance.below(100);
+    // The other market must stay open for `certain_trade`.
+    if (kind < 4) return SetMarket{markets[1], {.state = MarketState::auction, .auction_ends_in = 1}};
+    if (kind < 5) return CancelMarket{markets[1]};
     if (kind < 10)
         return SetMarket{markets[chance.below(market_count)], {.taker_fee = Decimal{chance.between(1, 9), 3}}};
     if (kind < 15) return SetAccount{name_of(chance.below(accounts)), {}, {}, Decimal{}, Decimal{2, 3}};

@@ -83,7 +83,10 @@ private:
 
     void follow(const venue::Effects& effects) {
         effects.visit(Overloaded{
-            [&](const venue::Execution& trade) { execute(trade, effects.order(trade.maker).number); },
+            [&](const venue::Execution& trade) {
+                halted_.contains(trade.market) ? uncross(trade, effects)
+                                               : execute(trade, effects.order(trade.maker).number);
+            },
             [&](const venue::OrderQueued& queued) { queue(effects.order(queued), queued.shown); },
             [&](const venue::OrderChanged& changed) { change(effects.order(changed)); },
             [&](const venue::OrderClosed& closed) { remove(effects.order(closed)); },
@@ -100,7 +103,7 @@ private:
         if (found == markets_.end()) return;
         event.exchange = event.received = core_.time();
         event.market = static_cast<trader::InstrumentId>(found - markets_.begin());
-        event.flags = MarketEvent::last;
+        event.flags |= MarketEvent::last;
         if (begun_.insert(market).second && !halted_.contains(market)) send(market, {.kind = EventKind::resume});
         event.price = scaled(event.price, found->ticks);
         event.qty = scaled(event.qty, found->lots);
@@ -127,6 +130,15 @@ private:
         if (found == resting_.end()) return;
         found->second.shown -= trade.qty;
         send(trade.market, {.qty = trade.qty, .id = static_cast<std::uint64_t>(maker), .kind = EventKind::execution});
+    }
+
+    /// In an auction both orders were resting. One that is filled is removed when it closes.
+    void uncross(const venue::Execution& trade, const venue::Effects& effects) {
+        send(trade.market,
+             {.price = trade.price, .qty = trade.qty, .kind = EventKind::trade, .flags = MarketEvent::no_taker});
+        for (const venue::OrderFill& fill : {trade.maker, trade.taker}) {
+            if (fill.progress.left) change(effects.order(fill));
+        }
     }
 
     /// Each slice of an iceberg is an order of its own.

@@ -1,10 +1,15 @@
 #include <gtest/gtest.h>
 
+#include "pitside/protocol/native/codec.hpp"
+#include "pitside/venue/core/snapshot/saved_state.hpp"
+
 #include "tests/venue/core/operations/days.hpp"
 #include "tests/venue/core/small_venue.hpp"
 
 namespace pitside::test::small_venue {
 namespace {
+
+namespace stored = venue::core::saved;
 
 constexpr AssetId x_id{1};
 constexpr AssetId usd_id{2};
@@ -68,6 +73,28 @@ TEST_F(Busts, NeedATradeThatTheMarketHasMade) {
     PastTrade later = trade(1, 100);
     ++later.number;
     EXPECT_EQ(run(BustTrade{later}), "unknown_trade");
+}
+
+TEST_F(Busts, AreOnlySoManyInAMarket) {
+    const PastTrade last = trade(1, 100);
+    const std::string state = saved(core);
+    std::string crowded;
+    native::Reader reader{as_bytes(state).subspan(sizeof(std::uint32_t))};
+    const auto put = [&](const auto& value) {
+        std::array<std::byte, native::max_encoded_size> room;
+        native::Writer writer{room.data()};
+        writer.put(value);
+        crowded += as_text({room.data(), writer.end()});
+    };
+    put(stored::version);
+    for (stored::Record record; reader.get(record); put(record)) {
+        if (auto* const entry = std::get_if<stored::MarketEntry>(&record)) entry->last_trade = 1'000'001;
+        if (!std::holds_alternative<stored::End>(record)) continue;
+        for (std::uint64_t number = 2; number <= 1'000'001; ++number)
+            put(stored::Record{stored::Busted{market, number}});
+    }
+    core = venue::Core::restore({}, as_bytes(crowded)).or_throw();
+    EXPECT_EQ(run(BustTrade{last}), "at_capacity");
 }
 
 class Adjustments : public Venue {

@@ -17,6 +17,8 @@ Timestamp stretched(Timestamp time) noexcept {
     return time < Timestamp{std::chrono::seconds{1}} ? Timestamp{time.time_since_epoch() * factor} : time;
 }
 
+Decimal times(std::int64_t count, Decimal step) noexcept { return {count * step.mantissa, step.scale}; }
+
 void stretch(Action& action) {
     const auto stretch_order = [](PlaceOrder& order) { order.expires_at = stretched(order.expires_at); };
     action.visit(Overloaded{
@@ -69,8 +71,7 @@ private:
         if (!is_late || !dice_.one_in(25)) return;
         const Market& market = any_of(core_.catalog().markets());
         const auto mark = core_.perpetuals().mark(market.id);
-        const Decimal price =
-            mark ? product_of({mark->price.count * dice_.between(5, 15) / 10}, market.tick) : Decimal{};
+        const Decimal price = mark ? times(mark->price.count * dice_.between(5, 15) / 10, market.tick) : Decimal{};
         add(Delist{market.name, mark ? std::optional{price} : std::nullopt});
     }
 
@@ -107,8 +108,8 @@ private:
         case 2:
             return set({.volatility_limit = rate(), .volatility_window = count(1, 5), .volatility_call = count(1, 3)});
         case 3:
-            return set({.price_step = product_of({dice_.one_in(4) ? 2 : 1}, market.tick),
-                        .qty_step = product_of({dice_.one_in(4) ? 2 : 1}, market.lot)});
+            return set({.price_step = times(dice_.one_in(4) ? 2 : 1, market.tick),
+                        .qty_step = times(dice_.one_in(4) ? 2 : 1, market.lot)});
         case 4: return CancelMarket{any_of(core_.catalog().markets()).name};
         default: return bust(market.id);
         }
