@@ -4,7 +4,6 @@ import os
 
 import pytest
 from support.cluster import Cluster
-
 from support.trading import eventually, order_line
 from support.venue import to_script
 

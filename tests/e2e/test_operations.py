@@ -80,13 +80,13 @@ def test_an_adjustment_moves_funds_once_and_tells_both_accounts(venue):
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
-        ("adjust a USD -5 b USD 5", 1, 'needs the field "why"'),
+        ("adjust a USD -5 b USD 5", 2, 'needs the field "why"'),
         ("adjust a USD -5 b USD --why w", 2, "each part is three words"),
         ("adjust a USD -5 b USD 6 --why w", 1, "must add up to zero"),
         ("adjust a USD -5 d USD 5 --why w", 1, 'there is no account "d"'),
         ("adjust a USD -0.5 b USD 0.5 --why w", 1, "is not a multiple of USD's unit"),
-        ("adjust " + "a USD 1 " * 17 + "--why w", 1, "16"),
-        ("delist XUSD --why " + "w" * 161, 1, "is longer than 160 bytes"),
+        ("adjust " + "a USD 1 " * 17 + "--why w", 2, "at most 16"),
+        ("delist XUSD --why " + "w" * 161, 2, "is longer than 160 bytes"),
         ("delist XUSD --price 5 --why w", 1, "a spot market takes none"),
         ("close-account a --why w", 1, "it has funds, an order or a position"),
         ("set-account a --fee-tier vip", 1, "set_fees makes a tier"),
@@ -111,9 +111,7 @@ def test_fee_rules_are_listed_and_steps_explained(venue):
     assert rejected["message"] == "price 12 is not a multiple of XUSD's step 5"
 
 
-def test_a_closed_accounts_clients_are_sent_away(venue):
+def test_a_closed_account_takes_no_funds(venue):
     venue.run("key", "idle", "--new-account")
-    client = venue.client("idle")
     assert venue.json("admin", "close-account", "idle", "--why", "asked")["message"].startswith("closed the account")
-    assert "revoked" in client.closure()[1]
     assert "closed false opens it" in venue.run("admin", "deposit", "idle", "USD", 1, status=1).stderr

@@ -74,6 +74,20 @@ def test_a_journal_is_played_with_our_orders_in_its_queues(tmp_path, venue):
     assert (result["max_inventory"], result["fees"]) == (Decimal("1.5"), Decimal("0.03"))
 
 
+def test_a_journals_auction_leaves_in_the_queue_only_what_it_did_not_trade(venue):
+    for line in [
+        {"op": "set_market", "market": "XUSD", "status": "auction"},
+        order_line("maker", "filled", "sell", "100", 4),
+        order_line("other", "ahead", "buy", "100", 6),
+        {"op": "set_market", "market": "XUSD", "status": "trading"},
+        order_line("other", "behind", "buy", "100", 10),
+        order_line("maker", "taker", "sell", None, "3.5"),
+    ]:
+        venue.send(line)
+    flags = ["--journal", venue.data, "--set", "size=6", "--order-latency", "0", "--feed-latency", "0"]
+    assert backtest("join-best", *flags)["max_inventory"] == Decimal("1.5")
+
+
 def test_the_triangle_goes_round_the_sample_markets_when_they_disagree(tmp_path):
     prices = [("ETHBTC", "buy", "0.05"), ("BTCUSD", "buy", 60000), ("ETHUSD", "sell", 2900), ("ETHUSD", "buy", 1)]
     with Venue(tmp_path / "venue") as venue:

@@ -113,7 +113,7 @@ TEST(RunningHash, NeverChanges) {
         for (const Event& event : events_of(operated, operators_day(seed, 400))) kinds.insert(event.index());
         days ^= operated.hash();
     }
-    EXPECT_EQ(days, 0x41cf208ca0092c38U);
+    EXPECT_EQ(days, 0xc93ea1edfb1a56dbU);
     EXPECT_EQ(kinds.size(), std::variant_size_v<Event>);
 }
 

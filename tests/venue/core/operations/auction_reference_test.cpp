@@ -103,7 +103,7 @@ protected:
         const Ticks step{dice.one_in(3) ? dice.between(2, 7) : 1};
         const Indication expected = plain.indication(last, step, {highest});
         given({SetMarket{xusd, {.state = MarketState::trading, .price_step = Decimal{step.count}}}});
-        EXPECT_TRUE(std::get<IndicationChanged>(events.at(1)).indication == expected);
+        EXPECT_TRUE(std::get<IndicationChanged>(events.at(0)).indication == expected);
         EXPECT_EQ(all_trades_at(expected.price), plain.trades(expected.price));
         EXPECT_EQ(core.last_price(market), expected.qty ? expected.price : last);
         return static_cast<bool>(expected.qty);

@@ -88,17 +88,18 @@ void go_on_ending(Shard& shard, MarketRecord& market, std::size_t& room) {
 }  // namespace
 
 void change_market(Shard& shard, MarketRecord& market, Market settings) {
-    const bool ends_call = market.auction != nullptr && settings.state == MarketState::trading;
-    if (ends_call) {
+    if (market.auction != nullptr && settings.state == MarketState::trading) {
         settings.state = MarketState::auction;
         settings.auction_ends_at = shard.now;
-    } else if (settings.state == MarketState::auction && market.auction == nullptr) {
+        market.configure(settings);
+        std::size_t room = shard.capacity.orders_in_a_slice();
+        go_on_ending(shard, market, room);
+        if (market.auction == nullptr) return;
+    } else if (market.auction == nullptr && settings.state == MarketState::auction) {
         market.auction = std::make_unique<Auction>(
             Auction{.published = {market.id}, .publishes_at = seconds_after(shard.now, seconds_between_indications)});
     }
     announce(shard, market, settings);
-    std::size_t room = shard.capacity.orders_in_a_slice();
-    if (ends_call) go_on_ending(shard, market, room);
     schedule_auction(shard, market);
 }
 
