@@ -106,7 +106,7 @@ def test_commands_before_a_bad_tail_are_answered(busy_venue):
     [
         (raw_message(1, 1, b"\0\0"), native.MALFORMED),
         (raw_message(2, 1, bytes(4) + b"\x30" + b"x" * 48), native.MALFORMED),
-        (raw_message(2, 1, bytes(4) + b"\1x" + bytes(2) + b"newer"), native.UNSUPPORTED),
+        (raw_message(2, 1, bytes(4) + b"\1x" + bytes(3) + b"newer"), native.UNSUPPORTED),
         (raw_message(100, 1), native.UNSUPPORTED),
         (raw_message(200, 1), native.UNSUPPORTED),
     ],
