@@ -25,6 +25,12 @@ Amount: TypeAlias = str | float | Decimal
 EXACT = Context(prec=80)
 
 
+def change_to(wanted: Amount, held: Decimal) -> Decimal:
+    if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d{1,2})?", str(wanted)):
+        raise BadInput(f"{wanted!r} is not an amount of zero or more")
+    return EXACT.subtract(Decimal(str(wanted)), held)
+
+
 class Server:
     """One `pitside serve --sandbox`."""
 
@@ -81,7 +87,7 @@ class Server:
 
 
 class Sandbox:
-    """An exchange on this machine that speaks Binance's spot API, with a market, faults and a clock that you control.
+    """An exchange on this machine that speaks Binance's APIs, with markets, faults and a clock that you control.
 
     It runs from its making until `close`, or the end of a `with`. The options are the flags of `pitside serve`:
     `traders=True`, `clock_speed=0`, `start_time="2024-03-01"`, `seed=7`. `environment` has settings that have no flag,
@@ -130,10 +136,14 @@ class Sandbox:
         """Its directory, as `pitside.trade` and the commands take it."""
         return Path(self._server.keys["data"])
 
-    def ccxt(self, *, pro: bool = False, **config: Any) -> Any:
-        """A `ccxt.binance` with the keys, every URL of which leads here. With `pro`, it is `ccxt.pro`'s."""
+    def ccxt(self, *, futures: bool = False, pro: bool = False, **config: Any) -> Any:
+        """A `ccxt.binance` with the keys, every URL of which leads here.
+
+        With `futures` it is a `binanceusdm`, and with `pro` it is `ccxt.pro`'s.
+        """
         library = importlib.import_module("ccxt.pro" if pro else "ccxt")
-        client = library.binance({"apiKey": self.api_key, "secret": self.secret, "enableRateLimit": False} | config)
+        kind = library.binanceusdm if futures else library.binance
+        client = kind({"apiKey": self.api_key, "secret": self.secret, "enableRateLimit": False} | config)
         scheme, address = self.url.split("://")
         here = rf"\1{scheme.removeprefix('http')}://{address}"
         client.urls = json.loads(re.sub(r'(http|ws)s?://[^/"]+', here, json.dumps(client.urls)))
@@ -198,27 +208,60 @@ class Sandbox:
                 )
         self.script(*commands)
 
+    def _listing(self, name: str, account: str) -> list[dict[str, Any]]:
+        query = urllib.parse.urlencode({"account": account, "limit": 10_000})
+        rows: list[dict[str, Any]] = self.admin(f"{name}?{query}", method="GET")[name]
+        return rows
+
     def balances(self, account: str = "bot") -> dict[str, dict[str, Decimal]]:
         """By asset, what is `free` and what is `locked`."""
-        query = urllib.parse.urlencode({"account": account, "limit": 10_000})
-        return to_balances(self.admin(f"balances?{query}", method="GET")["balances"])
+        return to_balances(self._listing("balances", account))
 
     def orders(self, account: str = "bot") -> list[dict[str, Any]]:
         """The account's open orders, up to 10,000."""
-        query = urllib.parse.urlencode({"account": account, "limit": 10_000})
-        orders: list[dict[str, Any]] = self.admin(f"orders?{query}", method="GET")["orders"]
-        return orders
+        return self._listing("orders", account)
+
+    def positions(self, account: str = "bot") -> list[dict[str, Any]]:
+        """The account's open positions in perpetuals."""
+        return self._listing("positions", account)
+
+    def futures_balances(self, account: str = "bot") -> dict[str, Decimal]:
+        """By asset, what the futures wallet holds, without unrealised profit or isolated margin."""
+        return {wallet["asset"]: Decimal(wallet["balance"]) for wallet in self._listing("wallets", account)}
 
     def set_balance(self, asset: str, free: Amount, account: str = "bot") -> None:
         """Deposits or withdraws what leaves that much free."""
-        if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d{1,2})?", str(free)):
-            raise BadInput(f"{free!r} is not an amount of zero or more")
         held = self.balances(account).get(asset, {"free": Decimal()})["free"]
-        if change := EXACT.subtract(Decimal(str(free)), held):
+        if change := change_to(free, held):
             self.admin(
                 "deposit" if change > 0 else "withdraw",
                 {"account": account, "asset": asset, "amount": change.copy_abs()},
             )
+
+    def set_futures_balance(self, asset: str, balance: Amount, account: str = "bot") -> None:
+        """Deposits or withdraws what leaves that much in the futures wallet. The spot balance stays as it is."""
+        change = change_to(balance, self.futures_balances(account).get(asset, Decimal()))
+        funds = {"account": account, "asset": asset, "amount": change.copy_abs()}
+        if change > 0:
+            self.admin("deposit", funds)
+            self.admin("transfer", funds | {"from": "spot", "to": "futures"})
+        elif change < 0:
+            self.admin("transfer", funds | {"from": "futures", "to": "spot"})
+            self.admin("withdraw", funds)
+
+    def set_mark(self, market: str, price: Amount | None) -> None:
+        """Holds the mark and the index of a perpetual, such as `BTCUSDT-PERP`, at a price. `None` lets them go.
+
+        Whatever the price triggers or liquidates has happened when this returns.
+        """
+        if price is None:
+            self.admin("follow_spot", {"market": market})
+        else:
+            self.admin("mark", {"market": market, "price": price, "index": price})
+
+    def set_funding_rate(self, market: str, rate: Amount | None) -> None:
+        """Fixes the rate that a perpetual announces, and pays at each funding. With `None` it follows the premium."""
+        self.admin("funding_rate", {"market": market, "rate": rate})
 
     def fault(
         self, kind: str, *, count: int | None = None, duration: str | timedelta | None = None, **fields: object

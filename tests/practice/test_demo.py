@@ -46,8 +46,8 @@ def await_the_end(venue):
     eventually(lambda: venue.json("admin", "scenario")["finished"], seconds=200)
 
 
-def test_every_market_has_a_book_and_trades(demo):
-    for symbol in statuses(demo):
+def test_every_spot_market_has_a_book_and_trades(demo):
+    for symbol in (name for name in statuses(demo) if not name.endswith("-PERP")):
         eventually(lambda name=symbol: len(demo.get("trades", symbol=name)) >= 2)
         bids, asks = book(demo, symbol)
         assert min(len(bids), len(asks)) >= 10 and bids[0][0] < asks[0][0]
@@ -251,6 +251,8 @@ def test_a_scenario_of_version_1_runs_in_the_markets_that_it_names(tmp_path):
     [
         ('[[phase]]\nfor = "1s"\nvolatilty = 2', 'own.toml:3: unknown setting "volatilty"; did you mean "volatility"'),
         ('[[phase]]\nfor = "1s"\nmove = -8', "own.toml:3: move takes a number from -0.99 to 100"),
+        ('[[phase]]\nfor = "1s"\nperpetuals = { longs = 1.5 }', "own.toml:3: longs takes a whole number from 0 to 100"),
+        ('[[phase]]\nfor = "1s"\nperpetuals = true', "own.toml:3: perpetuals takes a table"),
         ("\n[[phase]]\nmove = 0.1", 'own.toml:2: a phase needs a "for"'),
         ('[phase]\nfor = "1s"', "own.toml:1: each phase starts with [[phase]]"),
         ("version = 2", "own.toml:1: this release reads version = 1"),

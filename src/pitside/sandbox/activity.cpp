@@ -3,16 +3,19 @@
 #include "pitside/base/calendar.hpp"
 #include "pitside/base/log.hpp"
 #include "pitside/sandbox/furnishing.hpp"
+#include "pitside/sandbox/perpetuals/contracts.hpp"
 #include "pitside/sandbox/replay/book_mirror.hpp"
 #include "pitside/sandbox/traders/past.hpp"
 
 namespace pitside::sandbox {
 namespace {
 
-bool is_replayed(std::string_view market, const ActivityOptions& options) {
-    return options.replay && std::ranges::any_of(options.replay->markets, [&](const ReplayedMarket& replayed) {
-               return replayed.name.view() == market;
-           });
+/// A perpetual is replayed with its spot market.
+bool is_replayed(const Market& market, const Catalog& catalog, const ActivityOptions& options) {
+    if (!options.replay) return false;
+    const Market* const spot = market.is_perpetual() ? twin_of(market, catalog) : &market;
+    const auto& replayed = options.replay->markets;
+    return spot != nullptr && std::ranges::find(replayed, spot->name, &ReplayedMarket::name) != replayed.end();
 }
 
 /// Of the markets that the venue was set up with, and those that its scenario names.
@@ -20,13 +23,14 @@ std::vector<MarketModel> models_for(const Catalog& catalog, const PracticeDirect
                                     const ActivityOptions& options) {
     std::vector<const Market*> candidates;
     for (const auto& [id, market] : catalog.markets()) {
-        if (id <= notes.last_market && !market.is_perpetual() && !is_replayed(market.name.view(), options))
-            candidates.push_back(&market);
+        if (id <= notes.last_market && !is_replayed(market, catalog, options)) candidates.push_back(&market);
     }
     std::span<const std::string> named;
     if (options.own_scenario && !options.own_scenario->replay) named = options.own_scenario->markets;
     for (const std::string& name : named) {
-        if (is_replayed(name, options)) throw BadInput{"the scenario names " + name + ", which is replayed"};
+        const Market* const market = catalog.market(name);
+        if (market != nullptr && is_replayed(*market, catalog, options))
+            throw BadInput{"the scenario names " + name + ", which is replayed"};
     }
     return model_markets(catalog, std::move(candidates), named, options.seed, notes.origin);
 }
@@ -55,7 +59,8 @@ Activity::Activity(transport::Loop& loop, venue::Node& node, Desk& desk, Practic
                    PracticeDirectory& directory, const ActivityOptions& options)
     : has_traders_{options.traders},
       models_{models_for(desk.catalog(), directory.notes(), options)},
-      scenarios_{desk, std::span{models_}.first(has_traders_ ? models_.size() : 0),
+      marks_{desk, clock, directory.notes().last_market, [](MarketId, std::optional<FineRate>) {}},
+      scenarios_{desk, marks_, std::span{models_}.first(has_traders_ ? models_.size() : 0),
                  scenario_options(desk.catalog(), directory, options)},
       scheduler_{loop, clock, desk, [&node](Timestamp from, Timestamp to) { node.on_clock_step(from, to); }} {
     venue::CandleStore& candles = node.services().market_data.of(node.shards().home()).candles();
@@ -71,6 +76,13 @@ Activity::Activity(transport::Loop& loop, venue::Node& node, Desk& desk, Practic
     }
     scenarios_.run(options.scenario, options.speed).or_throw<BadInput>();
     scheduler_.add(scenarios_);
+    scheduler_.add(marks_);
+}
+
+const MarketModel* Activity::busiest(const Catalog& catalog) const noexcept {
+    const auto found = std::ranges::find(models_, MarketKind::spot,
+                                         [&](const MarketModel& model) { return catalog.market(model.market)->kind; });
+    return has_traders_ && found != models_.end() ? &*found : nullptr;
 }
 
 void Activity::start_replay(Desk& desk, venue::CandleStore& candles, const ReplayData& data,
@@ -80,17 +92,20 @@ void Activity::start_replay(Desk& desk, venue::CandleStore& candles, const Repla
     for (std::size_t index = 0; index < data.markets.size(); ++index) {
         const Market* const market = desk.catalog().market(data.markets[index].name.view());
         if (market == nullptr) throw BadInput{"the venue cannot have a market for " + data.data.markets()[index].name};
-        candles.give_past(market->id, [&data, index, shift = shift_, &desk](venue::CandleSeries& series) {
-            try {
-                add_replayed_past(data, index, shift, desk.catalog(), series);
-            } catch (const BadInput& error) {
-                log::error(std::string{error.what()} + "; the market has no past");
-            }
-        });
+        for (const Market* const each : {market, twin_of(*market, desk.catalog())}) {
+            if (each == nullptr) continue;
+            candles.give_past(each->id, [&data, index, each, shift = shift_, &desk](venue::CandleSeries& series) {
+                try {
+                    add_replayed_past(data, index, shift, *each, desk.catalog(), series);
+                } catch (const BadInput& error) {
+                    log::error(std::string{error.what()} + "; the market has no past");
+                }
+            });
+        }
     }
     // A demo that is started again goes on from the present.
     const bool has_played = desk.account(replay_maker) != AccountId::none;
-    replay_ = Replay::of_data(desk, data, has_played ? desk.now() - start + Duration{1} : Duration{});
+    replay_ = Replay::of_data(desk, marks_, data, has_played ? desk.now() - start + Duration{1} : Duration{});
     scheduler_.add(playback_.emplace(*replay_, start));
 }
 

@@ -7,7 +7,8 @@
 
 namespace pitside::sandbox {
 
-/// All that goes on in a node's markets besides its clients: their past, their traders, their scenarios and a replay.
+/// All that goes on in a node's markets besides its clients: their past, their traders, their marks, their
+/// scenarios and a replay.
 class Activity {
 public:
     /// The node is set up. It and the options outlive this. Throws `BadInput` if the options do not suit its markets.
@@ -16,11 +17,10 @@ public:
 
     [[nodiscard]] Scheduler& scheduler() noexcept { return scheduler_; }
     [[nodiscard]] ScenarioRunner& scenarios() noexcept { return scenarios_; }
+    [[nodiscard]] Marks& marks() noexcept { return marks_; }
 
-    /// The best known market with made-up traders, or null.
-    [[nodiscard]] const MarketModel* busiest() const noexcept {
-        return has_traders_ && !models_.empty() ? &models_.front() : nullptr;
-    }
+    /// The best known spot market with made-up traders, or null.
+    [[nodiscard]] const MarketModel* busiest(const Catalog& catalog) const noexcept;
 
     /// Adds to an open object, if there is a replay, the time that it has in the data and whether it has finished.
     void write_replay(JsonWriter& json, Timestamp now) const;
@@ -31,6 +31,7 @@ private:
 
     bool has_traders_;
     std::vector<MarketModel> models_;
+    Marks marks_;
     ScenarioRunner scenarios_;
     std::unique_ptr<Replay> replay_;
     std::optional<Playback> playback_;

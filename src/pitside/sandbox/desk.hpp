@@ -19,10 +19,18 @@ public:
         };
         if (sequencer_.request(KeyId::root, action, answer) == venue::SubmitError::none) {
             ++unanswered_;
+            last_sent_at_ = now();
         } else if (on_rejected) {
             on_rejected();
         }
     }
+
+    void send_all(std::span<const Action> actions) {
+        for (const Action& action : actions) send(action);
+    }
+
+    /// The time of the last command that was sent from here, or of anyone's that was applied.
+    [[nodiscard]] Timestamp last_active() const noexcept { return std::max(last_sent_at_, core().time()); }
 
     /// For the venue's listener: whether the command that it is told of was sent from here.
     [[nodiscard]] bool has_sent(const Command& command) const noexcept { return command.seq == last_answered_; }
@@ -59,6 +67,7 @@ private:
     venue::Sequencer& sequencer_;
     std::size_t unanswered_ = 0;
     Sequence last_answered_ = 0;
+    Timestamp last_sent_at_{};
 };
 
 }  // namespace pitside::sandbox

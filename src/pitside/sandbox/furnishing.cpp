@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pitside/sandbox/perpetuals/contracts.hpp"
 #include "pitside/sandbox/traders/crowd.hpp"
 
 namespace pitside::sandbox {
@@ -9,6 +10,10 @@ namespace {
 
 constexpr double guest_dollars = 500'000;
 constexpr double house_dollars = 500'000'000;
+constexpr double guest_futures_dollars = 100'000;
+constexpr double insurance_dollars = 1'000'000;
+
+constexpr Name house_account{"house"};
 
 }  // namespace
 
@@ -18,7 +23,14 @@ std::vector<Action> usdt_markets() {
         constexpr Decimal fee{1, 3};
         return AddMarket{Symbol{std::string{base} + "USDT"}, Symbol{base}, usdt, {1, 2}, {1, lot_decimals}, {fee, fee}};
     };
-    return {AddAsset{usdt, 8}, AddAsset{Symbol{"SOL"}, 8}, market("BTC", 5), market("ETH", 4), market("SOL", 3)};
+    return {AddAsset{usdt, 8},
+            AddAsset{Symbol{"SOL"}, 8},
+            market("BTC", 5),
+            market("ETH", 4),
+            market("SOL", 3),
+            usual_perpetual(Symbol{"BTC"}, usdt, {1, 1}, {1, 3}),
+            usual_perpetual(Symbol{"ETH"}, usdt, {1, 2}, {1, 3}),
+            usual_perpetual(Symbol{"SOL"}, usdt, {1, 2}, {1, 2})};
 }
 
 std::vector<Action> usual_filters(const Catalog& catalog) {
@@ -26,13 +38,24 @@ std::vector<Action> usual_filters(const Catalog& catalog) {
     // What a replayed file's own assets are worth is only a guess, so they get no bound.
     const auto amount_of = [&](const Asset& asset, double dollars) {
         if (fame_of(asset) == fame_of(Asset{})) return Decimal{};
-        const double decimals = std::floor(std::log10(worth.of(asset.id) / dollars));
+        const double decimals = std::floor(std::log10(worth.of(asset) / dollars));
         return decimals > 0 ? Decimal{1, static_cast<std::uint8_t>(decimals)} : worth.amount_of(asset, dollars);
     };
     std::vector<Action> actions;
     for (const auto& [id, market] : catalog.markets()) {
-        if (market.is_perpetual()) continue;
-        const Asset& base = *catalog.asset(market.base);
+        const Asset base = catalog.base_of(market);
+        if (market.is_perpetual()) {
+            actions.emplace_back(SetFilters{market.name,
+                                            {.max_price = {1'000'000},
+                                             .max_qty = amount_of(base, 50'000'000),
+                                             .max_market_qty = amount_of(base, 5'000'000),
+                                             .min_notional = {5},
+                                             .min_notional_for_market = true,
+                                             .is_min_notional = true,
+                                             .max_orders = 200,
+                                             .max_stops = 10}});
+            continue;
+        }
         const Asset& quote = *catalog.asset(market.quote);
         const bool is_in_dollars = volatility_of(quote) == 0;
         constexpr Decimal fifth{2, 1};
@@ -72,10 +95,36 @@ std::vector<Action> practice_accounts(PracticeMode mode, bool has_traders, const
         }
     };
     open(guest_of(mode), guest_dollars);
-    if (mode == PracticeMode::sandbox) open(Name{"house"}, house_dollars);
+    if (mode == PracticeMode::sandbox) open(house_account, house_dollars);
     if (has_traders) {
         for (const Name& account : {maker_account, taker_account}) open(account, guest_dollars);
     }
+    return actions;
+}
+
+std::vector<Action> futures_funds(PracticeMode mode, const venue::Core& core) {
+    const Catalog& catalog = core.catalog();
+    const ReferencePrices worth{catalog};
+    std::vector<Action> actions;
+    const auto give = [&](const Account& account, const Asset& asset, double dollars, Wallet to) {
+        if (to == Wallet::futures && futures_equity(core, account.id, asset.id)) return;
+        std::ranges::copy(futures_deposit(account, asset, worth.amount_of(asset, dollars), to),
+                          std::back_inserter(actions));
+    };
+    const Account* const house = mode == PracticeMode::sandbox ? catalog.account(house_account.view()) : nullptr;
+    const Account* const guest = catalog.account(guest_of(mode).view());
+    const Account* insurer = house != nullptr ? house : catalog.account(maker_account.view());
+    if (insurer == nullptr) insurer = guest;
+    core.perpetuals().visit_funds([&](const InsuranceFund& fund) {
+        const Asset& asset = *catalog.asset(fund.asset);
+        give(*guest, asset, guest_futures_dollars, Wallet::futures);
+        if (house != nullptr) give(*house, asset, house_dollars, Wallet::futures);
+        if (!fund.balance) give(*insurer, asset, insurance_dollars, Wallet::insurance);
+    });
+    // The lowest leverage has the highest cap.
+    core.perpetuals().visit_marks([&](const MarkPrice& mark) {
+        if (house != nullptr) actions.emplace_back(SetMargin{house->id, mark.market, std::nullopt, 1});
+    });
     return actions;
 }
 

@@ -2,9 +2,8 @@
 
 #include <vector>
 
-#include "pitside/model/catalog.hpp"
-#include "pitside/model/command.hpp"
 #include "pitside/sandbox/directory.hpp"
+#include "pitside/venue/core/core.hpp"
 
 // What a demo or a sandbox adds to a new venue.
 namespace pitside::sandbox {
@@ -22,5 +21,8 @@ namespace pitside::sandbox {
 
 /// Opens the accounts that the catalog lacks: the guest's, and those that it trades against.
 [[nodiscard]] std::vector<Action> practice_accounts(PracticeMode mode, bool has_traders, const Catalog& catalog);
+
+/// Once those are open: for each asset that settles a perpetual, what the futures wallets and the insurance fund lack.
+[[nodiscard]] std::vector<Action> futures_funds(PracticeMode mode, const venue::Core& core);
 
 }  // namespace pitside::sandbox

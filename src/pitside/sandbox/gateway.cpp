@@ -20,7 +20,10 @@ void PracticeGateway::serve_on(const venue::GatewayPort& port) {
                           });
     };
     for (const char* const name : {"faults", "scenario", "clock"}) add("GET", name);
-    for (const char* const name : {"fault", "clear_faults", "scenario", "advance", "reset"}) add("POST", name);
+    for (const char* const name :
+         {"fault", "clear_faults", "scenario", "advance", "reset", "funding_rate", "follow_spot"}) {
+        add("POST", name);
+    }
 }
 
 void PracticeGateway::on_applied(const venue::ServedShard& /*shard*/, const Command& command, Outcome outcome,

@@ -7,7 +7,7 @@
 
 namespace pitside::sandbox {
 
-/// The admin routes that only a demo or a sandbox serves: faults, scenarios, the clock and the reset.
+/// The admin routes that only a demo or a sandbox serves: faults, scenarios, marks, the clock and the reset.
 class PracticeGateway final : public venue::Gateway {
 public:
     /// What it needs of the venue behind it.

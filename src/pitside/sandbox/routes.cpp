@@ -24,6 +24,7 @@ PracticeVenue::Response PracticeVenue::serve(std::string_view route, const trans
     if (!activity_ || reset_request_) return venue::unavailable("the venue is starting, or being reset");
     if (route == "clock") return describe_clock();
     if (route == "advance") return advance(request);
+    if (route == "funding_rate" || route == "follow_spot") return steer_perpetual(route, request.body);
     return route == "reset" ? ask_for_reset(request.id) : serve_scenario(request);
 }
 
@@ -91,6 +92,23 @@ PracticeVenue::Response PracticeVenue::advance(const transport::ServerRequest& r
     const Status begun =
         activity_->scheduler().advance(*by, [this, id = request.id] { ports_.back()->respond(id, describe_clock()); });
     return begun ? Response{} : venue::malformed(begun.error());
+}
+
+PracticeVenue::Response PracticeVenue::steer_perpetual(std::string_view route, std::string_view body) {
+    const bool is_rate = route == "funding_rate";
+    std::string market;
+    std::optional<Decimal> rate;
+    Status status = script::Reader{}.read_object(route, body, [&](script::Object& object) {
+        object.required("market", market);
+        if (is_rate) object.optional("rate", rate);
+    });
+    if (status) status = is_rate ? activity_->marks().fix_rate(market, rate) : activity_->marks().follow_spot(market);
+    if (!status) return venue::malformed(status.error());
+
+    const std::string rule = rate ? "is " + to_string(*rate) : "follows the premium";
+    const std::string message =
+        is_rate ? "the funding rate of " + market + " " + rule : "the index of " + market + " follows spot";
+    return written([&](JsonWriter& json) { json.begin_object().field("message", message).end_object(); });
 }
 
 PracticeVenue::Response PracticeVenue::ask_for_reset(transport::RequestId request) {

@@ -54,7 +54,9 @@ void PracticeVenue::run() {
 }
 
 void PracticeVenue::on_applied(const Command& command, Outcome outcome) {
-    if (activity_) activity_->scenarios().on_applied(command, outcome);
+    if (!activity_) return;
+    activity_->scenarios().on_applied(command, outcome);
+    activity_->marks().on_applied(command, outcome);
 }
 
 void PracticeVenue::on_progress() {
@@ -141,11 +143,13 @@ void PracticeVenue::furnish(bool is_blank) {
     if (is_blank) carry_out(*setup_);
     if (const auto& replay = options_.activity.replay; replay && is_blank) {
         carry_out(set_up_markets(replay->markets, core().catalog()));
+        if (options_.has_sample_markets) carry_out(set_up_perpetuals(replay->markets, core().catalog()));
         notes.replay = replay->title();
     }
     if (is_blank && options_.has_sample_markets) carry_out(usual_filters(core().catalog()));
     if (is_new) notes.last_market = MarketId{static_cast<std::uint32_t>(core().catalog().markets().size())};
     carry_out(practice_accounts(options_.mode, options_.activity.traders, core().catalog()));
+    if (is_blank) carry_out(futures_funds(options_.mode, core()));
     for (const auto& [key, rights] : {std::pair{&notes.trade_key, Rights::trade}, {&notes.admin_key, Rights::admin}}) {
         if (core().key(*key)) continue;
         if (!is_new) *key = KeyId::none;  // it was revoked, and stays so

@@ -83,6 +83,7 @@ private:
     Response serve_scenario(const transport::ServerRequest& request);
     [[nodiscard]] transport::HttpResponse describe_clock() const;
     Response advance(const transport::ServerRequest& request);
+    Response steer_perpetual(std::string_view route, std::string_view body);
     Response ask_for_reset(transport::RequestId request);
 
     [[nodiscard]] const venue::Core& core() const noexcept { return node_->sequencer().core(); }

@@ -320,6 +320,17 @@ void declare_practice_controls(CommandLine& admin) {
             const bool lists = !given.fields.at("name") && !given.fields.at("speed");
             return lists ? given.venue.call_admin("scenario") : post("scenario", given);
         });
+    add(
+        "funding-rate", "Fix the rate of a perpetual's coming fundings in a demo or a sandbox", " BTCUSDT-PERP 0.001",
+        [](CommandLine& command, auto& fields) {
+            command.argument("MARKET", &fields["market"], "The perpetual")
+                .option("RATE", "", &fields["rate"], "From -0.1 to 0.1 (default: it follows the premium again)");
+        },
+        [](const AdminFlags& given) { return post("funding_rate", given); });
+    add(
+        "follow-spot", "Let go of a mark that was set in a demo or a sandbox", " BTCUSDT-PERP",
+        [](CommandLine& command, auto& fields) { command.argument("MARKET", &fields["market"], "The perpetual"); },
+        [](const AdminFlags& given) { return post("follow_spot", given); });
     add("clock", "Show a demo's or a sandbox's time, and its speed", "", no_fields,
         [](const AdminFlags& given) { return given.venue.call_admin("clock"); });
     add(

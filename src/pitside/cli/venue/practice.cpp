@@ -68,9 +68,8 @@ void greet_person(const sandbox::PracticeVenue& practice) {
     print_line("\nOpen this, to trade and to operate as the funded account `demo`:\n\n" + page_link(practice));
     print_line("\nOr trade as that account from Python, after `pip install ccxt`:\n");
     print_line(ccxt_snippet(practice.node().local_url(), practice.credentials(Rights::trade)));
-    if (const sandbox::MarketModel* const market = practice.activity().busiest()) {
-        print_line(first_order(*market, practice.node().sequencer().core().catalog()));
-    }
+    const Catalog& catalog = practice.node().sequencer().core().catalog();
+    if (const auto* const market = practice.activity().busiest(catalog)) print_line(first_order(*market, catalog));
     print_line("\nCtrl-C stops the venue.");
 }
 
@@ -99,7 +98,8 @@ void PracticeFlags::declare(CommandLine& command) {
         .flag("--past", &past_, "Make up 1,000 past candles at each interval (default: with made-up traders)")
         .flag("--no-past", &no_past_, "Make up no past candles")
         .option("--scenario", "NAME|FILE", &scenario_,
-                "calm (default), trend, flash-crash, thin-book, halt, a TOML file or a LOBSTER .csv")
+                "calm (default), trend, flash-crash, thin-book, halt, liquidation-cascade, funding-spike, wick, "
+                "deleveraging, a TOML file or a LOBSTER .csv")
         .option("--speed", "FACTOR", &speed_, "How fast the scenario runs, by the venue's clock (default: 1)")
         .option("--seed", "N", &seed_, "Of all that is made up (default: 1)")
         .option("--start-time", "TIME", &start_time_, "Where a practice venue's clock starts (default: now)")

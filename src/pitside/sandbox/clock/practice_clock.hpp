@@ -40,6 +40,8 @@ public:
     [[nodiscard]] std::optional<Duration> time_until(Timestamp time, Timestamp real) const noexcept;
 
     [[nodiscard]] double speed() const noexcept { return speed_; }
+    /// It has never been set, stepped or sped up, so nothing that happens by it is meant to repeat.
+    [[nodiscard]] bool is_real_time() const noexcept { return !waits_; }
     void set_skew(Duration skew) noexcept { skew_ = skew; }
 
     [[nodiscard]] Timestamp at(Timestamp real) noexcept override;

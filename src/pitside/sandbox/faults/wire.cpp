@@ -13,18 +13,23 @@ constexpr std::string_view answer_start = R"({"id":)";
 
 }  // namespace
 
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) noexcept {
+    return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
 bool changes_orders(const transport::HttpRequest& request) noexcept {
     const std::string_view path = request.path();
     return request.method != "GET" && !path.ends_with("/test") &&
-           (path.starts_with("/api/v3/order") || path == "/api/v3/openOrders");
+           starts_with_any(path, {"/api/v3/order", "/api/v3/openOrders", "/fapi/v1/order", "/fapi/v1/batchOrders",
+                                  "/fapi/v1/allOpenOrders", "/fapi/v1/algo"});
 }
 
 bool changes_orders(std::string_view api_method) noexcept {
     if (api_method.starts_with("v3/")) api_method.remove_prefix(3);
     if (api_method == "order.amendments") return false;
-    return std::ranges::any_of(std::array{"order.place", "order.cancel", "order.amend", "orderList.place",
-                                          "orderList.cancel", "openOrders.cancelAll"},
-                               [&](const char* start) { return api_method.starts_with(start); });
+    return starts_with_any(api_method,
+                           {"order.place", "order.cancel", "order.amend", "order.modify", "algoOrder.place",
+                            "algoOrder.cancel", "orderList.place", "orderList.cancel", "openOrders.cancelAll"});
 }
 
 bool is_depth_update(std::string_view message) noexcept {

@@ -11,6 +11,8 @@
 // What faults need to know of the gateways' messages.
 namespace pitside::sandbox::wire {
 
+[[nodiscard]] bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) noexcept;
+
 /// Whether it places, amends or cancels an order.
 [[nodiscard]] bool changes_orders(const transport::HttpRequest& request) noexcept;
 [[nodiscard]] bool changes_orders(std::string_view api_method) noexcept;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "pitside/sandbox/perpetuals/contracts.hpp"
+
 namespace pitside::sandbox {
 namespace {
 
@@ -41,10 +43,18 @@ void BookMirror::fund(Desk& desk, const Asset& asset) {
 BookMirror::BookMirror(Desk& desk, const Market& market, double deep)
     : desk_{desk},
       market_{market},
-      valuation_{market, *desk.catalog().asset(market.base), *desk.catalog().asset(market.quote)},
+      valuation_{market, desk.catalog().base_of(market), *desk.catalog().asset(market.quote)},
       deep_{deep},
       maker_{desk.account(replay_maker)},
-      taker_{desk.account(replay_taker)} {}
+      taker_{desk.account(replay_taker)} {
+    if (!market.is_perpetual()) return;
+    for (const AccountId account : {maker_, taker_}) {
+        desk.send(SetMargin{account, market.id, std::nullopt, 1});
+        if (futures_equity(desk.core(), account, market.quote)) continue;
+        const Units share{desk.core().balance(account, market.quote).free.count / 100};
+        desk.send(TransferFunds{account, market.quote, share, Wallet::spot, Wallet::futures});
+    }
+}
 
 void BookMirror::show(std::vector<Level> levels, Side first) {
     quoted_bid_.reset();

@@ -17,7 +17,7 @@ public:
     /// Deposits that fund its accounts for the asset, once only.
     static void fund(Desk& desk, const Asset& asset);
 
-    /// `deep` is the value of a quote, in units of the quote asset. The accounts must exist.
+    /// `deep` is the value of a quote, in units of the quote asset. The accounts must have been funded.
     BookMirror(Desk& desk, const Market& market, double deep);
 
     /// Orders of the side `first` are placed before the others.

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "pitside/base/log.hpp"
+#include "pitside/sandbox/perpetuals/contracts.hpp"
 #include "pitside/sandbox/replay/book_mirror.hpp"
 #include "pitside/sandbox/replay/data_book.hpp"
 #include "pitside/sandbox/replay/replay.hpp"
@@ -19,8 +22,8 @@ bool is_replayed_trade(const backtest::MarketEvent& event) noexcept {
 
 class DataReplay final : public Replay {
 public:
-    DataReplay(Desk& desk, ReplayData data, Duration skipped)
-        : desk_{desk}, data_{std::move(data)}, skipped_{skipped} {}
+    DataReplay(Desk& desk, Marks& marks, ReplayData data, Duration skipped)
+        : desk_{desk}, marks_{marks}, data_{std::move(data)}, skipped_{skipped} {}
 
     void set_up() override {
         for (const Action& action : set_up_markets(data_.markets, desk_.catalog())) {
@@ -45,19 +48,22 @@ public:
         const ReferencePrices worth{desk_.catalog()};
         for (const ReplayedMarket& replayed : data_.markets) {
             const backtest::DataMarket& given = data_.data.markets()[tracks_.size()];
-            std::unique_ptr<Track>& track = tracks_.emplace_back();
+            std::deque<Track>& tracks = tracks_.emplace_back();
             const Market* const market = desk_.catalog().market(replayed.name.view());
             if (market == nullptr) {
                 log::error(fmt::format("{} is not replayed: the venue has refused to add it", replayed.name.view()));
                 continue;
             }
-            const double deep = quoted_dollars / worth.of(market->quote) *
-                                std::pow(10.0, desk_.catalog().asset(market->quote)->decimals);
-            track = std::make_unique<Track>(Track{{given, *market}, DataBook{given}, {desk_, *market, deep}});
-            if (!track->conversion.keeps_prices()) {
-                log::warning(fmt::format("the data's prices are rounded to the tick of {}", replayed.name.view()));
+            const Asset& quote = *desk_.catalog().asset(market->quote);
+            const double deep = quoted_dollars / worth.of(quote) * std::pow(10.0, quote.decimals);
+            for (const Market* const each : {market, twin_of(*market, desk_.catalog())}) {
+                if (each == nullptr) continue;
+                tracks.push_back({*each, {given, *each}, DataBook{given}, {desk_, *each, deep}});
+                if (!tracks.back().conversion.keeps_prices()) {
+                    log::warning(fmt::format("the data's prices are rounded to the tick of {}", each->name.view()));
+                }
+                markets.push_back(each->id);
             }
-            markets.push_back(market->id);
         }
         reading([this] { skip_to(data_.from + skipped_); });
         return markets;
@@ -72,9 +78,9 @@ public:
 
     void play_next() override {
         const backtest::MarketEvent& event = *timeline_->peek();
-        if (Track* const track = tracks_[event.market].get()) {
-            if (is_replayed_trade(event)) trade(*track, event);
-            if (track->book.take(event)) track->mirror.show(track->book.best(track->conversion));
+        for (Track& track : tracks_[event.market]) {
+            if (is_replayed_trade(event)) trade(track, event);
+            if (track.book.take(event)) show_book(track);
         }
         reading([this] { timeline_->pop(); });
         if (!next_time()) show_books();
@@ -88,6 +94,7 @@ public:
 
 private:
     struct Track {
+        const Market& market;
         Conversion conversion;
         DataBook book;
         BookMirror mirror;
@@ -108,27 +115,44 @@ private:
         for (timeline_.emplace(data_.data, time); timeline_->peek() != nullptr && timeline_->peek()->exchange < time;
              timeline_->pop()) {
             const backtest::MarketEvent& event = *timeline_->peek();
-            Track* const track = tracks_[event.market].get();
-            if (track == nullptr) continue;
-            if (is_replayed_trade(event)) track->last_price = track->conversion.price(event.price);
-            track->book.take(event);
+            for (Track& track : tracks_[event.market]) {
+                if (is_replayed_trade(event)) track.last_price = track.conversion.price(event.price);
+                track.book.take(event);
+            }
         }
-        for (const auto& track : tracks_) {
-            if (track && track->last_price && !track->book.is_live())
-                track->mirror.quote(Side::sell, track->last_price);
+        for (std::deque<Track>& tracks : tracks_) {
+            for (Track& track : tracks) {
+                if (!track.last_price || track.book.is_live()) continue;
+                approach(track, track.last_price);
+                track.mirror.quote(Side::sell, track.last_price);
+            }
         }
         show_books();
     }
 
     void show_books() {
-        for (const auto& track : tracks_) {
-            if (track && track->book.is_live()) track->mirror.show(track->book.best(track->conversion));
+        for (std::deque<Track>& tracks : tracks_) {
+            for (Track& track : tracks) {
+                if (track.book.is_live()) show_book(track);
+            }
         }
     }
 
-    static void trade(Track& track, const backtest::MarketEvent& event) {
+    void show_book(Track& track) {
+        std::vector<Level> levels = track.book.best(track.conversion);
+        if (!levels.empty()) approach(track, levels.front().price);
+        track.mirror.show(std::move(levels));
+    }
+
+    /// Before any order at about this price.
+    void approach(const Track& track, Ticks price) {
+        if (track.market.is_perpetual()) marks_.keep_up_with(track.market.id, price);
+    }
+
+    void trade(Track& track, const backtest::MarketEvent& event) {
         const Ticks price = track.conversion.price(event.price);
         if (!price) return;
+        approach(track, price);
         const Side by_move = price >= std::exchange(track.last_price, price) ? Side::buy : Side::sell;
         const Side taker = event.is(backtest::MarketEvent::no_taker) ? by_move : event.side;
         const Lots qty = track.conversion.qty(event.qty);
@@ -138,24 +162,24 @@ private:
     }
 
     Desk& desk_;
+    Marks& marks_;
     ReplayData data_;
     Duration skipped_;
-    /// In the order of the data's markets. Null for one that the venue lacks.
-    std::vector<std::unique_ptr<Track>> tracks_;
+    /// In the order of the data's markets. Each has the venue's spot market and its perpetual, as far as there are any.
+    std::deque<std::deque<Track>> tracks_;
     std::optional<Timeline> timeline_;
 };
 
 }  // namespace
 
-std::unique_ptr<Replay> Replay::of_data(Desk& desk, ReplayData data, Duration skipped) {
-    return std::make_unique<DataReplay>(desk, std::move(data), skipped);
+std::unique_ptr<Replay> Replay::of_data(Desk& desk, Marks& marks, ReplayData data, Duration skipped) {
+    return std::make_unique<DataReplay>(desk, marks, std::move(data), skipped);
 }
 
-void add_replayed_past(const ReplayData& data, std::size_t index, Duration shift, const Catalog& catalog,
-                       venue::CandleSeries& series) {
+void add_replayed_past(const ReplayData& data, std::size_t index, Duration shift, const Market& market,
+                       const Catalog& catalog, venue::CandleSeries& series) {
     const backtest::DataMarket& given = data.data.markets()[index];
-    const Market& market = *catalog.market(data.markets[index].name.view());
-    const Valuation valuation{market, *catalog.asset(market.base), *catalog.asset(market.quote)};
+    const Valuation valuation{market, catalog.base_of(market), *catalog.asset(market.quote)};
     const Conversion conversion{given, market};
     venue::CandleSeries past{0};
     for (Timeline timeline{data.data.select({&given.name, 1})};

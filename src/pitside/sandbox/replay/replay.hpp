@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "pitside/sandbox/desk.hpp"
+#include "pitside/sandbox/perpetuals/marks.hpp"
 #include "pitside/sandbox/replay/replay_data.hpp"
 #include "pitside/venue/market_data/candle_series.hpp"
 
@@ -16,8 +16,10 @@ public:
 
     /// Order by order. Throws `BadInput` if the file is bad.
     [[nodiscard]] static std::unique_ptr<Replay> of_lobster(Desk& desk, const std::string& path);
-    /// Its times count from the data's `from`, and those below `skipped` are left out.
-    [[nodiscard]] static std::unique_ptr<Replay> of_data(Desk& desk, ReplayData data, Duration skipped = {});
+    /// Its times count from the data's `from`, and those below `skipped` are left out. Each market is played in its
+    /// perpetual too, if the venue has one.
+    [[nodiscard]] static std::unique_ptr<Replay> of_data(Desk& desk, Marks& marks, ReplayData data,
+                                                         Duration skipped = {});
 
     /// Adds the assets, markets and funds that are missing.
     virtual void set_up() = 0;
@@ -35,8 +37,8 @@ public:
     virtual void withdraw() = 0;
 };
 
-/// Gives the series of the data's market `index` what lies before its `from`. The venue must have that market.
-void add_replayed_past(const ReplayData& data, std::size_t index, Duration shift, const Catalog& catalog,
-                       venue::CandleSeries& series);
+/// Gives the series of the venue's `market` what lies before the data's `from`, in the data's market `index`.
+void add_replayed_past(const ReplayData& data, std::size_t index, Duration shift, const Market& market,
+                       const Catalog& catalog, venue::CandleSeries& series);
 
 }  // namespace pitside::sandbox

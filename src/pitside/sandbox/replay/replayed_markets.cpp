@@ -4,6 +4,7 @@
 #include <map>
 
 #include "pitside/base/text.hpp"
+#include "pitside/sandbox/perpetuals/contracts.hpp"
 
 namespace pitside::sandbox {
 namespace {
@@ -78,12 +79,15 @@ void refine_setup(std::span<Action> setup, std::span<const ReplayedMarket> marke
     };
     for (Action& action : setup) {
         const auto* const given = action.get_if<AddMarket>();
-        const auto found =
-            given == nullptr ? refined.end() : std::ranges::find(refined, given->market, &ReplayedMarket::name);
-        if (found == refined.end()) continue;
+        if (given == nullptr) continue;
+        const auto found = std::ranges::find_if(markets, [&](const ReplayedMarket& replayed) {
+            return replayed.base == given->base && replayed.quote == given->quote;
+        });
+        if (found == markets.end()) continue;
         AddMarket market = *given;
-        market.tick = found->tick = finer(market.tick, found->tick);
-        market.lot = found->lot = finer(market.lot, found->lot);
+        ReplayedMarket& needs = refined.emplace_back(*found);
+        market.tick = needs.tick = finer(market.tick, found->tick);
+        market.lot = needs.lot = finer(market.lot, found->lot);
         action = market;
     }
     for (Action& action : setup) {
@@ -120,6 +124,17 @@ std::vector<Action> set_up_markets(std::span<const ReplayedMarket> markets, cons
                                        market.tick,
                                        market.lot.scale <= room ? market.lot : step_of(room),
                                        {fee, fee}});
+    }
+    return actions;
+}
+
+std::vector<Action> set_up_perpetuals(std::span<const ReplayedMarket> markets, const Catalog& catalog) {
+    std::vector<Action> actions;
+    for (const ReplayedMarket& replayed : markets) {
+        const Market* const spot = catalog.market(replayed.name.view());
+        const bool has_room = replayed.name.view().size() + perpetual_suffix.size() <= Symbol::capacity;
+        if (spot != nullptr && replayed.quote.view() == "USDT" && has_room && twin_of(*spot, catalog) == nullptr)
+            actions.emplace_back(usual_perpetual(replayed.base, replayed.quote, spot->tick, spot->lot));
     }
     return actions;
 }

@@ -28,4 +28,7 @@ void refine_setup(std::span<Action> setup, std::span<const ReplayedMarket> marke
 /// Adds the assets and markets that the catalog lacks.
 [[nodiscard]] std::vector<Action> set_up_markets(std::span<const ReplayedMarket> markets, const Catalog& catalog);
 
+/// After that: adds a perpetual for each of the markets in USDT that has none.
+[[nodiscard]] std::vector<Action> set_up_perpetuals(std::span<const ReplayedMarket> markets, const Catalog& catalog);
+
 }  // namespace pitside::sandbox

@@ -42,11 +42,58 @@ phase = [
 ]
 )";
 
+// The fall is slow enough for the book to take a position between its liquidation and its bankruptcy.
+constexpr std::string_view cascade_scenario = R"(
+description = "Prices fall 12% in a minute, as leveraged longs are liquidated one after another."
+phase = [
+    { for = "2s", activity = 3, perpetuals = { longs = 20, leverage = 10 } },
+    { for = "58s", move = -0.12, volatility = 3, spread = 3, depth = 0.7, activity = 5 },
+    { for = "30s", move = 0.03, volatility = 3, spread = 2, activity = 3 },
+]
+)";
+
+constexpr std::string_view funding_spike_scenario = R"(
+description = "Perpetuals trade 0.5% above spot for half a minute, and longs then pay a funding of 0.3%."
+phase = [
+    { for = "30s", perpetuals = { premium = 0.005, funding_rate = 0.003, activity = 3 } },
+    { for = "10s", perpetuals = { premium = 0.002 } },
+]
+)";
+
+constexpr std::string_view wick_scenario = R"(
+description = "Perpetuals trade 4% lower for a second, while spot and the mark stay where they are."
+phase = [
+    { for = "2s" },
+    { for = "1s", perpetuals = { premium = -0.04, depth = 0.2, activity = 20 } },
+    { for = "3s", perpetuals = { spread = 3, activity = 10 } },
+]
+)";
+
+constexpr std::string_view deleveraging_scenario = R"(
+description = "With the perpetuals' books empty, a gap of 3% down closes the shorts, and one of 4% up the longs."
+phase = [
+    { for = "2s", perpetuals = { longs = 3, leverage = 50, depth = 0, activity = 0 } },
+    { for = "1s", move = -0.03, activity = 10, perpetuals = { depth = 0, activity = 0 } },
+    { for = "2s", perpetuals = { depth = 0, activity = 0 } },
+    { for = "10s", volatility = 2, spread = 3, activity = 3 },
+    { for = "2s", perpetuals = { shorts = 3, leverage = 50, depth = 0, activity = 0 } },
+    { for = "1s", move = 0.04, activity = 10, perpetuals = { depth = 0, activity = 0 } },
+    { for = "2s", perpetuals = { depth = 0, activity = 0 } },
+]
+)";
+
 }  // namespace
 
 std::vector<Scenario> Scenario::built_in() {
-    return {*read(calm_scenario, "calm"), *read(trend_scenario, "trend"), *read(flash_crash_scenario, "flash-crash"),
-            *read(thin_book_scenario, "thin-book"), *read(halt_scenario, "halt")};
+    return {*read(calm_scenario, "calm"),
+            *read(trend_scenario, "trend"),
+            *read(flash_crash_scenario, "flash-crash"),
+            *read(thin_book_scenario, "thin-book"),
+            *read(halt_scenario, "halt"),
+            *read(cascade_scenario, "liquidation-cascade"),
+            *read(funding_spike_scenario, "funding-spike"),
+            *read(wick_scenario, "wick"),
+            *read(deleveraging_scenario, "deleveraging")};
 }
 
 }  // namespace pitside::sandbox

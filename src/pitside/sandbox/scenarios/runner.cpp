@@ -13,27 +13,29 @@ constexpr Duration trading_interval = 200ms;
 /// Between the end of a replay and its repeat.
 constexpr Duration replay_pause = 10ms;
 
-std::unique_ptr<Replay> replay_of(Desk& desk, const Scenario& scenario) {
+std::unique_ptr<Replay> replay_of(Desk& desk, Marks& marks, const Scenario& scenario) {
     const Scenario::Source& source = *scenario.replay;
     if (!source.lobster.empty()) return Replay::of_lobster(desk, source.lobster);
     return Replay::of_data(
-        desk, {backtest::Dataset::open({&source.recording, 1}, {.venue = source.venue}), scenario.markets});
+        desk, marks, {backtest::Dataset::open({&source.recording, 1}, {.venue = source.venue}), scenario.markets});
 }
 
 }  // namespace
 
-ScenarioRunner::ScenarioRunner(Desk& desk, std::span<const MarketModel> markets, Options options)
+ScenarioRunner::ScenarioRunner(Desk& desk, Marks& marks, std::span<const MarketModel> markets, Options options)
     : desk_{desk},
+      marks_{marks},
       options_{std::move(options)},
       halts_{desk, options_.halted, options_.save_halted},
-      traders_{desk, markets},
+      traders_{desk, marks, markets},
+      speculators_{desk},
       scenarios_{Scenario::built_in()},
       next_trading_{markets.empty() ? Timestamp::max() : desk.now()} {
     if (const auto& own = options_.own_scenario) {
         std::erase_if(scenarios_,
                       [&](const Scenario& other) { return other.name == own->name && other.name != "calm"; });
         scenarios_.push_back(*own);
-        if (own->replay) replay_ = replay_of(desk, *own);
+        if (own->replay) replay_ = replay_of(desk, marks, *own);
     }
     start(scenarios_.front(), 1);
 }
@@ -76,13 +78,15 @@ void ScenarioRunner::act(Timestamp now) {
 }
 
 void ScenarioRunner::trade(Timestamp now) {
-    next_trading_ = now + trading_interval;
+    traders_.top_up(now);
+    if (speculators_.are_waiting()) return speculators_.enter();
     if (!playback_) {
         // A process that was suspended goes on where it was.
         const Duration passed = std::clamp<Duration>(now - std::exchange(moved_at_, now), 0s, 1s);
         go_through_phases(std::chrono::duration_cast<Duration>(passed * speed_));
     }
-    traders_.top_up(now);
+    if (speculators_.are_waiting()) return;  // it is called again once their accounts are there
+    next_trading_ = now + trading_interval;
     for (Crowd& crowd : traders_) {
         if (replayed_.contains(crowd.market())) continue;
         crowd.step(now, !playback_ && is_covered(crowd) ? running_->phases[phase_] : Phase{});
@@ -100,6 +104,7 @@ void ScenarioRunner::start(const Scenario& scenario, double speed) {
     elapsed_ = {};
     moved_at_ = desk_.now();
     playback_.reset();
+    begin_phase();
     if (!scenario.replay) return set_status(scenario.phases.front().status);
     playback_.emplace(*replay_, moved_at_, speed, [this](const std::vector<MarketId>& markets) { hand_over(markets); });
 }
@@ -116,11 +121,33 @@ void ScenarioRunner::go_through_phases(Duration passed) {
         elapsed_ += spent;
         if (elapsed_ < phase.length) break;
 
+        end_phase();
         elapsed_ = {};
         phase_ = (phase_ + 1) % running_->phases.size();
         if (phase_ == 0 && !running_->repeat) return start(scenarios_.front(), 1);
+        begin_phase();
+        if (speculators_.are_waiting()) break;
     }
     set_status(running_->phases[phase_].status);
+}
+
+void ScenarioRunner::begin_phase() {
+    speculators_.dismiss();
+    for (Crowd& crowd : traders_) {
+        if (!crowd.is_perpetual()) continue;
+        const bool has_phase = !running_->replay && is_covered(crowd);
+        const Phase::Perpetuals phase = has_phase ? running_->phases[phase_].perpetuals : Phase::Perpetuals{};
+        marks_.set_scenario_rate(crowd.market(), phase.funding_rate ? std::optional{phase.funding_rate} : std::nullopt);
+        speculators_.prepare(crowd, phase);
+    }
+}
+
+void ScenarioRunner::end_phase() {
+    const FineRate rate = running_->phases[phase_].perpetuals.funding_rate;
+    for (const Crowd& crowd : traders_) {
+        if (rate && crowd.is_perpetual() && is_covered(crowd))
+            desk_.send(SettleFunding{desk_.catalog().market(crowd.market())->name, {rate.count, 8}});
+    }
 }
 
 void ScenarioRunner::set_status(MarketState status) {
@@ -142,8 +169,10 @@ void ScenarioRunner::hand_over(const std::vector<MarketId>& markets) {
         if (replayed_.contains(crowd.market())) crowd.withdraw();
     }
     std::set<AssetId> assets;
-    for (const MarketId id : markets)
-        assets.insert({desk_.catalog().market(id)->base, desk_.catalog().market(id)->quote});
+    for (const MarketId id : markets) {
+        const Market& market = *desk_.catalog().market(id);
+        if (!market.is_perpetual()) assets.insert({market.base, market.quote});
+    }
     for (const AssetId id : assets) {
         if (desk_.core().balance(desk_.account(options_.guest), id).free) continue;
         desk_.send(Deposit{options_.guest, desk_.catalog().asset(id)->name, {1'000'000}});
@@ -152,8 +181,11 @@ void ScenarioRunner::hand_over(const std::vector<MarketId>& markets) {
 
 bool ScenarioRunner::is_covered(const Crowd& crowd) const {
     const std::vector<std::string>& named = running_->markets;
-    return named.empty() ||
-           std::ranges::find(named, desk_.catalog().market(crowd.market())->name.view()) != named.end();
+    const auto is_named = [&](const Crowd* each) {
+        return each != nullptr &&
+               std::ranges::find(named, desk_.catalog().market(each->market())->name.view()) != named.end();
+    };
+    return named.empty() || is_named(&crowd) || is_named(crowd.twin());
 }
 
 }  // namespace pitside::sandbox

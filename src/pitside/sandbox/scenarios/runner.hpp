@@ -5,6 +5,7 @@
 #include "pitside/base/json_writer.hpp"
 #include "pitside/sandbox/replay/playback.hpp"
 #include "pitside/sandbox/scenarios/halts.hpp"
+#include "pitside/sandbox/traders/speculators.hpp"
 #include "pitside/sandbox/traders/traders.hpp"
 
 namespace pitside::sandbox {
@@ -24,7 +25,7 @@ public:
 
     /// Each of the markets gets traders, whose accounts must exist. Throws `BadInput` if its own scenario cannot be
     /// run.
-    ScenarioRunner(Desk& desk, std::span<const MarketModel> markets, Options options);
+    ScenarioRunner(Desk& desk, Marks& marks, std::span<const MarketModel> markets, Options options);
 
     /// Ends the scenario that is running. Without a speed, the new one has its own.
     Status run(std::string_view scenario, std::optional<double> speed);
@@ -45,6 +46,8 @@ private:
     void start(const Scenario& scenario, double speed);
     void trade(Timestamp now);
     void go_through_phases(Duration passed);
+    void begin_phase();
+    void end_phase();
     void set_status(MarketState status);
     [[nodiscard]] Due replay_due() const;
     void hand_over(const std::vector<MarketId>& markets);
@@ -52,9 +55,11 @@ private:
     [[nodiscard]] bool can_run(const Scenario& scenario) const noexcept { return scenario.replay || !traders_.empty(); }
 
     Desk& desk_;
+    Marks& marks_;
     Options options_;
     ScenarioHalts halts_;
     Traders traders_;
+    Speculators speculators_;
     std::vector<Scenario> scenarios_;
     /// Of its own scenario, if that is one.
     std::unique_ptr<Replay> replay_;

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "pitside/base/measure.hpp"
@@ -43,14 +44,17 @@ public:
         value = node->value_or(false);
     }
 
-    void number(std::string_view key, double& value, double least, double most) {
+    template <class Number>
+    void number(std::string_view key, Number& value, double least, double most) {
         const toml::node* const node = ask(key);
         if (node == nullptr) return;
+        constexpr bool is_whole = std::is_integral_v<Number>;
         const std::optional<double> given = node->value<double>();
-        if (given && *given >= least && *given <= most) {
-            value = *given;
+        if (given && *given >= least && *given <= most && (!is_whole || node->is_integer())) {
+            value = static_cast<Number>(*given);
         } else {
-            fail(*node, fmt::format("{} takes a number from {} to {}, without quotes", key, least, most));
+            fail(*node, fmt::format("{} takes a {}number from {} to {}, without quotes", key, is_whole ? "whole " : "",
+                                    least, most));
         }
     }
 
@@ -97,8 +101,27 @@ private:
 };
 
 Result<MarketState> parse_status(std::string_view text) {
-    if (const auto state = parse_keyword<MarketState>(text)) return *state;
+    if (const auto state = parse_keyword<MarketState>(text); state && *state <= MarketState::halted) return *state;
     return Error{quote(text) + " is not one of trading, cancel_only, halted"};
+}
+
+/// What a phase and its perpetuals both have.
+void read_trading(ScenarioTable& table, auto& phase) {
+    table.number("spread", phase.spread, 0.01, 100);
+    table.number("depth", phase.depth, 0, 100);
+    table.number("activity", phase.activity, 0, 100);
+}
+
+void read_perpetuals(ScenarioTable table, Phase::Perpetuals& phase) {
+    read_trading(table, phase);
+    table.number("premium", phase.premium, -0.5, 0.5);
+    double rate = 0;
+    table.number("funding_rate", rate, -Phase::greatest_funding_rate, Phase::greatest_funding_rate);
+    phase.funding_rate = {static_cast<std::int32_t>(std::lround(rate * 1e8))};
+    table.number("longs", phase.longs, 0, Phase::most_speculators);
+    table.number("shorts", phase.shorts, 0, Phase::most_speculators);
+    table.number("leverage", phase.leverage, 1, 125);
+    table.finish();
 }
 
 Phase read_phase(ScenarioTable table) {
@@ -106,10 +129,16 @@ Phase read_phase(ScenarioTable table) {
     table.parsed("for", phase.length, parse_duration);
     table.number("move", phase.move, -0.99, 100);
     table.number("volatility", phase.volatility, 0, 100);
-    table.number("spread", phase.spread, 0.01, 100);
-    table.number("depth", phase.depth, 0, 100);
-    table.number("activity", phase.activity, 0, 100);
+    read_trading(table, phase);
     table.parsed("status", phase.status, parse_status);
+    phase.perpetuals = {.spread = phase.spread, .depth = phase.depth, .activity = phase.activity};
+    if (const toml::node* const perpetuals = table.ask("perpetuals")) {
+        if (perpetuals->is_table()) {
+            read_perpetuals(table.inner(*perpetuals->as_table()), phase.perpetuals);
+        } else {
+            table.fail(*perpetuals, "perpetuals takes a table, such as { premium = 0.01 }");
+        }
+    }
     table.finish();
     table.require(phase.length >= std::chrono::milliseconds{100}, R"(a phase needs a "for" of at least 100ms)");
     return phase;

@@ -6,12 +6,40 @@
 
 #include "pitside/base/result.hpp"
 #include "pitside/base/time.hpp"
+#include "pitside/model/amounts.hpp"
 #include "pitside/model/terms.hpp"
 
 namespace pitside::sandbox {
 
 /// How a market behaves for a while. The four factors are of what is usual.
 struct Phase {
+    static constexpr double greatest_funding_rate = 0.1;
+    static constexpr std::uint32_t most_speculators = 100;
+
+    /// What differs in the perpetuals.
+    struct Perpetuals {
+        double spread = 1;
+        double depth = 1;
+        double activity = 1;
+        /// The fraction by which their books stand above the index.
+        double premium = 0;
+        /// It is announced for as long as the phase lasts, and paid at its end. Zero is none.
+        FineRate funding_rate;
+        /// How many speculators open a position as the phase begins, and the least leverage among them.
+        std::uint32_t longs = 0;
+        std::uint32_t shorts = 0;
+        std::uint32_t leverage = 10;
+    };
+
+    /// With the spread, depth and activity that a perpetual has in it.
+    [[nodiscard]] Phase for_perpetual() const noexcept {
+        Phase phase = *this;
+        phase.spread = perpetuals.spread;
+        phase.depth = perpetuals.depth;
+        phase.activity = perpetuals.activity;
+        return phase;
+    }
+
     Duration length = Duration::max();
     /// The fraction by which the price has moved at its end, besides its wandering.
     double move = 0;
@@ -20,6 +48,7 @@ struct Phase {
     double depth = 1;
     double activity = 1;
     MarketState status{};
+    Perpetuals perpetuals;
 };
 
 /// What the markets do: go through phases, or follow a file. docs/demo.md gives the format.

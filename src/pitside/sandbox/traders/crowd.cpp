@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pitside/base/approximate.hpp"
+#include "pitside/sandbox/perpetuals/contracts.hpp"
 
 namespace pitside::sandbox {
 namespace {
@@ -20,13 +21,16 @@ constexpr double least_price = 2;
 constexpr double greatest_price = 1e15;
 
 double sign_of(Side side) noexcept { return side == Side::sell ? 1 : -1; }
+double step_of(const Market& market) noexcept { return std::max(static_cast<double>(market.price_step.count), 1.0); }
 double band_of(const Market& market) noexcept { return market.price_band.count / 1e6; }
 
 }  // namespace
 
-Crowd::Crowd(Desk& desk, const MarketModel& model, Timestamp now)
+Crowd::Crowd(Desk& desk, Marks& marks, const MarketModel& model, Timestamp now)
     : desk_{desk},
+      marks_{marks},
       market_{model.market},
+      is_perpetual_{desk.catalog().market(market_)->is_perpetual()},
       maker_{desk.account(maker_account)},
       taker_{desk.account(taker_account)},
       path_{model.path},
@@ -39,9 +43,14 @@ Crowd::Crowd(Desk& desk, const MarketModel& model, Timestamp now)
                           .rank = static_cast<int>(index / 2),
                           .id = ClientId{fmt::format("q{}.{}", static_cast<std::uint32_t>(market_), index)}};
     }
+    // The lowest leverage has the highest cap.
+    for (const AccountId account : {maker_, taker_}) {
+        if (is_perpetual_) desk.send(SetMargin{account, market_, std::nullopt, 1});
+    }
 }
 
-void Crowd::step(Timestamp now, const Phase& phase) {
+void Crowd::step(Timestamp now, const Phase& given) {
+    const Phase phase = is_perpetual_ ? given.for_perpetual() : given;
     const Market& market = *desk_.catalog().market(market_);
     const double seconds = std::clamp(in_seconds(now - stepped_at_), 0.0, 1.0);
     const double before = middle_for(market);
@@ -58,7 +67,7 @@ void Crowd::step(Timestamp now, const Phase& phase) {
         const double wanted = distance_of(quote.rank, aim);
         if (order && distance < 0.6 * wanted) {
             requote(quote, aim);
-        } else if (!order || distance > 1.5 * wanted + 1 || quote.depth != phase.depth ||
+        } else if (!order || distance > 1.5 * wanted + step_of(market) || quote.depth != phase.depth ||
                    draw_between(0, 1) < 0.1 * seconds) {
             later.push_back(&quote);
         }
@@ -79,7 +88,17 @@ void Crowd::move_price(Timestamp now, double seconds, const Phase& phase) {
     push_ *= std::exp2(-seconds / push_half_life_seconds);
 
     const Ticks last = desk_.core().last_price(market_);
-    if (!std::exchange(has_joined_, true) && last) push_ = std::log(static_cast<double>(last.count)) - fair_;
+    const bool joins = !std::exchange(has_joined_, true) && last && !marks_.given_index(market_);
+    if (joins) push_ = std::log(static_cast<double>(last.count)) - fair_;
+    if (is_perpetual_) follow_index(phase.perpetuals.premium);
+}
+
+void Crowd::follow_index(double premium) {
+    premium_ = std::log1p(premium);
+    const auto index = marks_.given_index(market_);
+    if (!index) return marks_.suggest_index(market_, std::exp(fair_ + push_));
+    fair_ = std::log(*index);
+    if (twin_ != nullptr) twin_->push_ += std::exchange(push_, 0);
 }
 
 void Crowd::note_fills(Quote& quote, const Aim& aim) {
@@ -96,10 +115,12 @@ void Crowd::note_fills(Quote& quote, const Aim& aim) {
 
 void Crowd::requote(Quote& quote, const Aim& aim) {
     const double exact = aim.middle + sign_of(quote.side) * distance_of(quote.rank, aim) * draw_between(0.9, 1.1);
-    const Ticks price{std::llround(quote.side == Side::buy ? std::floor(exact) : std::ceil(exact))};
-    const auto last = static_cast<double>(desk_.core().last_price(market_).count);
+    const Ticks price = on_step(exact, aim.market.price_step, quote.side == Side::sell);
+    const venue::Core& core = desk_.core();
+    const auto centre =
+        static_cast<double>((is_perpetual_ ? core.perpetuals().mark(market_)->price : core.last_price(market_)).count);
     const bool is_in_band =
-        !aim.market.price_band || last == 0 || std::abs(exact - last) + 1 < band_of(aim.market) * last;
+        !aim.market.price_band || centre == 0 || std::abs(exact - centre) + 1 < band_of(aim.market) * centre;
 
     quote.depth = aim.phase.depth;
     if (price.count <= 0 || !is_in_band || quote.depth == 0) {
@@ -118,7 +139,7 @@ void Crowd::requote(Quote& quote, const Aim& aim) {
 void Crowd::take(const Aim& aim, double seconds, double trend) {
     const double expected = MarketModel::takers_a_second * aim.phase.activity * seconds;
     for (int left = expected > 0 ? std::poisson_distribution<>{expected}(random_) : 0; left > 0; --left) {
-        const Side side = draw_between(0, 1) < (trend > 0 ? 0.7 : 0.3) ? Side::buy : Side::sell;
+        const Side side = draw_between(0, 1) < chance_to_buy(trend) ? Side::buy : Side::sell;
         desk_.send(PlaceOrder{.account = taker_,
                               .market = market_,
                               .id = ClientId{"take"},
@@ -129,19 +150,26 @@ void Crowd::take(const Aim& aim, double seconds, double trend) {
 }
 
 double Crowd::distance_of(int rank, const Aim& aim) noexcept {
-    return 0.5 + rank + aim.middle * aim.phase.spread * nearest_distance * std::pow(distance_growth, rank);
+    const double step = step_of(aim.market);
+    return (0.5 + rank) * step + aim.middle * aim.phase.spread * nearest_distance * std::pow(distance_growth, rank);
 }
 
 double Crowd::distance_of(const Order& order, const Aim& aim) noexcept {
     return sign_of(order.side) * (static_cast<double>(order.price.count) - aim.middle);
 }
 
-/// Under a price band, it follows the fair price only as fast as trades let it.
+/// Under a spot market's price band, it follows the fair price only as fast as trades let it.
 double Crowd::middle_for(const Market& market) const {
-    const double middle = std::clamp(std::exp(fair_ + push_), least_price, greatest_price);
+    const double middle = std::clamp(std::exp(fair_ + push_ + premium_), least_price, greatest_price);
     const auto last = static_cast<double>(desk_.core().last_price(market_).count);
-    if (!market.price_band || last == 0) return middle;
+    if (is_perpetual_ || !market.price_band || last == 0) return middle;
     return std::clamp(middle, last * (1 - band_of(market) / 2), last * (1 + band_of(market) / 2));
+}
+
+/// Takers go with the trend, and against their position in a perpetual, which thus stays small.
+double Crowd::chance_to_buy(double trend) const {
+    const Lots position = is_perpetual_ ? net_position(desk_.core(), taker_, market_) : Lots{};
+    return (trend > 0 ? 0.7 : 0.3) - std::clamp(static_cast<double>(position.count) / usual_lots_ / 400, -0.25, 0.25);
 }
 
 Lots Crowd::draw_size(double mean_lots, const Aim& aim) {
@@ -154,7 +182,7 @@ Lots Crowd::draw_size(double mean_lots, const Aim& aim) {
     if (market.max_qty) lots = std::min(lots, static_cast<double>(market.max_qty.count) / 2);
     if (market.max_notional) lots = std::min(lots, static_cast<double>(market.max_notional.count) / lot_units / 2);
     lots = std::max(lots, 1.2 * static_cast<double>(market.min_notional.count) / lot_units);
-    return std::max({Lots{std::llround(std::ceil(lots))}, market.min_qty, Lots{1}});
+    return on_step(std::max({lots, static_cast<double>(market.min_qty.count), 1.0}), market.qty_step, true);
 }
 
 double Crowd::draw_between(double least, double most) { return std::uniform_real_distribution<>{least, most}(random_); }

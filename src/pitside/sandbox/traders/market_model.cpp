@@ -11,15 +11,14 @@ std::vector<MarketModel> model_markets(const Catalog& catalog, std::vector<const
     for (const std::string& name : named) {
         const Market* const market = catalog.market(name);
         if (market == nullptr) throw BadInput{"the scenario names " + quote(name) + ", and there is no such market"};
-        if (market->is_perpetual()) throw BadInput{"the scenario names " + quote(name) + ", which is no spot market"};
         if (std::ranges::find(candidates, market) == candidates.end()) candidates.push_back(market);
     }
 
-    // Two dollars make a dull market.
+    // Two dollars make a dull market. A perpetual comes right after its spot market.
     std::ranges::sort(candidates, {}, [&](const Market* market) {
-        const Asset& base = *catalog.asset(market->base);
+        const Asset base = catalog.base_of(*market);
         return std::tuple{std::ranges::find(named, market->name.view()) == named.end(), volatility_of(base) == 0,
-                          fame_of(base) + 2 * fame_of(*catalog.asset(market->quote)), market->id};
+                          fame_of(base) + 2 * fame_of(*catalog.asset(market->quote)), market->kind, market->id};
     });
     candidates.resize(std::min(candidates.size(), std::max(MarketModel::most_markets, named.size())));
 
@@ -28,7 +27,7 @@ std::vector<MarketModel> model_markets(const Catalog& catalog, std::vector<const
     std::vector<MarketModel> models;
     models.reserve(candidates.size());
     for (const Market* const market : candidates) {
-        const double lots = usual_order_dollars / worth.of(market->base) / approximately(market->lot);
+        const double lots = usual_order_dollars / worth.of(catalog.base_of(*market)) / approximately(market->lot);
         models.push_back({market->id, {*market, catalog, worth, seed, origin}, std::clamp(lots, 1.0, 1e12)});
     }
     return models;

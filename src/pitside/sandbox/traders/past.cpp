@@ -23,7 +23,7 @@ class Slicer {
 public:
     Slicer(const MarketModel& model, const Market& market, const Catalog& catalog)
         : model_{model},
-          valuation_{market, *catalog.asset(market.base), *catalog.asset(market.quote)},
+          valuation_{market, catalog.base_of(market), *catalog.asset(market.quote)},
           random_{model.path.seed()} {}
 
     Candle slice(Timestamp start, Duration length) {

@@ -47,7 +47,7 @@ double PricePath::Walk::at(double seconds) const noexcept {
 
 PricePath::PricePath(const Market& market, const Catalog& catalog, const ReferencePrices& worth, std::uint64_t seed,
                      Timestamp origin)
-    : base_{*catalog.asset(market.base), seed}, quote_{*catalog.asset(market.quote), seed}, origin_{origin} {
+    : base_{catalog.base_of(market), seed}, quote_{*catalog.asset(market.quote), seed}, origin_{origin} {
     offset_ = std::log(worth.price_of(market)) - at(origin);
 }
 

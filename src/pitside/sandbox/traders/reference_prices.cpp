@@ -42,31 +42,30 @@ double volatility_of(const Asset& asset) noexcept {
     return fame_of(asset) < known_assets.size() ? known_assets[fame_of(asset)].volatility : usual;
 }
 
-ReferencePrices::ReferencePrices(const Catalog& catalog) {
-    for (const auto& [id, asset] : catalog.assets()) {
-        if (fame_of(asset) < known_assets.size()) dollars_[id] = known_assets[fame_of(asset)].dollars;
-    }
+ReferencePrices::ReferencePrices(const Catalog& catalog) : catalog_{catalog} {
+    for (const KnownAsset& asset : known_assets) dollars_.emplace(asset.name, asset.dollars);
     for (const auto& [id, market] : catalog.markets()) {
-        if (market.is_perpetual()) continue;
+        const Asset base = catalog.base_of(market);
+        const Asset& quote = *catalog.asset(market.quote);
         const double price = usual_ticks * approximately(market.tick);
-        dollars_.try_emplace(market.quote, dollars_.contains(market.base) ? of(market.base) / price : 1);
-        dollars_.try_emplace(market.base, price * of(market.quote));
+        dollars_.emplace(quote.name.view(), dollars_.contains(base.name.view()) ? of(base) / price : 1);
+        dollars_.emplace(base.name.view(), price * of(quote));
     }
 }
 
-double ReferencePrices::of(AssetId asset) const {
-    const auto found = dollars_.find(asset);
+double ReferencePrices::of(const Asset& asset) const {
+    const auto found = dollars_.find(asset.name.view());
     return found == dollars_.end() ? 1 : found->second;
 }
 
 double ReferencePrices::price_of(const Market& market) const {
-    const double ticks = of(market.base) / of(market.quote) / approximately(market.tick);
+    const double ticks = of(catalog_.base_of(market)) / of(*catalog_.asset(market.quote)) / approximately(market.tick);
     return ticks >= 100 && ticks <= 1e13 ? ticks : usual_ticks;
 }
 
 Decimal ReferencePrices::amount_of(const Asset& asset, double dollars) const {
     constexpr int most_digits = 27;  // of a supply's 30
-    const int zeros = static_cast<int>(std::ceil(std::log10(dollars / of(asset.id))));
+    const int zeros = static_cast<int>(std::ceil(std::log10(dollars / of(asset))));
     Decimal amount{1};
     for (int zero = std::min(zeros, most_digits - asset.decimals); zero > 0; --zero) amount.mantissa *= 10;
     return amount;

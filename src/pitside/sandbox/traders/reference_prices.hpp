@@ -11,9 +11,11 @@ namespace pitside::sandbox {
 /// the rest one that suits the tick of a market that has it.
 class ReferencePrices {
 public:
+    /// The catalog outlives it.
     explicit ReferencePrices(const Catalog& catalog);
 
-    [[nodiscard]] double of(AssetId asset) const;
+    /// It goes by the name, so it may be a perpetual's `underlying`.
+    [[nodiscard]] double of(const Asset& asset) const;
 
     /// In ticks.
     [[nodiscard]] double price_of(const Market& market) const;
@@ -22,7 +24,8 @@ public:
     [[nodiscard]] Decimal amount_of(const Asset& asset, double dollars) const;
 
 private:
-    std::map<AssetId, double> dollars_;
+    const Catalog& catalog_;
+    std::map<std::string, double, std::less<>> dollars_;
 };
 
 /// Its place among the well-known assets, or one past them.

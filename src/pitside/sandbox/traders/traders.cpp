@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "pitside/sandbox/perpetuals/contracts.hpp"
+
 namespace pitside::sandbox {
 namespace {
 
@@ -12,26 +14,40 @@ constexpr double crowd_dollars = 1e10;
 
 }  // namespace
 
-Traders::Traders(Desk& desk, std::span<const MarketModel> models) : desk_{desk}, worth_{desk.catalog()} {
-    for (const MarketModel& model : models) crowds_.emplace_back(desk, model, desk.now());
+Traders::Traders(Desk& desk, Marks& marks, std::span<const MarketModel> models) : desk_{desk}, worth_{desk.catalog()} {
+    for (const MarketModel& model : models) crowds_.emplace_back(desk, marks, model, desk.now());
+    for (Crowd& crowd : crowds_) {
+        const Market* const twin = twin_of(*desk.catalog().market(crowd.market()), desk.catalog());
+        const auto found = twin == nullptr ? crowds_.end() : std::ranges::find(crowds_, twin->id, &Crowd::market);
+        if (found != crowds_.end()) crowd.pair_with(*found);
+    }
 }
 
 void Traders::top_up(Timestamp now) {
     if (now < next_top_up_) return;
     next_top_up_ = now + top_up_interval;
-    std::set<AssetId> assets;
+    const Catalog& catalog = desk_.catalog();
+    std::set<std::pair<AssetId, Wallet>> needed;
     for (const Crowd& crowd : crowds_) {
-        const Market& market = *desk_.catalog().market(crowd.market());
-        assets.insert({market.base, market.quote});
+        const Market& market = *catalog.market(crowd.market());
+        needed.emplace(market.quote, market.is_perpetual() ? Wallet::futures : Wallet::spot);
+        if (!market.is_perpetual()) needed.emplace(market.base, Wallet::spot);
     }
-    for (const AssetId id : assets) {
-        const Asset& asset = *desk_.catalog().asset(id);
-        const Decimal amount = worth_.amount_of(asset, crowd_dollars);
+    for (const auto& [asset, wallet] : needed) {
         for (const Name& account : {maker_account, taker_account}) {
-            const Decimal free{desk_.core().balance(desk_.account(account), id).free.count, asset.decimals};
-            if (approximately(free) < approximately(amount) / 10) desk_.send(Deposit{account, asset.name, amount});
+            top_up(*catalog.account(account.view()), *catalog.asset(asset), wallet);
         }
     }
+}
+
+void Traders::top_up(const Account& account, const Asset& asset, Wallet wallet) {
+    const bool is_spot = wallet == Wallet::spot;
+    const venue::Core& core = desk_.core();
+    const Units held = is_spot ? core.balance(account.id, asset.id).free : futures_equity(core, account.id, asset.id);
+    const Decimal amount = worth_.amount_of(asset, crowd_dollars);
+    if (approximately({held.count, asset.decimals}) >= approximately(amount) / 10) return;
+    is_spot ? desk_.send(Deposit{account.name, asset.name, amount})
+            : desk_.send_all(futures_deposit(account, asset, amount));
 }
 
 }  // namespace pitside::sandbox

@@ -9,7 +9,7 @@ namespace pitside::sandbox {
 /// The made-up traders of all markets, and their funds.
 class Traders {
 public:
-    Traders(Desk& desk, std::span<const MarketModel> models);
+    Traders(Desk& desk, Marks& marks, std::span<const MarketModel> models);
 
     /// Their accounts are given more of any asset that has run low.
     void top_up(Timestamp now);
@@ -19,6 +19,8 @@ public:
     [[nodiscard]] auto end() noexcept { return crowds_.end(); }
 
 private:
+    void top_up(const Account& account, const Asset& asset, Wallet wallet);
+
     Desk& desk_;
     ReferencePrices worth_;
     std::deque<Crowd> crowds_;

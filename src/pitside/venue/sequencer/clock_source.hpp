@@ -5,7 +5,8 @@
 namespace pitside::venue {
 
 /// Gives a node of its own another time than the real one. Commands and market data then follow it, while tokens, rate
-/// limits and the age of a request stay on real time. Its owner sends a `Tick` when an expiry falls due.
+/// limits and the age of a request stay on real time. Its owner sends a `Tick` when an expiry falls due, and makes
+/// the marks and fundings.
 class ClockSource {
 public:
     /// The venue's time at a real one.

@@ -27,10 +27,13 @@ FineRate fine_rate_of(double fraction) noexcept {
 class MarkFormulas {
 public:
     MarkFormulas(const Core& core, const Market& market) noexcept
+        : MarkFormulas{core, market, *core.perpetuals().index(market.id)} {}
+
+    MarkFormulas(const Core& core, const Market& market, const IndexState& state) noexcept
         : core_{core},
           market_{market},
           mark_{*core.perpetuals().mark(market.id)},
-          state_{*core.perpetuals().index(market.id)},
+          state_{state},
           first_tier_{core.perpetuals().tiers(market.id).front()},
           index_{real_of(state_.price) / real_of(market.tick)} {}
 
@@ -132,6 +135,13 @@ std::optional<Action> next_mark_command(const Core& core, MarketId market, Times
     const IndexState* const index = core.perpetuals().index(market);
     if (index == nullptr || index->price.mantissa == 0) return std::nullopt;
     return MarkFormulas{core, *core.catalog().market(market)}.next(now);
+}
+
+std::optional<Action> next_mark_command(const Core& core, MarketId market, Timestamp now, Decimal index) {
+    IndexState state = *core.perpetuals().index(market);
+    state.price = index;
+    state.time = now;
+    return MarkFormulas{core, *core.catalog().market(market), state}.next(now);
 }
 
 }  // namespace pitside::venue

@@ -13,4 +13,7 @@ namespace pitside::venue {
 /// never had an index price needs none.
 [[nodiscard]] std::optional<Action> next_mark_command(const Core& core, MarketId market, Timestamp now);
 
+/// The same for a perpetual, as if this index price had just been posted.
+[[nodiscard]] std::optional<Action> next_mark_command(const Core& core, MarketId market, Timestamp now, Decimal index);
+
 }  // namespace pitside::venue

@@ -42,7 +42,8 @@ Timestamper::Timestamper(const Replica& replica, Timestamp time, std::uint32_t r
 void Timestamper::review() {
     watch_expiry();
     if (core_.seq() >= last_duty_ && !pause_timer_.running()) append_duty();
-    if (core_.seq() >= last_mark_ && !mark_timer_.running() && core_.perpetuals().has_markets()) append_marks();
+    const bool makes_marks = core_.perpetuals().has_markets() && !clock_.has_source();
+    if (makes_marks && core_.seq() >= last_mark_ && !mark_timer_.running()) append_marks();
     if (next_checkpoint_ == 0) next_checkpoint_ = round_up(core_.seq() + 1, checkpoint_interval);
     // Only one may be on its way, as each names the one before.
     if (core_.seq() < next_checkpoint_) return;
