@@ -55,14 +55,20 @@ public:
             outcome_ = PendingQuery::Answer{};
             (*outcome_).*member = std::move(*found);
         };
-        if (const history::StoredRows stored{stored_, catalog_, read_page}; subject_ == PendingQuery::Subject::orders) {
-            keep(search(query_, orders_, stored), &PendingQuery::Answer::orders);
-        } else if (subject_ == PendingQuery::Subject::trades) {
-            keep(search(query_, trades_, stored), &PendingQuery::Answer::trades);
-        } else if (subject_ == PendingQuery::Subject::transfers) {
-            keep(search_transfers(query_, stored), &PendingQuery::Answer::transfers);
-        } else {
-            keep(search_candles(query_, stored), &PendingQuery::Answer::candles);
+        using Subject = PendingQuery::Subject;
+        using Answer = PendingQuery::Answer;
+        const history::StoredRows stored{stored_, catalog_, read_page};
+        const auto keep_stored = [&]<class Record>(history::Table table, std::vector<Record> Answer::* member) {
+            keep(history::search_stored<Record>(table, query_, stored), member);
+        };
+        switch (subject_) {
+        case Subject::orders: keep(search(query_, orders_, stored), &Answer::orders); break;
+        case Subject::trades: keep(search(query_, trades_, stored), &Answer::trades); break;
+        case Subject::candles: keep(search_candles(query_, stored), &Answer::candles); break;
+        case Subject::transfers: keep_stored(history::Table::transfers, &Answer::transfers); break;
+        case Subject::postings: keep_stored(history::Table::postings, &Answer::postings); break;
+        case Subject::liquidations: keep_stored(history::Table::liquidations, &Answer::liquidations); break;
+        case Subject::fundings: keep_stored(history::Table::fundings, &Answer::fundings); break;
         }
         took_ = std::chrono::steady_clock::now() - start;
     }

@@ -18,13 +18,16 @@ struct WriterState;
 
 /// A query on its way. It is dropped if its asker lets go of it.
 struct PendingQuery {
-    enum class Subject : std::uint8_t { orders, trades, candles, transfers };
+    enum class Subject : std::uint8_t { orders, trades, candles, transfers, postings, liquidations, fundings };
 
     struct Answer {
         std::vector<PastOrder> orders;
         std::vector<PastTrade> trades;
         std::vector<Candle> candles;
         std::vector<Transfer> transfers;
+        std::vector<PastPosting> postings;
+        std::vector<PastLiquidation> liquidations;
+        std::vector<PastFunding> fundings;
     };
 
     Subject subject{};

@@ -306,6 +306,14 @@ private:
     bool get(const Cell& cell, Lots& qty) const noexcept { return count(cell, market_->lot, qty.count); }
     static bool get(const Cell& cell, Rate& rate) noexcept { return count(cell, millionth, rate.count); }
 
+    static bool get(const Cell& cell, FineRate& rate) noexcept { return count(cell, {1, 8}, rate.count); }
+
+    static bool get(const Cell& cell, Decimal& value) noexcept {
+        const auto parsed = Decimal::parse(text_of(cell));
+        value = parsed.value_or(Decimal{});
+        return parsed.has_value();
+    }
+
     bool get(const Cell& cell, Money<Units> money) const noexcept {
         return count(cell, unit_of(money.asset, *market_, catalog_), money.units.count);
     }
@@ -421,6 +429,18 @@ Status decode(const Row& row, const Catalog& catalog, const Account& own, Valued
 
 Status decode(const Row& row, const Catalog& catalog, const Account& own, Transfer& transfer) {
     return decode_record(row, catalog, own, transfer);
+}
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, PastPosting& posting) {
+    return decode_record(row, catalog, own, posting);
+}
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, PastLiquidation& liquidation) {
+    return decode_record(row, catalog, own, liquidation);
+}
+
+Status decode(const Row& row, const Catalog& catalog, const Account& own, PastFunding& funding) {
+    return decode_record(row, catalog, own, funding);
 }
 
 Status decode(const Row& row, const Catalog& catalog, Candle& candle) {

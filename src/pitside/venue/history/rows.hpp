@@ -89,6 +89,9 @@ void encode(const PastFunding& funding, const Catalog& catalog, Row& row);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastOrder& order);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, ValuedTrade& trade);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, Transfer& transfer);
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastPosting& posting);
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastLiquidation& liquidation);
+[[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastFunding& funding);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, Candle& candle);
 
 }  // namespace pitside::venue::history

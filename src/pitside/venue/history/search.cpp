@@ -233,24 +233,34 @@ Result<std::vector<Candle>, Unanswered> search_candles(const Query& query, const
     return candles;
 }
 
-Result<std::vector<Transfer>, Unanswered> search_transfers(const Query& query, const StoredRows& stored) {
-    if (stored.up_to < query.from_number) return Unanswered{true, "history has yet to store the latest transfers"};
+template <class Record>
+Result<std::vector<Record>, Unanswered> search_stored(Table table, const Query& query, const StoredRows& stored) {
+    if (stored.up_to < query.from_number) {
+        return Unanswered{true, fmt::format("history has yet to store the latest {}", to_string(table))};
+    }
     const Paging& paging = query.paging;
-    const auto page = stored.read({.table = Table::transfers,
-                                   .after = key_of(paging.after),
-                                   .before = paging.before == Place{} ? Row{} : key_of(paging.before),
-                                   .account = std::string{query.account.name.view()},
-                                   .newest_first = paging.newest_first,
-                                   .limit = paging.limit});
+    Selection selection{.table = table,
+                        .after = key_of(paging.after),
+                        .before = paging.before == Place{} ? Row{} : key_of(paging.before),
+                        .up_to_seq = query.as_of,
+                        .newest_first = paging.newest_first,
+                        .limit = paging.limit};
+    if (query.account.id != AccountId::none) selection.account = query.account.name.view();
+    if (const Market* const market = stored.catalog.market(query.market)) selection.market = market->name.view();
+    const auto page = stored.read(selection);
     if (!page) return Unanswered{false, page.error().message};
-    std::vector<Transfer> transfers;
+    std::vector<Record> records;
     for (const Row& row : page->rows) {
-        const Status decoded = decode(row, stored.catalog, query.account, transfers.emplace_back());
+        const Status decoded = decode(row, stored.catalog, query.account, records.emplace_back());
         if (!decoded) return Unanswered{false, decoded.error().message};
     }
-    return transfers;
+    return records;
 }
 
+template Result<std::vector<Transfer>, Unanswered> search_stored(Table, const Query&, const StoredRows&);
+template Result<std::vector<PastPosting>, Unanswered> search_stored(Table, const Query&, const StoredRows&);
+template Result<std::vector<PastLiquidation>, Unanswered> search_stored(Table, const Query&, const StoredRows&);
+template Result<std::vector<PastFunding>, Unanswered> search_stored(Table, const Query&, const StoredRows&);
 template Result<std::vector<PastOrder>, Unanswered> search(const Query&, const TailView<PastOrder>&, const StoredRows&);
 template Result<std::vector<PastTrade>, Unanswered> search(const Query&, const TailView<PastTrade>&, const StoredRows&);
 

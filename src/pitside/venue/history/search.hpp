@@ -59,8 +59,10 @@ template <class Record>
 /// lack trades, and later ones may be missing.
 [[nodiscard]] Result<std::vector<Candle>, Unanswered> search_candles(const Query& query, const StoredRows& stored);
 
-/// An account's deposits and withdrawals. No tail has them, so here `from_number` is the command that the store must
-/// have reached.
-[[nodiscard]] Result<std::vector<Transfer>, Unanswered> search_transfers(const Query& query, const StoredRows& stored);
+/// Transfers, postings, liquidations or fundings. No tail has them, so here `from_number` is the command that the store
+/// must have reached.
+template <class Record>
+[[nodiscard]] Result<std::vector<Record>, Unanswered> search_stored(Table table, const Query& query,
+                                                                    const StoredRows& stored);
 
 }  // namespace pitside::venue::history
