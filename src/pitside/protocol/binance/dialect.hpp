@@ -15,6 +15,8 @@ struct Dialect {
     bool in_microseconds = false;
     /// It takes only what Binance takes, and does not make a client's life easier than Binance does.
     bool is_strict = false;
+    /// It is USD-M's API, for the perpetual markets, and not spot's.
+    bool is_futures = false;
 
     /// Since 1970, in the client's unit.
     [[nodiscard]] constexpr std::int64_t count(Timestamp time) const noexcept {

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "pitside/model/named_fields.hpp"
+#include "pitside/model/notation.hpp"
 #include "pitside/protocol/binance/filters.hpp"
+#include "pitside/protocol/binance/futures/symbols.hpp"
 #include "pitside/protocol/binance/terms.hpp"
 
 namespace pitside::binance {
@@ -13,6 +15,8 @@ namespace {
 
 constexpr int most_decimals = 18;
 constexpr Decimal usual_fee{1, 3};
+constexpr Decimal usual_futures_maker_fee{2, 4};
+constexpr Decimal usual_futures_taker_fee{5, 4};
 constexpr Rate whole{1'000'000};
 
 void write_words(JsonWriter& json, std::string_view name, std::span<const std::string_view> words) {
@@ -37,6 +41,7 @@ public:
         if (add.tick.mantissa <= 0) fail("it needs a PRICE_FILTER with a tickSize above zero");
         if (add.lot.mantissa <= 0) fail("it needs a LOT_SIZE with a stepSize above zero");
         take_limits();
+        if (symbol["contractType"]) take_contract(symbol);
 
         base_decimals = std::max<std::int64_t>(symbol["baseAssetPrecision"].integer().value_or(8), add.lot.scale);
         quote_decimals = std::max<std::int64_t>(
@@ -74,6 +79,18 @@ private:
         if (type == "LOT_SIZE") add.lot = filter["stepSize"].decimal().value_or(Decimal{});
     }
 
+    void take_contract(Json symbol) {
+        add.kind = MarketKind::perpetual;
+        add.market = Symbol{fmt::format("{}{}", add.market.view(), perpetual_suffix)};
+        if (add.market.empty())
+            fail(fmt::format("its symbol may have {} bytes", Symbol::capacity - perpetual_suffix.size()));
+        MarketSettings& settings = add.settings;
+        settings.maker_fee = usual_futures_maker_fee;
+        settings.taker_fee = usual_futures_taker_fee;
+        settings.liquidation_fee = symbol["liquidationFee"].decimal();
+        if (!settings.price_band) settings.price_band = symbol["marketTakeBound"].decimal();
+    }
+
     /// Those of the filters that a market can have as its own limits.
     void take_limits() {
         const auto given = [](Decimal bound) { return bound.mantissa == 0 ? std::nullopt : std::optional{bound}; };
@@ -97,6 +114,22 @@ private:
         }
     }
 };
+
+/// It is linear, and never delivered.
+bool is_perpetual_contract(Json symbol) noexcept {
+    const Json margin = symbol["marginAsset"];
+    const bool is_linear = !margin || margin.text() == symbol["quoteAsset"].text();
+    return is_linear && symbol["contractType"].text().ends_with("PERPETUAL");
+}
+
+void write_tiers(JsonWriter& json, const AddMarket& add) {
+    json.key("tiers").begin_array();
+    for (const TierTerms& tier : add.tiers) {
+        json.begin_object().field("up_to", to_string(tier.up_to)).field("max_leverage", tier.max_leverage);
+        json.field("maintenance", to_string(tier.maintenance)).end_object();
+    }
+    json.end_array();
+}
 
 void write_script_line(std::string& script, const SetFilters& set) {
     JsonWriter json{script};
@@ -145,12 +178,13 @@ Result<ExchangeInfo> ExchangeInfo::read(Json answer) {
     const Json body = answer["result"] ? answer["result"] : answer;
     const Json symbols = body.kind() == Json::Kind::array ? body : body["symbols"];
     if (symbols.kind() != Json::Kind::array || symbols.size() == 0) {
-        return Error{"it has no \"symbols\"; save the whole answer of /api/v3/exchangeInfo"};
+        return Error{"it has no \"symbols\"; save the whole answer of /api/v3/exchangeInfo or /fapi/v1/exchangeInfo"};
     }
     std::vector<Json> entries;
     std::ranges::copy(symbols, std::back_inserter(entries));
     auto info = of_symbols(entries);
-    if (!info) return info;
+    // USD-M's rate limits are not the venue's: it has its own.
+    if (!info || entries.front()["contractType"]) return info;
     Filters of_venue;
     for (const std::string_view list : {"exchangeFilters", "rateLimits"}) {
         for (const Json entry : body[list]) {
@@ -170,23 +204,59 @@ Result<ExchangeInfo> ExchangeInfo::of_symbols(std::span<const Json> symbols) {
     ExchangeInfo info;
     std::map<std::string, std::int64_t> decimals;
     for (const Json symbol : symbols) {
+        if (symbol["contractType"] && !is_perpetual_contract(symbol)) {
+            info.left_out.emplace_back(symbol["symbol"].text());
+            continue;
+        }
         const SymbolReader reader{symbol};
         if (!reader.fault.empty()) {
-            return Error{
-                fmt::format("symbols[{}], {}: {}", info.markets.size(), quote(symbol["symbol"].text()), reader.fault)};
+            return Error{fmt::format("symbols[{}], {}: {}", info.markets.size() + info.left_out.size(),
+                                     quote(symbol["symbol"].text()), reader.fault)};
         }
         const AddMarket& market = info.markets.emplace_back(reader.add);
         info.filters.push_back({market.market, reader.filters});
         for (const auto& [asset, needed] :
              {std::pair{market.base, reader.base_decimals}, std::pair{market.quote, reader.quote_decimals}}) {
+            if (market.kind == MarketKind::perpetual && asset != market.quote) continue;
             std::int64_t& known = decimals[std::string{asset.view()}];
             known = std::max(known, needed);
         }
         for (const std::string& filter : reader.unenforced) info.unenforced[filter].emplace_back(market.market.view());
     }
+    if (info.markets.empty()) return Error{"it has no spot market and no linear perpetual"};
     for (const auto& [asset, count] : decimals)
         info.assets.push_back({Symbol{asset}, static_cast<std::uint8_t>(count)});
     return info;
+}
+
+void ExchangeInfo::add(const ExchangeInfo& other) {
+    for (const AddAsset& asset : other.assets) {
+        const auto known = std::ranges::find(assets, asset.asset, &AddAsset::asset);
+        known == assets.end() ? assets.push_back(asset)
+                              : void(known->decimals = std::max(known->decimals, asset.decimals));
+    }
+    const auto of_venue = other.filters.begin() + std::ssize(other.markets);
+    filters.insert(filters.begin() + std::ssize(markets), other.filters.begin(), of_venue);
+    filters.insert(filters.end(), of_venue, other.filters.end());
+    markets.insert(markets.end(), other.markets.begin(), other.markets.end());
+}
+
+bool ExchangeInfo::are_brackets(Json answer) noexcept { return answer["brackets"] || answer.at(0)["brackets"]; }
+
+Status ExchangeInfo::take_brackets(Json answer) {
+    std::map<std::string, Json, std::less<>> by_name;
+    const auto note = [&](Json entry) {
+        by_name.emplace(fmt::format("{}{}", entry["symbol"].text(), perpetual_suffix), entry);
+    };
+    answer["brackets"] ? note(answer) : void(std::ranges::for_each(answer, note));
+    for (AddMarket& market : markets) {
+        const auto found = by_name.find(market.market.view());
+        if (found == by_name.end() || market.kind != MarketKind::perpetual) continue;
+        const auto tiers = futures::read_brackets(found->second["brackets"]);
+        if (!tiers) return Error{fmt::format("{}: {}", quote(found->second["symbol"].text()), tiers.error().message)};
+        market.tiers = *tiers;
+    }
+    return {};
 }
 
 std::string ExchangeInfo::to_script() const {
@@ -216,6 +286,9 @@ std::string ExchangeInfo::to_script() const {
         if (own.min_notional_for_market) amount("min_notional", settings.min_notional);
         if (own.max_notional_for_market) amount("max_notional", settings.max_notional);
         amount("price_band", settings.price_band);
+        amount("liquidation_fee", settings.liquidation_fee);
+        if (add.kind != MarketKind::spot) json.field("kind", to_string(add.kind));
+        if (!add.tiers.empty()) write_tiers(json, add);
         if (settings.max_open_orders) json.field("max_open_orders", *settings.max_open_orders);
         if (settings.state) json.field("status", to_string(*settings.state));
         json.end_object();

@@ -26,13 +26,23 @@ struct ExchangeInfo {
     /// Each has enough decimals for one lot, and one tick times one lot, of all its markets.
     std::vector<AddAsset> assets;
     std::vector<AddMarket> markets;
-    /// One for each market, and then the venue's if it has any.
+    /// One for each market, in their order, and then the venue's if it has any.
     std::vector<SetFilters> filters;
     /// The filters and rate limits of types that are not known here, and the symbols that have each.
     std::map<std::string, std::vector<std::string>> unenforced;
+    /// The symbols of contracts that are no perpetuals.
+    std::vector<std::string> left_out;
 
-    /// Takes REST's answer, the WebSocket API's, or only the array of symbols.
+    /// Takes REST's answer, the WebSocket API's, or only the array of symbols, of spot or of USD-M.
     [[nodiscard]] static Result<ExchangeInfo> read(Json answer);
+    /// Adds the markets of another answer.
+    void add(const ExchangeInfo& other);
+
+    /// Whether an answer is `leverageBracket`'s.
+    [[nodiscard]] static bool are_brackets(Json answer) noexcept;
+    /// Gives the perpetuals that such an answer names their tiers.
+    [[nodiscard]] Status take_brackets(Json answer);
+
     /// Takes some entries of that array.
     [[nodiscard]] static Result<ExchangeInfo> of_symbols(std::span<const Json> symbols);
 

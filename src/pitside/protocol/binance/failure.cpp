@@ -114,8 +114,8 @@ Failure failure_of(Reason reason, Attempt attempt) {
     if (reason == Reason::unknown_key) return failures::rejected_key();
     const auto* const found = std::ranges::find(wordings, reason, &Wording::reason);
     const int code = static_cast<int>(attempt);
-    if (found == wordings.end()) return {code, fmt::format("Rejected as {}.", to_string(reason))};
-    return {found->code == 0 ? code : found->code, std::string{found->message}};
+    if (found == wordings.end()) return {code, fmt::format("Rejected as {}.", to_string(reason)), 400, {}, reason};
+    return {found->code == 0 ? code : found->code, std::string{found->message}, 400, {}, reason};
 }
 
 Reason reason_of(std::string_view message) noexcept {

@@ -16,6 +16,8 @@ struct Failure {
     int status = 400;
     /// More to say, as JSON.
     std::string data;
+    /// Of a command that the core has rejected.
+    Reason reason{};
 
     void write(JsonWriter& json) const;
 };

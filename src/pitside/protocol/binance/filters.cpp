@@ -11,9 +11,6 @@
 namespace pitside::binance {
 namespace {
 
-/// Clients want every bound to be a number that their own types hold, so this is shown for none.
-constexpr Decimal shown_for_no_bound{9'000'000'000};
-
 constexpr std::uint32_t most_iceberg_parts = 100;
 constexpr std::uint32_t most_trailing_delta = 9999;
 constexpr std::string_view venue_prefix = "EXCHANGE_";
@@ -76,6 +73,7 @@ private:
                 entry_[filters_.is_min_notional ? "applyToMarket" : "applyMinToMarket"] != "false";
             filters_.max_notional_for_market = entry_["applyMaxToMarket"] != "false";
             read("minNotional", filters_.min_notional).read("maxNotional", filters_.max_notional);
+            read("notional", filters_.min_notional);
             read("avgPriceMins", filters_.notional_minutes);
         } else if (type == "PERCENT_PRICE") {
             read("multiplierDown", filters_.bid_down).read("multiplierUp", filters_.bid_up);
@@ -101,7 +99,8 @@ private:
 
     bool take_count(std::string_view type) {
         const auto* const found = std::ranges::find(count_filters, type, &CountFilter::type);
-        if (found != count_filters.end()) read(found->member, filters_.*found->limit);
+        if (found != count_filters.end())
+            read("limit", filters_.*found->limit).read(found->member, filters_.*found->limit);
         return found != count_filters.end();
     }
 
@@ -160,34 +159,6 @@ bool tighten_most(Decimal& most, Decimal other) noexcept {
 
 void tighten_most(std::uint32_t& most, std::uint32_t other) noexcept {
     if (other != 0 && (most == 0 || other < most)) most = other;
-}
-
-/// All that an order must meet: the filters, the market's own limits, and the core's.
-Filters with_own_limits(const Listing& listing, const Filters* given) noexcept {
-    const Market& market = listing.market;
-    Filters all = given != nullptr ? *given : Filters{.min_notional_for_market = true, .max_notional_for_market = true};
-    tighten_least(all.min_price, listing.price_step());
-    tighten_least(all.min_qty, listing.decimal(std::max({market.min_qty, market.qty_step, Lots{1}})));
-    tighten_most(all.max_qty, listing.decimal(market.max_qty));
-    if (!is_set(all.min_market_qty) && !is_set(all.max_market_qty) && !is_set(all.market_step)) {
-        all.min_market_qty = all.min_qty;
-        all.max_market_qty = all.max_qty;
-        all.market_step = listing.qty_step();
-    }
-    all.min_notional_for_market |= tighten_least(all.min_notional, {market.min_notional.count, listing.quote.decimals});
-    all.max_notional_for_market |= tighten_most(all.max_notional, {market.max_notional.count, listing.quote.decimals});
-    if (market.price_band) {
-        constexpr Int128 one = 1'000'000;
-        for (Decimal* const down : {&all.bid_down, &all.ask_down})
-            tighten_least(*down, {one - market.price_band.count, 6});
-        for (Decimal* const up : {&all.bid_up, &all.ask_up}) tighten_most(*up, {one + market.price_band.count, 6});
-    }
-    tighten_most(all.max_orders, market.max_open_orders);
-    tighten_most(all.max_iceberg_parts, most_iceberg_parts);
-    for (auto* const least : {&all.min_trailing_above, &all.min_trailing_below}) *least = std::max(*least, 1U);
-    for (auto* const most : {&all.max_trailing_above, &all.max_trailing_below})
-        tighten_most(*most, most_trailing_delta);
-    return all;
 }
 
 PaddedDecimal bound_text(Decimal most) { return padded(is_set(most) ? most : shown_for_no_bound); }
@@ -276,6 +247,33 @@ bool passes_notional(const PlaceOrder& order, const Listing& listing, const Filt
 }
 
 }  // namespace
+
+Filters with_own_limits(const Listing& listing, const Filters* given) noexcept {
+    const Market& market = listing.market;
+    Filters all = given != nullptr ? *given : Filters{.min_notional_for_market = true, .max_notional_for_market = true};
+    tighten_least(all.min_price, listing.price_step());
+    tighten_least(all.min_qty, listing.decimal(std::max({market.min_qty, market.qty_step, Lots{1}})));
+    tighten_most(all.max_qty, listing.decimal(market.max_qty));
+    if (!is_set(all.min_market_qty) && !is_set(all.max_market_qty) && !is_set(all.market_step)) {
+        all.min_market_qty = all.min_qty;
+        all.max_market_qty = all.max_qty;
+        all.market_step = listing.qty_step();
+    }
+    all.min_notional_for_market |= tighten_least(all.min_notional, {market.min_notional.count, listing.quote.decimals});
+    all.max_notional_for_market |= tighten_most(all.max_notional, {market.max_notional.count, listing.quote.decimals});
+    if (market.price_band) {
+        constexpr Int128 one = 1'000'000;
+        for (Decimal* const down : {&all.bid_down, &all.ask_down})
+            tighten_least(*down, {one - market.price_band.count, 6});
+        for (Decimal* const up : {&all.bid_up, &all.ask_up}) tighten_most(*up, {one + market.price_band.count, 6});
+    }
+    tighten_most(all.max_orders, market.max_open_orders);
+    tighten_most(all.max_iceberg_parts, most_iceberg_parts);
+    for (auto* const least : {&all.min_trailing_above, &all.min_trailing_below}) *least = std::max(*least, 1U);
+    for (auto* const most : {&all.max_trailing_above, &all.max_trailing_below})
+        tighten_most(*most, most_trailing_delta);
+    return all;
+}
 
 Result<bool> read_filter(Json entry, Filters& filters) { return FilterReader{entry, filters}.run(); }
 

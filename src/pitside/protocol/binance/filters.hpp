@@ -16,6 +16,12 @@ namespace pitside::binance {
 /// Takes one entry of `filters`, `exchangeFilters` or `rateLimits` in. It is false for one of an unknown type.
 [[nodiscard]] Result<bool> read_filter(Json entry, Filters& filters);
 
+/// Clients want every bound to be a number that their own types hold, so this is shown for none.
+inline constexpr Decimal shown_for_no_bound{9'000'000'000};
+
+/// All that an order must meet: the filters, which may be null, the market's own limits, and the core's.
+[[nodiscard]] Filters with_own_limits(const Listing& listing, const Filters* given) noexcept;
+
 // The arrays. A market's show its own limits too, where those are the tighter ones.
 void write_market_filters(JsonWriter& json, const Listing& listing, const Filters* filters);
 void write_venue_filters(JsonWriter& json, const Filters* filters);

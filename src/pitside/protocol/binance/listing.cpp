@@ -3,29 +3,24 @@
 #include <algorithm>
 
 namespace pitside::binance {
-namespace {
 
-constexpr int least_decimals = 8;
-
-}  // namespace
-
-void PaddedDecimal::write(auto number, int scale) noexcept {
-    for (; scale > least_decimals && number % 10 == 0; --scale) number /= 10;
+void PaddedDecimal::write(auto number, int scale, int decimals) noexcept {
+    for (; scale > decimals && number % 10 == 0; --scale) number /= 10;
     char* first = text_.end();
     const auto write_digit = [&] {
         *--first = static_cast<char>('0' + number % 10);
         number /= 10;
     };
-    std::fill(first - least_decimals, first, '0');
-    first -= std::max(least_decimals - scale, 0);
+    std::fill(first - Decimal::max_digits, first, '0');
+    first -= std::max(decimals - scale, 0);
     for (; scale > 0; --scale) write_digit();
-    *--first = '.';
+    if (first != text_.end()) *--first = '.';
     do write_digit();
     while (number != 0);
     start_ = static_cast<std::size_t>(first - text_.begin());
 }
 
-PaddedDecimal::PaddedDecimal(std::int64_t count, Decimal step) {
+PaddedDecimal::PaddedDecimal(std::int64_t count, Decimal step, int decimals) {
     PITSIDE_INVARIANT(step.scale <= Decimal::max_digits);
     Int128 product = 0;
     if (__builtin_mul_overflow(count, step.mantissa, &product)) [[unlikely]] {
@@ -35,14 +30,15 @@ PaddedDecimal::PaddedDecimal(std::int64_t count, Decimal step) {
         return;
     }
     const Uint128 size = product < 0 ? -static_cast<Uint128>(product) : static_cast<Uint128>(product);
-    size <= UINT64_MAX ? write(static_cast<std::uint64_t>(size), size == 0 ? 0 : step.scale) : write(size, step.scale);
+    size <= UINT64_MAX ? write(static_cast<std::uint64_t>(size), size == 0 ? 0 : step.scale, decimals)
+                       : write(size, step.scale, decimals);
     if (product < 0) text_[--start_] = '-';
 }
 
 std::string padded(std::string plain) {
     const std::size_t point = std::min(plain.find('.'), plain.size());
     if (point == plain.size()) plain += '.';
-    plain.resize(std::max(plain.size(), point + 1 + least_decimals), '0');
+    plain.resize(std::max(plain.size(), point + 1 + PaddedDecimal::usual_decimals), '0');
     return plain;
 }
 
@@ -64,6 +60,19 @@ bool is_less(Decimal a, Decimal b) noexcept {
         if (__builtin_mul_overflow(b.mantissa, 10, &b.mantissa)) return true;
     }
     return a.mantissa < b.mantissa;
+}
+
+const Market* market_of(const Catalog& catalog, std::string_view symbol, bool is_futures) noexcept {
+    const auto named = [&](std::string_view name) -> const Market* {
+        const Market* const found = catalog.market(name);
+        return found != nullptr && found->is_perpetual() == is_futures && symbol_of(*found) == symbol ? found : nullptr;
+    };
+    if (is_futures && symbol.size() + perpetual_suffix.size() <= Symbol::capacity) {
+        std::array<char, Symbol::capacity> name;
+        char* const end = std::ranges::copy(perpetual_suffix, std::ranges::copy(symbol, name.data()).out).out;
+        if (const Market* const found = named({name.data(), end})) return found;
+    }
+    return named(symbol);
 }
 
 Listing Listing::of(const Catalog& catalog, MarketId market) noexcept {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pitside/protocol/binance/parameters.hpp"
+#include "pitside/protocol/binance/terms.hpp"
 
 namespace pitside::binance {
 namespace {
@@ -50,6 +50,10 @@ Decimal average_of(const Candle& window, const Listing& listing) noexcept {
     return quotient(window.quote_volume.count, window.volume.count, shift, scale);
 }
 
+Decimal average_of(Lots qty, Units value, const Listing& listing) noexcept {
+    return qty ? average_of({.volume = listing.valuation().base(qty), .quote_volume = value}, listing) : Decimal{};
+}
+
 bool Aggregate::absorb(const Aggregate& other) noexcept {
     if (other.taker != taker || other.price != price || other.time != time) return false;
     first = std::min(first, other.first);
@@ -78,7 +82,11 @@ void MarketReports::depth(std::uint64_t last_update, const BookDepth& book) {
 
 bool MarketReports::depth_part(std::uint64_t last_update, const BookDepth& book, std::size_t place) {
     const std::size_t bids = book.bids.size();
-    if (place == 0) json_.begin_object().field("lastUpdateId", last_update).key("bids").begin_array();
+    if (place == 0) {
+        json_.begin_object().field("lastUpdateId", last_update);
+        if (is_futures()) json_.field("E", dialect_.count(now_)).field("T", dialect_.count(now_));
+        json_.key("bids").begin_array();
+    }
     if (place == bids) json_.end_array().key("asks").begin_array();
     if (place == bids + book.asks.size()) {
         json_.end_array().end_object();
@@ -90,10 +98,17 @@ bool MarketReports::depth_part(std::uint64_t last_update, const BookDepth& book,
 
 void MarketReports::depth_event(std::uint64_t first_update, std::uint64_t last_update, const BookDepth& changes) {
     begin_event("depthUpdate");
-    json_.field("U", first_update).field("u", last_update);
+    // A client of USD-M starts with the event whose range holds its snapshot's id, so there the ranges touch.
+    json_.field("U", is_futures() ? first_update - 1 : first_update).field("u", last_update);
+    if (is_futures()) json_.field("pu", first_update - 1).field("T", dialect_.count(now_));
     levels("b", changes.bids);
     levels("a", changes.asks);
     json_.end_object();
+}
+
+void MarketReports::partial_depth_event(std::uint64_t previous_update, std::uint64_t last_update,
+                                        const BookDepth& book) {
+    is_futures() ? depth_event(previous_update + 1, last_update, book) : depth(last_update, book);
 }
 
 void MarketReports::trade(const PastTrade& trade) {
@@ -104,14 +119,15 @@ void MarketReports::trade(const PastTrade& trade) {
         .field("quoteQty", listing_.value_text(trade.price, trade.qty))
         .field("time", dialect_.count(trade.place.time))
         .field("isBuyerMaker", trade.taker_side == Side::sell)
-        .field("isBestMatch", true)
+        .field(is_futures() ? "isRPITrade" : "isBestMatch", !is_futures())
         .end_object();
 }
 
 void MarketReports::trade_event(const Trade& trade) {
     begin_event("trade");
     json_.field("t", trade.number).field("p", listing_.text(trade.price)).field("q", listing_.text(trade.qty));
-    json_.field("T", dialect_.count(trade.time)).field("m", trade.taker_side == Side::sell).field("M", true);
+    json_.field("T", dialect_.count(trade.time)).field("m", trade.taker_side == Side::sell);
+    is_futures() ? json_.field("X", "MARKET") : json_.field("M", true);
     json_.end_object();
 }
 
@@ -122,8 +138,8 @@ void MarketReports::aggregate_fields(const Aggregate& aggregate) {
         .field("f", aggregate.first)
         .field("l", aggregate.last)
         .field("T", dialect_.count(aggregate.time))
-        .field("m", aggregate.taker_side == Side::sell)
-        .field("M", true);
+        .field("m", aggregate.taker_side == Side::sell);
+    is_futures() ? json_.field("nq", listing_.base_text(aggregate.qty)) : json_.field("M", true);
 }
 
 void MarketReports::aggregate(const Aggregate& aggregate) {
@@ -190,9 +206,9 @@ void MarketReports::ticker_fields(const Ticker& ticker, TickerForm form, bool br
         field("priceChangePercent", "P", percent_change_of(window));
         field("weightedAvgPrice", "w", padded(average_of(window, listing_)));
     }
-    if (form == TickerForm::full) {
+    if (form == TickerForm::full) field("lastQty", "Q", listing_.text(ticker.last_qty));
+    if (form == TickerForm::full && !is_futures()) {
         field("prevClosePrice", "x", listing_.text(ticker.previous_close));
-        field("lastQty", "Q", listing_.text(ticker.last_qty));
         top_fields(ticker.top, brief);
     }
     field("openPrice", "o", listing_.text(window.open));
@@ -222,7 +238,9 @@ void MarketReports::ticker_event(std::string_view type, const Ticker& ticker, Ti
 }
 
 void MarketReports::price(Ticks last) {
-    json_.begin_object().field("symbol", listing_.symbol()).field("price", listing_.text(last)).end_object();
+    json_.begin_object().field("symbol", listing_.symbol()).field("price", listing_.text(last));
+    if (is_futures()) json_.field("time", dialect_.count(now_));
+    json_.end_object();
 }
 
 void MarketReports::top_fields(const TopOfBook& top, bool brief) {
@@ -235,13 +253,57 @@ void MarketReports::top_fields(const TopOfBook& top, bool brief) {
 void MarketReports::top(const TopOfBook& top) {
     json_.begin_object().field("symbol", listing_.symbol());
     top_fields(top, false);
+    if (is_futures()) json_.field("time", dialect_.count(now_));
     json_.end_object();
 }
 
 void MarketReports::top_event(std::uint64_t last_update, const TopOfBook& top) {
-    json_.begin_object().field("u", last_update).field("s", listing_.symbol());
+    if (is_futures()) {
+        begin_event("bookTicker");
+        json_.field("T", dialect_.count(now_)).field("u", last_update);
+    } else {
+        json_.begin_object().field("u", last_update).field("s", listing_.symbol());
+    }
     top_fields(top, true);
     json_.end_object();
+}
+
+void MarketReports::mark(const MarkPrice& mark) {
+    constexpr FineRate interest_rate{10'000};
+    json_.begin_object()
+        .field("symbol", listing_.symbol())
+        .field("markPrice", padded(listing_.decimal(mark.price)))
+        .field("indexPrice", padded(mark.index))
+        .field("estimatedSettlePrice", padded(mark.index))
+        .field("lastFundingRate", padded(mark.funding_rate))
+        .field("interestRate", padded(interest_rate))
+        .field("nextFundingTime", dialect_.count(mark.next_funding))
+        .field("time", dialect_.count(mark.time))
+        .end_object();
+}
+
+void MarketReports::mark_event(const MarkPrice& mark) {
+    begin_event("markPriceUpdate");
+    json_.field("p", padded(listing_.decimal(mark.price)))
+        .field("i", padded(mark.index))
+        .field("P", padded(mark.index));
+    json_.field("r", padded(mark.funding_rate)).field("T", dialect_.count(mark.next_funding)).end_object();
+}
+
+void MarketReports::liquidation_event(const Order& order) {
+    json_.begin_object().field("e", "forceOrder").field("E", dialect_.count(now_)).key("o").begin_object();
+    json_.field("s", listing_.symbol())
+        .field("S", word_for(order.side))
+        .field("o", "LIMIT")
+        .field("f", word_for(order.tif))
+        .field("q", listing_.text(order.qty))
+        .field("p", listing_.text(order.price))
+        .field("ap", padded(average_of(order.filled, order.quote_filled, listing_)))
+        .field("X", order.filled == order.qty ? "FILLED" : "EXPIRED")
+        .field("l", listing_.text(order.filled))
+        .field("z", listing_.text(order.filled))
+        .field("T", dialect_.count(order.updated));
+    json_.end_object().end_object();
 }
 
 void MarketReports::average_price(const Candle& window, Timestamp last_trade) {

@@ -40,10 +40,13 @@ struct Aggregate {
 /// By volume. A window with no trades gives its close.
 [[nodiscard]] Decimal average_of(const Candle& window, const Listing& listing) noexcept;
 
+/// Of trades that come to `qty` and `value`. With none, it is zero.
+[[nodiscard]] Decimal average_of(Lots qty, Units value, const Listing& listing) noexcept;
+
 /// Which fields a ticker has: `rolling` adds the change and the average, and `full` the book.
 enum class TickerForm : std::uint8_t { mini, rolling, full };
 
-/// Writes the data of one market. `now` is for the events of streams.
+/// Writes the data of one market. `now` is for the events of streams, and for the times that USD-M adds to answers.
 class MarketReports {
 public:
     static constexpr std::chrono::minutes average_window{5};
@@ -62,6 +65,13 @@ public:
     void top(const TopOfBook& top);
     void average_price(const Candle& window, Timestamp last_trade);
 
+    /// Of a perpetual. The mark's index, rate and next funding must be filled in.
+    void mark(const MarkPrice& mark);
+
+    void mark_event(const MarkPrice& mark);
+    /// For the order that a liquidation has sent to the book.
+    void liquidation_event(const Order& order);
+    void partial_depth_event(std::uint64_t previous_update, std::uint64_t last_update, const BookDepth& book);
     void depth_event(std::uint64_t first_update, std::uint64_t last_update, const BookDepth& changes);
     void trade_event(const Trade& trade);
     void aggregate_event(const Aggregate& aggregate);
@@ -71,6 +81,7 @@ public:
     void average_price_event(const Candle& window, Timestamp last_trade);
 
 private:
+    [[nodiscard]] bool is_futures() const noexcept { return listing_.market.is_perpetual(); }
     void begin_event(std::string_view type);
     void level(const Level& shown);
     void levels(std::string_view name, std::span<const Level> side);

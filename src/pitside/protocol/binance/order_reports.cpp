@@ -10,13 +10,6 @@ namespace {
 
 std::int64_t id_of(OrderNumber number) noexcept { return static_cast<std::int64_t>(number); }
 
-std::string_view status_of(const ReportedOrder& state) noexcept {
-    constexpr auto closed = std::to_array<std::string_view>({"FILLED", "CANCELED", "EXPIRED", "EXPIRED_IN_MATCH"});
-    if (state.closed) return closed[static_cast<std::size_t>(*state.closed)];
-    if (state.order.pending) return "PENDING_NEW";
-    return state.order.filled ? "PARTIALLY_FILLED" : "NEW";
-}
-
 std::string_view tif_of(const Order& order) noexcept {
     return word_for(order.type == OrderType::market && order.tif == TimeInForce::ioc ? TimeInForce::gtc : order.tif);
 }
@@ -56,6 +49,13 @@ std::string_view contingency_of(const ListState& list) noexcept {
 }
 
 }  // namespace
+
+std::string_view status_of(const ReportedOrder& state) noexcept {
+    constexpr auto closed = std::to_array<std::string_view>({"FILLED", "CANCELED", "EXPIRED", "EXPIRED_IN_MATCH"});
+    if (state.closed) return closed[static_cast<std::size_t>(*state.closed)];
+    if (state.order.pending) return "PENDING_NEW";
+    return state.order.filled ? "PARTIALLY_FILLED" : "NEW";
+}
 
 ListNumbers ListNumbers::of(const Order& member) noexcept {
     const auto [low, high] = std::minmax(member.number, member.other_leg);

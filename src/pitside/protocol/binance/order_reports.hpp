@@ -14,6 +14,8 @@
 // What an account is told of its orders, in answers and on its user stream.
 namespace pitside::binance {
 
+[[nodiscard]] std::string_view status_of(const ReportedOrder& state) noexcept;
+
 /// The two or three orders of an OCO, OTO or OTOCO list, in the order of their numbers.
 using ListState = std::vector<ReportedOrder>;
 

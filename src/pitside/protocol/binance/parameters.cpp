@@ -205,9 +205,10 @@ std::optional<bool> Parameters::flag(std::string_view name) {
 std::optional<ClientId> Parameters::client_id(std::string_view name) {
     const auto given = text(name);
     if (!given) return std::nullopt;
-    const bool has_only_ours = dialect.is_strict && given->find_first_of(".:/") != std::string_view::npos;
+    const bool is_narrow = dialect.is_strict && !dialect.is_futures;
+    const bool has_only_ours = is_narrow && given->find_first_of(".:/") != std::string_view::npos;
     if (const ClientId id{*given}; is_valid(id) && !has_only_ours) return id;
-    refuse(failures::illegal(name, dialect.is_strict ? "^[a-zA-Z0-9-_]{1,36}$" : R"(^[\.A-Z\:/a-z0-9_-]{1,36}$)"));
+    refuse(failures::illegal(name, is_narrow ? "^[a-zA-Z0-9-_]{1,36}$" : R"(^[\.A-Z\:/a-z0-9_-]{1,36}$)"));
     return std::nullopt;
 }
 
@@ -255,7 +256,7 @@ void Parameters::refuse(Failure failure) {
 }
 
 std::optional<Failure> Parameters::finish() const {
-    if (fault_) return fault_;
+    if (fault_ || dialect.is_futures) return fault_;
     const auto unread = std::ranges::find(entries_, false, &Entry::read);
     if (unread == entries_.end()) return std::nullopt;
     Failure failure{-1104, fmt::format("Not all sent parameters were read; read '{}' parameter(s) but was sent '{}'.",

@@ -68,7 +68,7 @@ public:
     void refuse(Failure failure);
     [[nodiscard]] const std::optional<Failure>& fault() const noexcept { return fault_; }
 
-    /// The first fault, or else one for a parameter that nothing has read.
+    /// The first fault, or else one for a parameter that nothing has read. USD-M passes over those.
     [[nodiscard]] std::optional<Failure> finish() const;
 
     Dialect dialect;

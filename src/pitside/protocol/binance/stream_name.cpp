@@ -27,9 +27,23 @@ std::optional<StreamName> parse_ticker(std::string_view text) {
     return StreamName{.kind = StreamKind::rolling_ticker, .window = *parse_window(text)};
 }
 
-std::optional<StreamName> parse_depth(std::string_view text) {
-    StreamName stream{.kind = StreamKind::partial_depth, .is_fast = take_suffix(text, "@100ms")};
-    if (!stream.is_fast) take_suffix(text, "@1000ms");
+/// Takes the period off the end of the name, if it is one of these. The first is the default.
+Duration take_period(std::string_view& text, std::initializer_list<int> milliseconds) {
+    for (const int each : milliseconds) {
+        if (take_suffix(text, "@" + std::to_string(each) + "ms")) return std::chrono::milliseconds{each};
+    }
+    return std::chrono::milliseconds{*milliseconds.begin()};
+}
+
+std::optional<StreamName> parse_mark(std::string_view text) {
+    if (!text.empty() && text != "@1s" && text != "@3s") return std::nullopt;
+    return StreamName{.kind = StreamKind::mark, .period = std::chrono::seconds{text == "@1s" ? 1 : 3}};
+}
+
+std::optional<StreamName> parse_depth(std::string_view text, bool is_futures) {
+    StreamName stream{.kind = StreamKind::partial_depth,
+                      .period = is_futures ? take_period(text, {250, 100, 500, 0}) : take_period(text, {1000, 100})};
+    stream.period = std::max<Duration>(stream.period, std::chrono::milliseconds{100});
     stream.levels = text == "5" ? 5 : text == "10" ? 10 : text == "20" ? 20 : 0;
     if (text.empty()) stream.kind = StreamKind::diff_depth;
     return text.empty() || stream.levels != 0 ? std::optional{stream} : std::nullopt;
@@ -43,25 +57,34 @@ std::optional<StreamName> parse_kline(std::string_view text) {
     return StreamName{.kind = StreamKind::kline, .interval = *interval};
 }
 
-std::optional<StreamName> parse_kind(std::string_view text) {
+std::optional<StreamName> parse_kind(std::string_view text, bool is_futures) {
     if (text == "trade") return StreamName{StreamKind::trade};
     if (text == "aggTrade") return StreamName{StreamKind::aggregate};
     if (text == "bookTicker") return StreamName{StreamKind::top};
-    if (text == "avgPrice") return StreamName{StreamKind::average_price};
-    if (take_prefix(text, "depth")) return parse_depth(text);
+    if (is_futures && text == "forceOrder") return StreamName{StreamKind::liquidations};
+    if (is_futures && take_prefix(text, "markPrice")) return parse_mark(text);
+    if (!is_futures && text == "avgPrice") return StreamName{StreamKind::average_price};
+    if (take_prefix(text, "depth")) return parse_depth(text, is_futures);
     if (take_prefix(text, "kline_")) return parse_kline(text);
     return parse_ticker(text);
 }
 
 }  // namespace
 
-std::optional<StreamName> StreamName::parse(std::string_view name) {
+std::optional<StreamName> StreamName::parse(std::string_view name, bool is_futures) {
+    if (is_futures && name == "!forceOrder@arr") return StreamName{StreamKind::liquidations};
+    if (is_futures && take_prefix(name, "!markPrice@arr")) return parse_mark(name);
     if (take_prefix(name, "!")) return take_suffix(name, "@arr") ? parse_ticker(name) : std::nullopt;
     const std::size_t at = name.find('@');
     if (at == 0 || at == std::string_view::npos) return std::nullopt;
-    auto stream = parse_kind(name.substr(at + 1));
+    auto stream = parse_kind(name.substr(at + 1), is_futures);
     if (stream) stream->symbol = name.substr(0, at);
     return stream;
+}
+
+std::string_view StreamName::futures_path() const noexcept {
+    const bool is_of_book = kind == Kind::diff_depth || kind == Kind::partial_depth || kind == Kind::top;
+    return is_of_book || kind == Kind::trade ? "public" : "market";
 }
 
 std::string stream_symbol(std::string_view symbol) {

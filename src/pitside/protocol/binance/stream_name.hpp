@@ -12,22 +12,27 @@ struct StreamName {
         trade,
         aggregate,
         top,
+        liquidations,
         diff_depth,
         partial_depth,
         kline,
         ticker,
         mini_ticker,
         rolling_ticker,
-        average_price
+        average_price,
+        mark
     };
 
-    [[nodiscard]] static std::optional<StreamName> parse(std::string_view name);
+    [[nodiscard]] static std::optional<StreamName> parse(std::string_view name, bool is_futures = false);
+
+    /// The first part of the path at which USD-M serves it.
+    [[nodiscard]] std::string_view futures_path() const noexcept;
 
     Kind kind{};
-    /// In lower case. It is empty for the tickers of all markets.
+    /// In lower case. It is empty for a stream of all markets.
     std::string symbol;
-    /// Every 100 ms, and not every second.
-    bool is_fast = false;
+    /// Between two messages of a periodic stream.
+    Duration period = std::chrono::seconds{1};
     std::size_t levels = 0;
     Interval interval;
     Duration window = std::chrono::hours{24};

@@ -4,6 +4,7 @@
 
 #include "pitside/model/market_view.hpp"
 #include "pitside/venue/market_data/candle_store.hpp"
+#include "pitside/venue/market_data/mark_store.hpp"
 #include "pitside/venue/shards/shards.hpp"
 
 namespace pitside::venue {
@@ -23,6 +24,7 @@ public:
 
     void on_applied(const Effects& effects) {
         for (const Execution& execution : effects.executions()) candles_.follow(execution, shard_.core().time());
+        if (!effects.notices().empty()) follow_marks(effects);
     }
 
     [[nodiscard]] BookDepth depth(MarketId market, std::size_t levels) const;
@@ -33,10 +35,17 @@ public:
 
     [[nodiscard]] CandleStore& candles() noexcept { return candles_; }
 
+    /// A perpetual's, with the rate and the time of the funding to come. Where it has no index, the mark stands in.
+    [[nodiscard]] MarkPrice mark(MarketId market, Timestamp now) const;
+    [[nodiscard]] MarkStore& marks() noexcept { return marks_; }
+
 private:
+    void follow_marks(const Effects& effects);
+
     const ServedShard& shard_;
     HistoryClient history_;
     CandleStore candles_;
+    MarkStore marks_;
 };
 
 /// The market data of each shard that a node serves. It is kept once, for all gateways.

@@ -155,7 +155,9 @@ std::vector<Setting> make_settings() {
          {"--setup", "SCRIPT", "An order script to run on an empty journal, in place of the sample markets"}},
         {"markets_from",
          into(path, &Config::markets_from),
-         {"--markets-from", "FILE", "Start an empty journal with the markets of a saved Binance exchangeInfo"}},
+         {"--markets-from", "FILES",
+          "Start an empty journal with the markets of saved Binance answers, with commas between: exchangeInfo, of "
+          "spot or futures, and leverageBracket"}},
         {"shard",
          into(count("0", "255"), &Config::shard),
          {"--shard", "N", "Which of a venue's shards this is (default: 0; docs/shards.md)"}},

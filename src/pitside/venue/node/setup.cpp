@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "pitside/base/log.hpp"
 #include "pitside/base/text_file.hpp"
 #include "pitside/protocol/binance/exchange_info.hpp"
 #include "pitside/protocol/script/reader.hpp"
+#include "pitside/transport/http/message.hpp"
 #include "pitside/venue/core/scripting.hpp"
 
 namespace pitside::venue {
@@ -25,13 +29,57 @@ void add_deposit(std::string& script, std::string_view account, std::string_view
     script += '\n';
 }
 
-Result<binance::ExchangeInfo> read_exchange_info(const std::string& path) {
-    const auto text = read_text(path, 64 << 20);
-    if (!text) return text.error();
-    const auto json = JsonDocument::parse(*text);
-    auto info = json ? binance::ExchangeInfo::read(json->root()) : json.error();
-    if (!info) return Error{path + ": " + info.error().message};
-    return info;
+void add_futures_funds(std::string& script, std::string_view account, std::string_view asset, int amount) {
+    add_deposit(script, account, asset, amount);
+    JsonWriter json{script};
+    json.begin_object().field("op", "transfer").field("account", account).field("asset", asset).field("amount", amount);
+    json.field("from", "spot").field("to", "futures").end_object();
+    script += '\n';
+}
+
+/// " for A and 2 more", or nothing for no symbols.
+std::string for_symbols(const std::vector<std::string>& symbols) {
+    if (symbols.size() > 1) return fmt::format(" for {} and {} more", symbols[0], symbols.size() - 1);
+    return symbols.empty() ? "" : " for " + symbols[0];
+}
+
+template <class Value>
+Value taken_from(std::string_view path, Result<Value> read) {
+    if (!read) throw BadInput{fmt::format("{}: {}", path, read.error().message)};
+    return *std::move(read);
+}
+
+/// The files are told apart by what they hold, and may come in any order.
+binance::ExchangeInfo read_exchange_info(const std::string& paths) {
+    binance::ExchangeInfo all;
+    std::vector<std::pair<std::string_view, JsonDocument>> brackets;
+    const bool is_one_file = std::filesystem::exists(paths);
+    for (const std::string_view path :
+         is_one_file ? std::vector<std::string_view>{paths} : transport::split_items(paths, ',')) {
+        JsonDocument json =
+            taken_from(path, JsonDocument::parse(read_text(std::string{path}, 64 << 20).or_throw<BadInput>()));
+        if (binance::ExchangeInfo::are_brackets(json.root())) {
+            brackets.emplace_back(path, std::move(json));
+            continue;
+        }
+        const binance::ExchangeInfo info = taken_from(path, binance::ExchangeInfo::read(json.root()));
+        for (const auto& [filter, symbols] : info.unenforced)
+            log::warning(fmt::format("{}: not enforced{}: {}", path, for_symbols(symbols), filter));
+        if (!info.left_out.empty())
+            log::warning(
+                fmt::format("{}: no market{}: only linear perpetuals are copied", path, for_symbols(info.left_out)));
+        all.add(info);
+    }
+    if (all.markets.empty()) throw BadInput{paths + ": brackets need the exchangeInfo of their markets too"};
+    for (const auto& [path, json] : brackets) taken_from(path, all.take_brackets(json.root()));
+
+    std::vector<std::string> untiered;
+    for (const AddMarket& market : all.markets) {
+        if (market.kind == MarketKind::perpetual && market.tiers.empty()) untiered.emplace_back(market.market.view());
+    }
+    if (!untiered.empty())
+        log::warning(fmt::format("{}: no brackets{}: the leverage is at most 20", paths, for_symbols(untiered)));
+    return all;
 }
 
 void rehearse(LineReader& script, Core& rehearsal, Timestamp now, std::vector<Action>& actions) {
@@ -69,18 +117,16 @@ LineReader sample_setup() {
 }
 
 LineReader copied_markets(const std::string& path, bool funded) {
-    const binance::ExchangeInfo info = read_exchange_info(path).or_throw<BadInput>();
-    for (const auto& [filter, symbols] : info.unenforced) {
-        const std::string where = symbols.size() > 1
-                                      ? fmt::format(" for {} and {} more", symbols[0], symbols.size() - 1)
-                                  : symbols.empty() ? ""
-                                                    : " for " + symbols[0];
-        log::warning(fmt::format("{}: not enforced{}: {}", path, where, filter));
-    }
+    constexpr int funds = 1'000'000'000;
+    const binance::ExchangeInfo info = read_exchange_info(path);
     std::string script = info.to_script();
-    for (const char* const account : sample_accounts) {
-        for (const AddAsset& add : info.assets) {
-            if (funded) add_deposit(script, account, add.asset.view(), 1'000'000'000);
+    for (const AddAsset& add : funded ? info.assets : std::vector<AddAsset>{}) {
+        const bool settles = std::ranges::any_of(info.markets, [&](const AddMarket& market) {
+            return market.kind == MarketKind::perpetual && market.quote == add.asset;
+        });
+        for (const char* const account : sample_accounts) {
+            add_deposit(script, account, add.asset.view(), funds);
+            if (settles) add_futures_funds(script, account, add.asset.view(), funds);
         }
     }
     return {"the script made from " + path, std::move(script)};

@@ -51,16 +51,17 @@ public:
         return std::nullopt;
     }
 
-private:
-    [[nodiscard]] double maintenance() const noexcept { return first_tier_.maintenance.count * 1e-6; }
-
     [[nodiscard]] FineRate funding_rate() const noexcept {
+        if (state_.premiums == 0) return mark_.funding_rate;
         const double weights = state_.premiums * (state_.premiums + 1.0) / 2;
         const double premium = static_cast<double>(state_.weighted_premiums) * fine_rate_unit / weights;
         const double in_8_hours = premium + std::clamp(interest_in_8_hours - premium, -interest_clamp, interest_clamp);
-        const double cap = std::min(funding_cap_of_maintenance * maintenance(), 0.1);
+        const double cap = real_of(funding_cap(first_tier_));
         return fine_rate_of(std::clamp(in_8_hours * market_.funding_interval / (8 * 3600), -cap, cap));
     }
+
+private:
+    [[nodiscard]] double maintenance() const noexcept { return first_tier_.maintenance.count * 1e-6; }
 
     /// Nothing if the index is beyond any price that the market can have.
     [[nodiscard]] std::optional<SetMark> new_mark(Timestamp now) const {
@@ -130,6 +131,14 @@ private:
 };
 
 }  // namespace
+
+FineRate funding_cap(const MarginTier& first_tier) noexcept {
+    return fine_rate_of(std::min(funding_cap_of_maintenance * first_tier.maintenance.count * 1e-6, 0.1));
+}
+
+FineRate expected_funding_rate(const Core& core, MarketId market) {
+    return MarkFormulas{core, *core.catalog().market(market)}.funding_rate();
+}
 
 std::optional<Action> next_mark_command(const Core& core, MarketId market, Timestamp now) {
     const IndexState* const index = core.perpetuals().index(market);

@@ -16,4 +16,10 @@ namespace pitside::venue {
 /// The same for a perpetual, as if this index price had just been posted.
 [[nodiscard]] std::optional<Action> next_mark_command(const Core& core, MarketId market, Timestamp now, Decimal index);
 
+/// What the market would be funded at if its interval ended now, or while that has no sample what it last was.
+[[nodiscard]] FineRate expected_funding_rate(const Core& core, MarketId market);
+
+/// The most that a node funds at, either way.
+[[nodiscard]] FineRate funding_cap(const MarginTier& first_tier) noexcept;
+
 }  // namespace pitside::venue

@@ -41,6 +41,8 @@ public:
     }
 
 private:
+    [[nodiscard]] Limits& limits() const noexcept { return context_.product(dialect()).limits; }
+
     void identify_connection() override { session_->identify(key.account); }
 
     void respond(int code, int status, WriteJson content) override {
@@ -53,7 +55,7 @@ private:
         const std::string_view rest = context_.answer.write([&](JsonWriter& json) {
             write_answer(json, 0, 200, [&](JsonWriter& around) { place = around.literal("").size(); });
         });
-        context_.limits.count_answer(client, result.size(), shards.turn_time());
+        limits().count_answer(client, result.size(), shards.turn_time());
         session_->respond(result.insert(0, rest.substr(0, place)).append(rest.substr(place)));
     }
 
@@ -62,7 +64,7 @@ private:
         json.field("status", status);
         const std::size_t start = (status == 200 ? json.key("result") : json.key("error")).size();
         content(json);
-        context_.count_answer(code, client, json.size() - start);
+        context_.count_answer(code, *this, json.size() - start);
         if (returns_rate_limits_) write_rate_limits(json);
         json.end_object();
     }
@@ -70,10 +72,10 @@ private:
     void write_rate_limits(JsonWriter& json) const {
         const Timestamp now = shards.turn_time();
         json.key("rateLimits").begin_array();
-        for (const Allowance& orders : context_.limits.orders) {
+        for (const Allowance& orders : limits().orders) {
             if (counts_orders_) orders.write(json, orders.spent(spender_of(key.account), now));
         }
-        context_.limits.weight.write(json, context_.limits.weight.spent(client, now));
+        limits().weight.write(json, limits().weight.spent(client, now));
         json.end_array();
     }
 
@@ -139,10 +141,10 @@ void ApiSession::on_message(transport::ConnectionId, const transport::Message& m
                                              std::static_pointer_cast<ApiSession>(shared_from_this()), std::move(id),
                                              returns_rate_limits_);
     ++unanswered_;
-    const Method* const method = find_method(name);
+    const Method* const method = find_method(name, dialect());
     if (!parameters) {
         call->fail(parameters.error());
-    } else if (method == nullptr) {
+    } else if (method == nullptr || (dialect().is_strict && method->at_binance == AtBinance::absent)) {
         call->fail(context_.lacks("the method " + quote(name), 400));
     } else if (dialect().is_strict && method->at_binance == AtBinance::retired) {
         call->fail({-1016, "This service is no longer available.", 410});
@@ -217,7 +219,7 @@ Result<std::uint64_t, Failure> ApiSession::subscribe(const Key& key, bool by_log
                                           max_subscriptions)};
     }
     subscriptions_.push_back({next_subscription_, key.account, by_logon});
-    context_.user_streams.subscribe(key, *this, std::to_string(next_subscription_));
+    context_.product(dialect()).subscribers.subscribe(key, *this, std::to_string(next_subscription_));
     return next_subscription_++;
 }
 
@@ -229,7 +231,7 @@ bool ApiSession::end_subscriptions(FunctionRef<bool(const Subscription&)> unwant
     for (const Subscription& each : subscriptions_) {
         if (!unwanted(each)) continue;
         const std::string name = std::to_string(each.id);
-        context_.user_streams.unsubscribe(each.account, *this, name);
+        context_.product(dialect()).subscribers.unsubscribe(each.account, *this, name);
         send_private(name, fmt::format(R"({{"e":"eventStreamTerminated","E":{}}})",
                                        dialect().count(context_.services.shards.now())));
     }

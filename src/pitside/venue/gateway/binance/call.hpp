@@ -29,7 +29,7 @@ public:
     /// Null for REST, or once the connection is gone.
     [[nodiscard]] virtual ApiSession* session() noexcept { return nullptr; }
 
-    /// The shard that the call is at: at first that of its `symbol`, or else the home shard.
+    /// The shard that the call is at: at first that of the perpetuals or of its `symbol`, or else the home shard.
     [[nodiscard]] ShardState& shard_state() const noexcept { return *shard_state_; }
     [[nodiscard]] const Core& core() const noexcept { return shard_state_->core(); }
 
@@ -47,6 +47,10 @@ public:
     }
 
     [[nodiscard]] Dialect dialect() const noexcept { return parameters.dialect; }
+
+    [[nodiscard]] Failure failure_of(Reason reason, binance::Attempt attempt) const {
+        return dialect().is_futures ? usdm::failure_of(reason, attempt) : binance::failure_of(reason, attempt);
+    }
 
     /// Once all parameters have been read. If it is false, the call has failed.
     [[nodiscard]] bool parameters_are_sound();

@@ -4,15 +4,31 @@
 #include <set>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/gateway/binance/call.hpp"
 #include "pitside/venue/gateway/binance/deadlines.hpp"
+#include "pitside/venue/gateway/binance/futures/countdowns.hpp"
+#include "pitside/venue/gateway/binance/futures/user_streams.hpp"
 #include "pitside/venue/gateway/binance/id_source.hpp"
 #include "pitside/venue/gateway/binance/limits.hpp"
 #include "pitside/venue/gateway/binance/shard_states.hpp"
 #include "pitside/venue/gateway/binance/signature_checks.hpp"
 #include "pitside/venue/gateway/binance/streams/listen_keys.hpp"
+#include "pitside/venue/gateway/binance/streams/user_streams.hpp"
 #include "pitside/venue/gateway/gateway.hpp"
 
 namespace pitside::venue::binance_gateway {
+
+/// What spot's API and USD-M's each have one of.
+struct Product {
+    Product(const GatewayServices& services, const BinanceGatewayOptions& options, bool is_futures)
+        : limits{options, is_futures},
+          subscribers{services.shards},
+          listen_keys{services.loop, services.shards, subscribers, options.listen_key_lifetime} {}
+
+    Limits limits;
+    Subscribers subscribers;
+    ListenKeys listen_keys;
+};
 
 /// Owns the gateway's parts. Only the routes and the table of methods see it: a method is handed the parts that it
 /// names.
@@ -21,17 +37,21 @@ struct Context {
         : services{given},
           is_strict{options.strict},
           shards{services.loop, services.shards, services.market_data},
-          limits{options},
           ids{services.loop},
           deadlines{services.loop, options.answer_timeout},
           signature_checks{services.loop},
           sockets{services.loop, options},
-          user_streams{services.shards},
-          listen_keys{services.loop, services.shards, user_streams, options.listen_key_lifetime} {}
+          spot{services, options, false},
+          perpetuals{services, options, true},
+          user_streams{services.shards, spot.subscribers},
+          futures_streams{perpetuals.subscribers},
+          countdowns{services.loop, services.shards} {}
 
-    void count_answer(int code, Quota::Spender client, std::size_t bytes) {
+    [[nodiscard]] Product& product(Dialect dialect) noexcept { return dialect.is_futures ? perpetuals : spot; }
+
+    void count_answer(int code, const Call& call, std::size_t bytes) {
         ++answers[code];
-        limits.count_answer(client, bytes, shards.turn_time());
+        product(call.dialect()).limits.count_answer(call.client, bytes, shards.turn_time());
     }
 
     /// The answer to a request for a route or a method that there is not. The first for each is logged.
@@ -46,13 +66,15 @@ struct Context {
     const GatewayServices& services;
     bool is_strict;
     ShardStates shards;
-    Limits limits;
     IdSource ids;
     Deadlines deadlines;
     SignatureChecks signature_checks;
     ClientSockets sockets;
+    Product spot;
+    Product perpetuals;
     UserStreams user_streams;
-    ListenKeys listen_keys;
+    futures::UserStreams futures_streams;
+    futures::Countdowns countdowns;
     JsonBuffer answer;
     std::set<std::string> lacked;
     /// By error code.

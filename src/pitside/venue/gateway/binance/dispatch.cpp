@@ -74,6 +74,8 @@ Result<Claim, Failure> read_claim(Security security, Call& call, ApiKey api_key,
     return claim;
 }
 
+bool is_for_one_shard(const Call& call) noexcept { return call.dialect().is_futures || call.parameters.has("symbol"); }
+
 bool is_ed25519(const Key& key) noexcept { return !key.public_key.empty(); }
 
 void run_as(Context& context, const Method& method, Call& call, const Claim& claim) {
@@ -112,16 +114,20 @@ void authenticate_and_run(Context& context, const Method& method, Call& call, Ap
     const bool knows_key = context.services.keyring.find(claim->key).has_value();
     if (knows_key && method.security != Security::read) return run_as(context, method, call, *claim);
     const auto run = [&context, &method, claim = *claim](Call& current) {
-        if (!current.parameters.has("symbol") || current.move_to(current.shard_state()))
+        if (!is_for_one_shard(current) || current.move_to(current.shard_state()))
             run_as(context, method, current, claim);
     };
-    if (knows_key && call.parameters.has("symbol")) return after_read_barrier(call, run);
+    if (knows_key && is_for_one_shard(call)) return after_read_barrier(call, run);
     when_all_are_known(call, run);
 }
 
 void route_and_run(Context& context, const Method& method, Call& call, ApiKey api_key) {
-    const Parameters& parameters = call.parameters;
-    if (parameters.has("symbol") && !call.move_to(context.shards.of(parameters.peek("symbol")))) return;
+    if (is_for_one_shard(call)) {
+        ShardStates& shards = context.shards;
+        if (!call.move_to(call.dialect().is_futures ? shards.of_perpetuals()
+                                                    : shards.of(call.parameters.peek("symbol"))))
+            return;
+    }
     if (method.security != Security::none) return authenticate_and_run(context, method, call, api_key);
     if (call.has_turn()) return method.run(call, context);
     call.wait_for_turn([&context, &method](Call& waited) { method.run(waited, context); });
@@ -146,12 +152,11 @@ void dispatch(Context& context, const Method& method, const std::shared_ptr<Call
         if (const auto key = context.services.keyring.find(named)) call->tell_apart(*key);
     }
     const Timestamp now = context.shards.turn_time();
-    if (context.limits.bind(call->dialect())) {
+    if (Limits& limits = context.product(call->dialect()).limits; limits.bind(call->dialect())) {
         const std::uint32_t weight = method.weight(call->parameters);
-        if (const auto excess = context.limits.spend_weight(call->client, weight, now))
-            return call->fail_until(*excess);
+        if (const auto excess = limits.spend_weight(call->client, weight, now)) return call->fail_until(*excess);
         if (context.is_strict && method.at_binance == AtBinance::free_on_success)
-            call->refund = {&context.limits.weight, weight};
+            call->refund = {&limits.weight, weight};
     }
     call->received = context.services.client_clock.at(now);
 

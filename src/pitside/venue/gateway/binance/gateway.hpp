@@ -13,7 +13,8 @@ namespace binance_gateway {
 struct Context;
 }
 
-/// Binance's spot API, as docs/binance.md describes it: REST, streams and the WebSocket API.
+/// Binance's spot and USD-M APIs, as docs/binance.md and docs/futures.md describe them: REST, streams and the WebSocket
+/// API.
 class BinanceGateway final : public Gateway {
 public:
     BinanceGateway(const GatewayServices& services, const BinanceGatewayOptions& options);

@@ -7,6 +7,8 @@ namespace {
 
 constexpr Filters limits_of_binance{
     .weight_per_minute = 6000, .orders_per_10s = 100, .orders_per_day = 200'000, .requests_per_5m = 300'000};
+/// USD-M's second limit on orders is for a minute, and it has none on requests.
+constexpr Filters limits_of_usdm{.weight_per_minute = 2400, .orders_per_10s = 300, .orders_per_day = 1200};
 constexpr Filters own_limits{
     .weight_per_minute = 1'200'000, .orders_per_10s = 200'000, .orders_per_day = 1'000'000'000};
 
@@ -28,16 +30,21 @@ void Allowance::write(JsonWriter& json, std::optional<std::uint64_t> used) const
     json.end_object();
 }
 
-Limits::Limits(const BinanceGatewayOptions& options)
+Limits::Limits(const BinanceGatewayOptions& options, bool is_futures)
     : weight{{0, std::chrono::minutes{1}}, "REQUEST_WEIGHT", "MINUTE", 1, "x-mbx-used-weight-1m"},
       orders{Allowance{{0, std::chrono::seconds{10}}, "ORDERS", "SECOND", 10, "x-mbx-order-count-10s"},
              Allowance{{0, std::chrono::days{1}}, "ORDERS", "DAY", 1, "x-mbx-order-count-1d"}},
-      options_{options} {
+      options_{options},
+      is_futures_{is_futures} {
+    if (is_futures) {
+        orders[1] = {{0, std::chrono::minutes{1}}, "ORDERS", "MINUTE", 1, "x-mbx-order-count-1m"};
+        options_.orders_per_day.reset();
+    }
     configure(nullptr);
 }
 
 void Limits::configure(const Filters* filters) noexcept {
-    const Filters& usual = options_.strict ? limits_of_binance : own_limits;
+    const Filters& usual = !options_.strict ? own_limits : is_futures_ ? limits_of_usdm : limits_of_binance;
     const auto limit = [&](std::optional<std::uint64_t> setting, std::uint32_t Filters::* member) -> std::uint64_t {
         if (!options_.rate_limits) return out_of_reach;
         return setting.value_or(filters != nullptr && filters->*member != 0 ? filters->*member : usual.*member);
@@ -48,8 +55,9 @@ void Limits::configure(const Filters* filters) noexcept {
     requests_.set_limit(options_.rate_limits ? limit({}, &Filters::requests_per_5m) : 0);
 }
 
-void Limits::follow(const Effects& effects, Timestamp now) {
+void Limits::follow(const Catalog& catalog, const Effects& effects, Timestamp now) {
     for (const Execution& execution : effects.executions()) {
+        if (catalog.market(execution.market)->is_perpetual()) continue;
         for (const OrderFill* const fill : {&execution.maker, &execution.taker}) {
             if (fill->progress.filled != execution.qty) continue;
             for (Allowance& each : orders) each.give_back(spender_of(effects.account_of(fill->order)), 1, now);

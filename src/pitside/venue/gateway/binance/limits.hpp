@@ -30,7 +30,8 @@ public:
         Timestamp until;
     };
 
-    explicit Limits(const BinanceGatewayOptions& options);
+    /// Spot and USD-M count apart.
+    Limits(const BinanceGatewayOptions& options, bool is_futures);
 
     /// Takes the venue's filters, which may be null.
     void configure(const Filters* filters) noexcept;
@@ -40,11 +41,11 @@ public:
 
     /// For a stream connection's messages, pings and pongs.
     [[nodiscard]] TokenRate stream_rate(Dialect dialect) const noexcept {
-        return TokenRate::per_second(dialect.is_strict && options_.rate_limits ? 5 : 0);
+        return TokenRate::per_second(!dialect.is_strict || !options_.rate_limits ? 0 : dialect.is_futures ? 10 : 5);
     }
 
-    /// On a strict venue, an order's first fill takes it off its account's count of unfilled orders.
-    void follow(const Effects& effects, Timestamp now);
+    /// On a strict venue, a spot order's first fill takes it off its account's count of unfilled orders.
+    void follow(const Catalog& catalog, const Effects& effects, Timestamp now);
 
     /// For a clock that is stepped: windows and bans end as if that time had really passed.
     void pass(Timestamp from, Timestamp to);
@@ -81,6 +82,7 @@ private:
     [[nodiscard]] std::optional<Excess> with_bans(Quota::Spender client, std::optional<Excess> excess, Timestamp now);
 
     BinanceGatewayOptions options_;
+    bool is_futures_;
     /// With a limit of zero, they are not counted.
     Allowance requests_{{0, std::chrono::minutes{5}}, "RAW_REQUESTS", "MINUTE", 5};
     Quota connections_{300, std::chrono::minutes{5}};

@@ -53,14 +53,14 @@ private:
 
     void respond(int code, int status, WriteJson content) override {
         const std::string_view body = context_.answer.write(content);
-        context_.count_answer(code, client, body.size());
+        context_.count_answer(code, *this, body.size());
         AnswerHeaders headers;
         add_limits(headers);
         server_.respond_from(request_, {status, headers.all(), body});
     }
 
     void respond_with(std::string&& result) override {
-        context_.count_answer(0, client, result.size());
+        context_.count_answer(0, *this, result.size());
         AnswerHeaders headers;
         add_limits(headers);
         HttpResponse response{.body = std::move(result)};
@@ -71,7 +71,7 @@ private:
 
     void add_limits(AnswerHeaders& headers) const {
         const Timestamp now = shards.turn_time();
-        const Limits& limits = context_.limits;
+        const Limits& limits = context_.product(dialect()).limits;
         const std::uint64_t weight = limits.weight.spent(client, now);
         headers.add("x-mbx-used-weight", weight);
         headers.add(limits.weight.header, weight);
@@ -94,6 +94,12 @@ std::string shown_path(std::string_view path) {
     return shown;
 }
 
+bool is_for_futures(std::string_view path) noexcept {
+    constexpr auto roots =
+        std::to_array<std::string_view>({"/fapi/", "/ws-fapi/", "/futures/", "/public/", "/market/", "/private/"});
+    return std::ranges::any_of(roots, [&](std::string_view root) { return path.starts_with(root); });
+}
+
 /// Some clients still ask for public data under version 1.
 const Method* method_for(const transport::ServerRequest& request) {
     std::string_view path = request.path();
@@ -101,7 +107,8 @@ const Method* method_for(const transport::ServerRequest& request) {
         path.remove_prefix(8);
         if (path.starts_with('/')) return nullptr;
     }
-    return find_route(request.method == "HEAD" ? "GET" : std::string_view{request.method}, path);
+    return find_route(request.method == "HEAD" ? "GET" : std::string_view{request.method}, path,
+                      is_for_futures(request.path()));
 }
 
 /// Binance's web server answers for what has been retired, and not in JSON.
@@ -117,9 +124,10 @@ Result<Dialect, Failure> dialect_of(const Context& context, const transport::Ser
     if (request.header("X-MBX-SBE") || transport::query_value(request.query(), "responseFormat") == "sbe") {
         return Failure{-1155, "SBE is not enabled."};
     }
-    const auto with_unit = [](std::string_view unit, bool is_strict) -> Result<Dialect, Failure> {
-        if (equal_ignoring_case(unit, "MILLISECOND")) return Dialect{false, is_strict};
-        if (equal_ignoring_case(unit, "MICROSECOND")) return Dialect{true, is_strict};
+    const auto with_unit = [is_futures = is_for_futures(request.path())](std::string_view unit,
+                                                                         bool is_strict) -> Result<Dialect, Failure> {
+        if (equal_ignoring_case(unit, "MILLISECOND")) return Dialect{false, is_strict, is_futures};
+        if (equal_ignoring_case(unit, "MICROSECOND")) return Dialect{true, is_strict, is_futures};
         return Failure{-1194, "Invalid value for time unit; expected either MICROSECOND or MILLISECOND."};
     };
     if (!request.upgrade)
@@ -167,8 +175,8 @@ std::optional<Dialect> may_upgrade(Context& context, transport::Server& server, 
     if (!context.services.shards.is_any_up()) return refuse(response_for(failures::unavailable(out_of_sync_text)));
     const auto dialect = dialect_of(context, request);
     if (!dialect) return refuse(response_for(dialect.error()));
-    const auto excess =
-        client && context.limits.bind(*dialect) ? context.limits.spend_connection(*client, now) : std::nullopt;
+    Limits& limits = context.product(*dialect).limits;
+    const auto excess = client && limits.bind(*dialect) ? limits.spend_connection(*client, now) : std::nullopt;
     if (!excess) return *dialect;
     HttpResponse response = response_for(excess->failure);
     response.headers.push_back({"Retry-After", std::to_string(seconds_until(excess->until, now))});

@@ -12,6 +12,12 @@ ShardState& ShardStates::of(std::string_view symbol) noexcept {
     return shard == nullptr ? home() : of(*shard);
 }
 
+ShardState& ShardStates::of_perpetuals() noexcept {
+    const auto found =
+        std::ranges::find_if(states_, [](const ShardState& each) { return each.core().perpetuals().has_markets(); });
+    return found == states_.end() ? home() : *found;
+}
+
 ShardState& ShardStates::of(OrderNumber order) noexcept {
     const ServedShard* const shard = served.find(shard_of(order));
     return shard == nullptr ? home() : of(*shard);

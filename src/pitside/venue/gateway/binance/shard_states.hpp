@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "pitside/venue/gateway/binance/last_changes.hpp"
 #include "pitside/venue/gateway/binance/recent_details.hpp"
 #include "pitside/venue/gateway/binance/streams/market_streams.hpp"
 
@@ -20,7 +21,15 @@ struct OrdersInFlight {
 /// What the gateway keeps for one shard.
 struct ShardState {
     ShardState(transport::Loop& loop, const ServedShard& served, ShardMarketData& data)
-        : shard{served}, history{served.history()}, market_data{data}, market_streams{loop, served, data} {}
+        : shard{served},
+          history{served.history()},
+          market_data{data},
+          market_streams{loop, served, data, false},
+          futures_streams{loop, served, data, true} {}
+
+    [[nodiscard]] MarketStreams& streams_for(Dialect dialect) noexcept {
+        return dialect.is_futures ? futures_streams : market_streams;
+    }
 
     [[nodiscard]] const Core& core() const noexcept { return shard.core(); }
 
@@ -33,11 +42,11 @@ struct ShardState {
     HistoryClient history;
     ShardMarketData& market_data;
     MarketStreams market_streams;
+    MarketStreams futures_streams;
     RecentDetails recent;
     std::map<AccountId, std::vector<OrdersInFlight>> in_flight;
     Sequence last_applied = 0;
-    /// No later command has moved funds in or out.
-    Sequence last_transfer = 0;
+    LastChanges last_changes;
 };
 
 /// A market of any shard.
@@ -72,6 +81,9 @@ public:
     // Where no shard has the market or the order, these give the home shard's.
     [[nodiscard]] ShardState& of(std::string_view symbol) noexcept;
     [[nodiscard]] ShardState& of(OrderNumber order) noexcept;
+
+    /// The first that has a perpetual. USD-M's API has one wallet for an asset, so it serves no other shard's.
+    [[nodiscard]] ShardState& of_perpetuals() noexcept;
 
     [[nodiscard]] Listing listing_of(const Order& order) noexcept {
         return Listing::of(of(order.number).core().catalog(), order.market);

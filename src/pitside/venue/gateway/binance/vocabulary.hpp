@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pitside/protocol/binance/failure.hpp"
+#include "pitside/protocol/binance/futures/failures.hpp"
 #include "pitside/protocol/binance/listing.hpp"
 #include "pitside/protocol/binance/parameters.hpp"
 #include "pitside/venue/core/core.hpp"
@@ -9,6 +10,7 @@
 namespace pitside::venue::binance_gateway {
 
 namespace failures = binance::failures;
+namespace usdm = binance::futures;
 using binance::Dialect;
 using binance::Failure;
 using binance::Listing;

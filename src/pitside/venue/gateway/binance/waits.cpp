@@ -16,15 +16,6 @@ constexpr std::size_t longest_own_line = 256;
 /// For the cluster, and for candle series. Each call in one holds its parameters, even when its client has gone.
 constexpr std::size_t longest_wait = 4096;
 
-Failure failure_for(SubmitError refusal) {
-    switch (refusal) {
-    case SubmitError::backlog_full: return failures::busy();
-    case SubmitError::old_rules: return failures::unavailable(old_rules_text);
-    case SubmitError::disk_full: return failures::unavailable(disk_full_text);
-    default: return failures::unavailable("the node is stopping, or cut off from its cluster");
-    }
-}
-
 /// Counts the call among those that wait. If it is false, there are too many, and the call has failed.
 bool join_line(Call& call, std::size_t& line) {
     if (line == longest_wait) {
@@ -58,6 +49,15 @@ void await_candles(Call& call, const std::shared_ptr<std::vector<PlacedMarket>>&
 
 }  // namespace
 
+Failure failure_for(SubmitError refusal) {
+    switch (refusal) {
+    case SubmitError::backlog_full: return failures::busy();
+    case SubmitError::old_rules: return failures::unavailable(old_rules_text);
+    case SubmitError::disk_full: return failures::unavailable(disk_full_text);
+    default: return failures::unavailable("the node is stopping, or cut off from its cluster");
+    }
+}
+
 void go_on(Call& call, FunctionRef<void(Call&)> next) {
     if (call.is_answered()) return;
     const Instant began = call.thread_shares.now();
@@ -72,7 +72,7 @@ void submit(Call& call, const Action& action, binance::Attempt attempt, const Su
         if (held->is_answered()) return;
         // A repeat has no events to make an answer of.
         if (outcome.repeated || outcome.reason == Reason::already_applied) return held->fail(failures::fate_unknown());
-        if (outcome.reason != Reason::none) return next(*held, binance::failure_of(outcome.reason, attempt));
+        if (outcome.reason != Reason::none) return next(*held, held->failure_of(outcome.reason, attempt));
         next(*held, Applied{outcome, &effects});
     };
     const ServedShard& shard = call.shard_state().shard;

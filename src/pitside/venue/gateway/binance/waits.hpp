@@ -16,6 +16,8 @@ struct Applied {
 using Next = std::function<void(Call&)>;
 using Submitted = Callback<void(Call&, const Result<Applied, Failure>&)>;
 
+[[nodiscard]] Failure failure_for(SubmitError refusal);
+
 /// Runs what a call has waited for, at its client's expense.
 void go_on(Call& call, FunctionRef<void(Call&)> next);
 

@@ -13,7 +13,7 @@
 namespace pitside::venue::binance_gateway {
 namespace {
 
-void write_rates(JsonWriter& json, Rates rates) {
+void write_rates(JsonWriter& json, FeeRates rates) {
     json.begin_object().field("maker", binance::padded(rates.maker)).field("taker", binance::padded(rates.taker));
     json.field("buyer", binance::padded(Rate{})).field("seller", binance::padded(Rate{})).end_object();
 }
@@ -21,8 +21,8 @@ void write_rates(JsonWriter& json, Rates rates) {
 /// The fields of `account` that come before its balances.
 void write_terms(JsonWriter& json, const Call& call) {
     const Catalog& catalog = call.core().catalog();
-    const Rates rates =
-        rates_of(call.account_settings(), catalog.markets().empty() ? Market{} : catalog.markets().begin()->second);
+    const FeeRates rates = call.core().fee_rates(
+        call.account(), catalog.markets().empty() ? MarketId::none : catalog.markets().begin()->first);
     json.field("makerCommission", rates.maker.count / basis_point.count)
         .field("takerCommission", rates.taker.count / basis_point.count)
         .field("buyerCommission", 0)
@@ -48,10 +48,6 @@ std::optional<std::pair<std::string, Key>> read_listen_key(Call& call, const Lis
 
 }  // namespace
 
-Rates rates_of(const Account& account, const Market& market) noexcept {
-    return {account.maker_fee.value_or(market.maker_fee), account.taker_fee.value_or(market.taker_fee)};
-}
-
 bool is_frozen(const Call& call) {
     return std::ranges::any_of(call.shards, [&](const ShardState& shard_state) {
         const Account* const account = shard_state.core().catalog().account(call.account_name().view());
@@ -60,7 +56,8 @@ bool is_frozen(const Call& call) {
 }
 
 void write_commission(JsonWriter& json, const Call& call, const Market& market, std::string_view suffix) {
-    write_rates(json.key(fmt::format("standardCommission{}", suffix)), rates_of(call.account_settings(), market));
+    write_rates(json.key(fmt::format("standardCommission{}", suffix)),
+                call.core().fee_rates(call.account(), market.id));
     write_rates(json.key(fmt::format("specialCommission{}", suffix)), {});
     write_rates(json.key(fmt::format("taxCommission{}", suffix)), {});
     json.key("discount").begin_object().field("enabledForAccount", false).field("enabledForSymbol", false);

@@ -20,8 +20,10 @@ Decimal average_price_of(const Call& call, const Listing& listing, std::uint32_t
     return binance::average_of(series->since(start), listing);
 }
 
+/// A call is there to find a new price, so it has no band.
 binance::AveragePrices averages_of(const Call& call, const Listing& listing, const Filters& filters) {
-    return {average_price_of(call, listing, filters.band_minutes),
+    const bool has_band = listing.market.state != MarketState::auction;
+    return {has_band ? average_price_of(call, listing, filters.band_minutes) : Decimal{},
             average_price_of(call, listing, filters.notional_minutes)};
 }
 
@@ -108,9 +110,9 @@ std::optional<Failure> check_strictly(const Call& call, const PlaceOrder& order,
 std::optional<Failure> check_new(Call& call, const Listing& listing, std::span<const PlaceOrder> orders,
                                  const ClientId& list_id) {
     const Filters* const of_market = call.core().filters(listing.market.id);
-    const Filters* const of_venue = call.shards.home().core().filters(MarketId::none);
     for (const PlaceOrder& order : orders) {
-        if (of_market != nullptr && listing.market.state == MarketState::trading) {
+        if (of_market != nullptr &&
+            (listing.market.state == MarketState::trading || listing.market.state == MarketState::auction)) {
             auto fault = binance::check_terms(order, listing, *of_market, averages_of(call, listing, *of_market));
             if (fault) return fault;
         }
@@ -120,6 +122,14 @@ std::optional<Failure> check_new(Call& call, const Listing& listing, std::span<c
     if (auto fault = call.dialect().is_strict ? check_strictly(call, orders.front(), list_id) : std::nullopt) {
         return fault;
     }
+    return check_open_counts(call, listing, orders);
+}
+
+}  // namespace
+
+std::optional<Failure> check_open_counts(Call& call, const Listing& listing, std::span<const PlaceOrder> orders) {
+    const Filters* const of_market = call.core().filters(listing.market.id);
+    const Filters* const of_venue = call.shards.home().core().filters(MarketId::none);
     if (of_market == nullptr && of_venue == nullptr) return std::nullopt;
 
     std::vector<OrdersInFlight>& in_flight = call.shard_state().in_flight[call.account()];
@@ -131,8 +141,6 @@ std::optional<Failure> check_new(Call& call, const Listing& listing, std::span<c
     if (!fault) in_flight.push_back({call.weak_from_this(), {orders.begin(), orders.end()}});
     return fault;
 }
-
-}  // namespace
 
 bool passes_filters(Call& call, const Listing& listing, std::span<const PlaceOrder> orders, const ClientId& list_id) {
     const auto fault = check_new(call, listing, orders, list_id);

@@ -45,7 +45,7 @@ void exchange_info(Call& call, Limits& limits, const ClientClock& clock) {
     });
 }
 
-void futures_exchange_info(Call& call, Limits& limits, const ClientClock& clock) {
+void empty_exchange_info(Call& call, Limits& limits, const ClientClock& clock) {
     call.answer([&](JsonWriter& json) {
         json.begin_object().field("timezone", "UTC").field("serverTime", call.dialect().count(clock.now()));
         limits.write(json.key("rateLimits"));

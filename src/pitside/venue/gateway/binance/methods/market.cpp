@@ -110,24 +110,72 @@ struct KlineRange {
     }
 };
 
-void answer_klines(Call& call, const Listing& listing, const Interval& interval, Period period, std::int64_t limit) {
-    const CandleSeries& series = *call.shard_state().market_data.candles().whole(listing.market.id);
-    const Timestamp now = call.shards.served.market_time();
-    const auto first_from = [&](Timestamp time) { return interval.index_of(time - Duration{1}) + 1; };
-    KlineRange range{listing, interval, interval.index_of(std::min(series.first_time(), now)),
-                     interval.index_of(now) + 1};
-    if (period.to) range.end = std::min(range.end, first_from(*period.to));
-    range.first = std::max(range.first, period.from ? first_from(*period.from) : range.end - limit);
-    range.end = std::min(range.end, range.first + limit);
-    if (range.first >= range.end) return call.answer([](JsonWriter& json) { json.literal("[]"); });
+/// What a request for klines asks for.
+struct KlineQuery {
+    Listing listing;
+    Interval interval;
+    Period period;
+    std::int64_t limit = 0;
 
-    const Timestamp from = interval.start_of(range.first);
-    if (const CandleWindow* const window = series.series(interval.grain(), from)) return range.answer(call, *window);
-    ask_history(call, HistoryClient::Subject::trades,
-                {.market = listing.market.id, .paging = Period{{}, from}.paging(true, 1)},
-                [range](Call& asked, const HistoryClient::Answer& found) {
-                    range.recall(asked, found.trades.empty() ? PastTrade{} : found.trades.front());
+    /// If there is none, the call has failed.
+    static std::optional<KlineQuery> read(Call& call, std::string_view symbol_name) {
+        const auto listing = read_listing(call, symbol_name);
+        if (!listing) return std::nullopt;
+        Parameters& parameters = call.parameters;
+        auto interval = Interval::parse(parameters.text(parameters.required("interval")).value_or(""));
+        if (!interval) parameters.refuse({-1120, "Invalid interval."});
+        const Duration zone = read_zone(parameters);
+        const Period period = Period::read(parameters);
+        const std::size_t limit = parameters.limit(500, call.dialect().is_futures ? 1500 : 1000);
+        if (!call.parameters_are_sound()) return std::nullopt;
+        interval->zone = zone;
+        return KlineQuery{*listing, *interval, period, static_cast<std::int64_t>(limit)};
+    }
+
+    [[nodiscard]] KlineRange range_in(const CandleSeries& series, Timestamp now) const {
+        const auto first_from = [&](Timestamp time) { return interval.index_of(time - Duration{1}) + 1; };
+        KlineRange range{listing, interval, interval.index_of(std::min(series.first_time(), now)),
+                         interval.index_of(now) + 1};
+        if (period.to) range.end = std::min(range.end, first_from(*period.to));
+        range.first = std::max(range.first, period.from ? first_from(*period.from) : range.end - limit);
+        range.end = std::min(range.end, range.first + limit);
+        return range;
+    }
+};
+
+void answer_klines(Call& call, const KlineQuery& asked) {
+    const MarketId market = asked.listing.market.id;
+    const CandleSeries& series = *call.shard_state().market_data.candles().whole(market);
+    const KlineRange range = asked.range_in(series, call.shards.served.market_time());
+    if (range.first >= range.end) return empty_list(call);
+
+    const Timestamp from = asked.interval.start_of(range.first);
+    if (const CandleWindow* const window = series.series(asked.interval.grain(), from))
+        return range.answer(call, *window);
+    ask_history(call, HistoryClient::Subject::trades, {.market = market, .paging = Period{{}, from}.paging(true, 1)},
+                [range](Call& waited, const HistoryClient::Answer& found) {
+                    range.recall(waited, found.trades.empty() ? PastTrade{} : found.trades.front());
                 });
+}
+
+void trade_klines(Call& call, std::string_view symbol_name) {
+    const auto asked = KlineQuery::read(call, symbol_name);
+    if (!asked) return;
+    when_candles_are_whole(call, {PlacedMarket{&call.shard_state(), asked->listing.market.id}},
+                           [asked](Call& ready) { answer_klines(ready, *asked); });
+}
+
+/// History has no marks, so klines that are too old for the candle series are left out.
+void price_klines(Call& call, std::string_view symbol_name, CandleSeries MarkStore::Past::* prices) {
+    const auto asked = KlineQuery::read(call, symbol_name);
+    if (!asked) return;
+    const CandleSeries& series = call.shard_state().market_data.marks().of(asked->listing.market.id).*prices;
+    for (KlineRange range = asked->range_in(series, call.shards.served.market_time()); range.first < range.end;
+         ++range.first) {
+        const auto* const window = series.series(range.interval.grain(), range.interval.start_of(range.first));
+        if (window != nullptr) return range.answer(call, *window);
+    }
+    empty_list(call);
 }
 
 }  // namespace
@@ -135,18 +183,19 @@ void answer_klines(Call& call, const Listing& listing, const Interval& interval,
 void depth(Call& call) {
     call.parameters.required("symbol");
     const std::vector<PlacedMarket> markets = read_live_markets(call);
-    const std::size_t limit = call.parameters.limit(100, 5000);
+    const std::size_t limit =
+        call.dialect().is_futures ? call.parameters.limit(500, 1000) : call.parameters.limit(100, 5000);
     if (!call.parameters_are_sound()) return;
     const PlacedMarket& market = markets.front();
-    answer_in_slices(
-        call, [listing = market.listing(), last_update = market.core().last_book_update(market.id),
-               book = market.data().depth(market.id, limit), place = std::size_t{}](JsonWriter& json, Call&) mutable {
-            MarketReports write{json, listing};
-            for (int count = 0; count < levels_in_a_step; ++count) {
-                if (!write.depth_part(last_update, book, place++)) return false;
-            }
-            return true;
-        });
+    answer_in_slices(call, [listing = market.listing(), last_update = market.core().last_book_update(market.id),
+                            book = market.data().depth(market.id, limit),
+                            place = std::size_t{}](JsonWriter& json, Call& asked) mutable {
+        MarketReports write{json, listing, asked.dialect(), asked.shards.served.market_time()};
+        for (int count = 0; count < levels_in_a_step; ++count) {
+            if (!write.depth_part(last_update, book, place++)) return false;
+        }
+        return true;
+    });
 }
 
 void recent_trades(Call& call) {
@@ -173,20 +222,27 @@ void aggregate_trades(Call& call) {
         call, std::make_shared<AggregateSearch>(AggregateSearch{*listing, query, from_id.value_or(0), limit}));
 }
 
-void klines(Call& call) {
+void auction(Call& call) {
     const auto listing = read_listing(call);
-    if (!listing) return;
-    Parameters& parameters = call.parameters;
-    auto interval = Interval::parse(parameters.text(parameters.required("interval")).value_or(""));
-    if (!interval) parameters.refuse({-1120, "Invalid interval."});
-    const Duration zone = read_zone(parameters);
-    const Period period = Period::read(parameters);
-    const auto limit = static_cast<std::int64_t>(parameters.limit(500, 1000));
-    if (!call.parameters_are_sound()) return;
-    interval->zone = zone;
-    when_candles_are_whole(
-        call, {PlacedMarket{&call.shard_state(), listing->market.id}},
-        [listing, interval, period, limit](Call& ready) { answer_klines(ready, *listing, *interval, period, limit); });
+    if (!listing || !call.parameters_are_sound()) return;
+    if (listing->market.state != MarketState::auction) return call.fail({-1220, "The symbol is in no auction."});
+    const Indication indication = call.core().indication(listing->market.id).value_or(Indication{});
+    call.answer([&](JsonWriter& json) {
+        json.begin_object().field("symbol", listing->symbol()).field("price", listing->text(indication.price));
+        json.field("qty", listing->text(indication.qty)).field("imbalance", listing->text(indication.imbalance));
+        json.field("endTime", call.dialect().count(listing->market.auction_ends_at)).end_object();
+    });
 }
+
+void klines(Call& call) { trade_klines(call, "symbol"); }
+
+void continuous_klines(Call& call) {
+    constexpr auto contracts = std::to_array<std::string_view>({"PERPETUAL"});
+    call.parameters.choice(call.parameters.required("contractType"), contracts, -4104, "Invalid contract type.");
+    trade_klines(call, "pair");
+}
+
+void mark_klines(Call& call) { price_klines(call, "symbol", &MarkStore::Past::marks); }
+void index_klines(Call& call) { price_klines(call, "pair", &MarkStore::Past::index); }
 
 }  // namespace pitside::venue::binance_gateway

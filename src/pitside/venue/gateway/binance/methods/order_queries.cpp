@@ -79,10 +79,8 @@ void query_order(Call& call) {
 }
 
 void open_orders(Call& call) {
-    const auto symbol = call.parameters.text("symbol");
-    const Market* const market = symbol ? find_market(call.core().catalog(), call.parameters, *symbol) : nullptr;
+    const MarketId only = read_optional_market(call);
     if (!call.parameters_are_sound()) return;
-    const MarketId only = market == nullptr ? MarketId::none : market->id;
     list_open_orders(
         call, only, [](const Order&) { return true; },
         [](Call& listed, std::deque<ReportedOrder> orders) { answer_array(listed, std::move(orders), write_order); });

@@ -35,7 +35,7 @@ void keep_one_page(std::vector<ReportedOrder>& orders, const history::Query& que
 
 /// The shard of the call's `symbol`, or with none all of them.
 std::vector<ShardState*> shards_asked(Call& call) {
-    if (call.parameters.has("symbol")) return {&call.shard_state()};
+    if (call.dialect().is_futures || call.parameters.has("symbol")) return {&call.shard_state()};
     std::vector<ShardState*> shard_states;
     for (ShardState& shard_state : call.shards) shard_states.push_back(&shard_state);
     return shard_states;
@@ -121,7 +121,7 @@ history::Query own_question(const Call& call) { return {call.account_settings()}
 
 void find_order(Call& call, const OrderName& name, std::function<void(Call&, const std::optional<ReportedOrder>&)> next,
                 Next otherwise) {
-    const bool goes_by_number = name.number && name.market == MarketId::none;
+    const bool goes_by_number = name.number && !call.dialect().is_futures && name.market == MarketId::none;
     ShardState& shard_state = goes_by_number ? call.shards.of(*name.number) : call.shard_state();
     if (&shard_state != &call.shard_state() && !call.move_to(shard_state)) return;
     history::Query query = own_question(call);
@@ -147,10 +147,11 @@ void gather_orders(Call& call, const history::Query& query,
 
 void scan_open_orders(Call& call, MarketId market, std::function<bool(const Order&)> visit, Next next) {
     const auto cursor = std::make_shared<OrderCursor>(call.core(), call.account(), market);
-    const auto step = [cursor, &catalog = call.core().catalog(), visit = std::move(visit)](Call&) {
+    const auto step = [cursor, &catalog = call.core().catalog(), visit = std::move(visit)](Call& asked) {
         bool wants_more = true;
         const bool has_more = cursor->advance(orders_in_a_step, [&](const Order& order) {
-            if (!catalog.market(order.market)->is_perpetual()) wants_more = wants_more && visit(order);
+            if (catalog.market(order.market)->is_perpetual() == asked.dialect().is_futures)
+                wants_more = wants_more && visit(order);
         });
         return has_more && wants_more;
     };

@@ -9,7 +9,10 @@ namespace pitside::venue::binance_gateway {
 [[nodiscard]] const Market* find_market(const Catalog& catalog, Parameters& parameters, std::string_view symbol);
 
 /// The market that `symbol` names. If there is none, the call has failed.
-[[nodiscard]] std::optional<Listing> read_listing(Call& call);
+[[nodiscard]] std::optional<Listing> read_listing(Call& call, std::string_view name = "symbol");
+
+/// The market of `symbol`, or `none` if that was not sent or is a fault.
+[[nodiscard]] MarketId read_optional_market(Call& call);
 
 /// The markets that `symbol` or `symbols` name, or else all, less those of another `symbolStatus`.
 [[nodiscard]] std::vector<PlacedMarket> read_markets(Call& call);
@@ -27,6 +30,8 @@ struct Period {
     [[nodiscard]] static Period read(Parameters& parameters);
     /// The same, for a query that may span no more than a day.
     [[nodiscard]] static Period read_day(Parameters& parameters);
+    /// And for one of USD-M, which may span a week.
+    [[nodiscard]] static Period read_week(Parameters& parameters);
 
     [[nodiscard]] bool is_given() const noexcept { return from || to; }
     [[nodiscard]] bool holds(Timestamp time) const noexcept { return (!from || time >= *from) && (!to || time < *to); }

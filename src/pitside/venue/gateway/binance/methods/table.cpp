@@ -1,23 +1,12 @@
 #include "pitside/venue/gateway/binance/methods/table.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <tuple>
 
-#include "pitside/venue/gateway/binance/context.hpp"
+#include "pitside/venue/gateway/binance/futures/table.hpp"
+#include "pitside/venue/gateway/binance/methods/table_rows.hpp"
 
 namespace pitside::venue::binance_gateway {
 namespace {
-
-template <std::uint32_t Weight>
-std::uint32_t always(const Parameters&) {
-    return Weight;
-}
-
-template <std::uint32_t One, std::uint32_t Many>
-std::uint32_t by_symbol(const Parameters& parameters) {
-    return parameters.has("symbol") ? One : Many;
-}
 
 /// Zero if none is named.
 std::uint32_t count_symbols(const Parameters& parameters) {
@@ -26,9 +15,7 @@ std::uint32_t count_symbols(const Parameters& parameters) {
 }
 
 std::uint32_t depth_weight(const Parameters& parameters) {
-    const std::string_view text = parameters.peek("limit");
-    std::uint64_t limit = 0;
-    std::from_chars(text.data(), text.data() + text.size(), limit);
+    const std::uint64_t limit = peek_limit(parameters);
     return limit <= 100 ? 5 : limit <= 500 ? 25 : limit <= 1000 ? 50 : 250;
 }
 
@@ -44,18 +31,6 @@ std::uint32_t rolling_ticker_weight(const Parameters& parameters) {
 std::uint32_t test_weight(const Parameters& parameters) { return parameters.has("computeCommissionRates") ? 20 : 1; }
 std::uint32_t prevented_weight(const Parameters& parameters) { return parameters.has("orderId") ? 20 : 2; }
 std::uint32_t own_trades_weight(const Parameters& parameters) { return parameters.has("orderId") ? 5 : 20; }
-
-template <class... Parts>
-void run_with_parts(void (*method)(Call&, Parts&...), Call& call, Context& context) {
-    [[maybe_unused]] const std::tuple parts{&context.limits, &context.ids, &context.listen_keys,
-                                            &context.services.transfers, &context.services.client_clock};
-    method(call, *std::get<Parts*>(parts)...);
-}
-
-template <auto Function>
-void run(Call& call, Context& context) {
-    run_with_parts(Function, call, context);
-}
 
 using enum AtBinance;
 
@@ -101,6 +76,7 @@ constexpr auto all_methods = std::to_array<Method>({
     {"GET aggTrades", "trades.aggregate", Security::none, always<4>, run<aggregate_trades>},
     {"GET klines", "klines", Security::none, always<2>, run<klines>},
     {"GET uiKlines", "uiKlines", Security::none, always<2>, run<klines>},
+    {"GET auction", "auction", Security::none, always<2>, run<auction>},
     {"GET avgPrice", "avgPrice", Security::none, always<2>, run<average_price>},
     {"GET ticker/24hr", "ticker.24hr", Security::none, day_ticker_weight, run<day_ticker>},
     {"GET ticker", "ticker", Security::none, rolling_ticker_weight, run<rolling_ticker>},
@@ -127,8 +103,8 @@ constexpr auto all_methods = std::to_array<Method>({
     {"POST /sapi/v3/asset/getUserAsset", "", Security::read, always<5>, run<user_assets>},
     {"POST /sapi/v1/asset/get-funding-asset", "", Security::read, always<1>, run<empty_list>},
     {"GET /sapi/v1/asset/tradeFee", "", Security::read, always<2>, run<trade_fees>},
-    {"GET /sapi/v1/asset/transfer", "", Security::read, always<1>, run<wallet_transfers>},
-    {"POST /sapi/v1/asset/transfer", "", Security::trade, always<1>, run<wallet_transfer>},
+    {"GET /sapi/v1/asset/transfer", "", Security::read, always<1>, run<futures::wallet_transfers>},
+    {"POST /sapi/v1/asset/transfer", "", Security::trade, always<1>, run<futures::wallet_transfer>},
     {"GET /sapi/v1/account/status", "", Security::read, always<1>, run<account_standing>},
     {"GET /sapi/v1/account/apiTradingStatus", "", Security::read, always<1>, run<trading_status>},
     {"GET /sapi/v1/account/apiRestrictions", "", Security::read, always<1>, run<key_rights>},
@@ -137,27 +113,31 @@ constexpr auto all_methods = std::to_array<Method>({
     {"GET /sapi/v1/margin/allAssets", "", Security::key, always<1>, run<empty_list>},
     {"GET /sapi/v1/margin/allPairs", "", Security::key, always<1>, run<empty_list>},
     {"GET /sapi/v1/margin/isolated/allPairs", "", Security::key, always<1>, run<empty_list>},
-    {"GET /fapi/v1/exchangeInfo", "", Security::none, always<1>, run<futures_exchange_info>},
-    {"GET /dapi/v1/exchangeInfo", "", Security::none, always<1>, run<futures_exchange_info>},
+    {"GET /dapi/v1/exchangeInfo", "", Security::none, always<1>, run<empty_exchange_info>},
 });
 
-const Method* find_first(const auto& is_wanted) noexcept {
-    const auto* const found = std::ranges::find_if(all_methods, is_wanted);
-    return found == all_methods.end() ? nullptr : found;
+const Method* find_first(bool is_futures, const auto& is_wanted) noexcept {
+    const std::span<const Method> methods = is_futures ? futures::all_methods() : all_methods;
+    const auto found = std::ranges::find_if(methods, is_wanted);
+    return found == methods.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
-const Method* find_route(std::string_view verb, std::string_view path) noexcept {
-    return find_first([&](const Method& each) {
+const Method* find_route(std::string_view verb, std::string_view path, bool is_futures) noexcept {
+    return find_first(is_futures, [&](const Method& each) {
         const std::string_view route = each.route;
         return route.size() == verb.size() + 1 + path.size() && route[verb.size()] == ' ' && route.starts_with(verb) &&
                route.ends_with(path);
     });
 }
 
-const Method* find_method(std::string_view name) noexcept {
-    return name.empty() ? nullptr : find_first([&](const Method& each) { return each.name == name; });
+const Method* find_method(std::string_view name, Dialect dialect) noexcept {
+    if (name.empty()) return nullptr;
+    const Method* const named = find_first(dialect.is_futures, [&](const Method& each) { return each.name == name; });
+    if (named != nullptr || !dialect.is_futures || dialect.is_strict) return named;
+    return find_first(name.find(" /sapi/") == std::string_view::npos,
+                      [&](const Method& each) { return each.route == name; });
 }
 
 }  // namespace pitside::venue::binance_gateway

@@ -27,7 +27,7 @@ enum class Security : std::uint8_t {
 };
 
 /// What a strict venue must know of how Binance treats a method.
-enum class AtBinance : std::uint8_t { usual, free_on_success, retired };
+enum class AtBinance : std::uint8_t { usual, free_on_success, retired, absent };
 
 /// One row of the table that both REST and the WebSocket API serve from.
 struct Method {
@@ -42,8 +42,9 @@ struct Method {
 };
 
 // Null if there is none.
-[[nodiscard]] const Method* find_route(std::string_view verb, std::string_view path) noexcept;
-[[nodiscard]] const Method* find_method(std::string_view name) noexcept;
+[[nodiscard]] const Method* find_route(std::string_view verb, std::string_view path, bool is_futures) noexcept;
+/// A lenient connection to USD-M may also name a route, such as `POST /fapi/v1/leverage`.
+[[nodiscard]] const Method* find_method(std::string_view name, Dialect dialect) noexcept;
 
 /// Counts the call's weight, authenticates it and runs it. `api_key` is empty if none was sent.
 void dispatch(Context& context, const Method& method, const std::shared_ptr<Call>& call, std::string_view api_key,
@@ -55,7 +56,8 @@ void dispatch(Context& context, const Method& method, const std::shared_ptr<Call
 void ping(Call& call);
 void server_time(Call& call, const ClientClock& clock);
 void exchange_info(Call& call, Limits& limits, const ClientClock& clock);
-void futures_exchange_info(Call& call, Limits& limits, const ClientClock& clock);
+/// For a product that the venue has no markets of.
+void empty_exchange_info(Call& call, Limits& limits, const ClientClock& clock);
 void execution_rules(Call& call);
 /// For a list of what the venue never has.
 void empty_list(Call& call);
@@ -65,7 +67,11 @@ void depth(Call& call);
 void recent_trades(Call& call);
 void historical_trades(Call& call);
 void aggregate_trades(Call& call);
+void auction(Call& call);
 void klines(Call& call);
+void continuous_klines(Call& call);
+void mark_klines(Call& call);
+void index_klines(Call& call);
 
 // tickers.cpp
 void average_price(Call& call);
@@ -74,6 +80,7 @@ void rolling_ticker(Call& call);
 void trading_day_ticker(Call& call);
 void price_ticker(Call& call);
 void book_ticker(Call& call);
+void mark_price(Call& call);
 
 // trading.cpp
 void place_order(Call& call, Limits& limits, IdSource& ids);
@@ -124,8 +131,6 @@ void key_rights(Call& call);
 void bnb_burn(Call& call);
 void deposits(Call& call);
 void withdrawals(Call& call);
-void wallet_transfers(Call& call);
-void wallet_transfer(Call& call);
 
 // transfers.cpp
 void transfer(Call& call, Limits& limits, IdSource& ids, TransferService& transfers);
@@ -138,13 +143,6 @@ void list_subscriptions(Call& call);
 void subscribe_session(Call& call);
 void subscribe_signed(Call& call);
 void unsubscribe(Call& call);
-
-struct Rates {
-    Rate maker;
-    Rate taker;
-};
-
-[[nodiscard]] Rates rates_of(const Account& account, const Market& market) noexcept;
 
 /// The caller's account, on any shard.
 [[nodiscard]] bool is_frozen(const Call& call);

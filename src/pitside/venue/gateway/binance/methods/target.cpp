@@ -8,7 +8,7 @@ void Target::resolve(Call& call, MarketId market, binance::Attempt attempt,
     if (!name.number) return next(call, CancelOrder{call.account(), *name.id, condition});
     const auto look = [id = name.id, condition, attempt, next = std::move(next)](Call& current) {
         const auto order = current.open_order(condition.number);
-        if (!order) return next(current, binance::failure_of(Reason::unknown_order, attempt));
+        if (!order) return next(current, current.failure_of(Reason::unknown_order, attempt));
         if (id && *id != order->id) return next(current, failures::wrong_client_id());
         next(current, CancelOrder{order->account, order->id, condition});
     };

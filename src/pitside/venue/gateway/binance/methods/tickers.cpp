@@ -12,7 +12,7 @@ void answer_each(Call& call, const std::vector<PlacedMarket>& markets,
                  std::function<void(binance::MarketReports&, const PlacedMarket&)> write) {
     const auto write_one = [write = std::move(write)](JsonWriter& json, Call& asked, const PlacedMarket& market) {
         const Listing listing = market.listing();
-        binance::MarketReports reports{json, listing, asked.dialect()};
+        binance::MarketReports reports{json, listing, asked.dialect(), asked.shards.served.market_time()};
         write(reports, market);
     };
     if (!call.parameters.has("symbol")) return answer_array(call, markets, write_one);
@@ -84,6 +84,15 @@ void price_ticker(Call& call) {
     answer_each(call, markets, [](binance::MarketReports& write, const PlacedMarket& market) {
         write.price(market.core().last_price(market.id));
     });
+}
+
+void mark_price(Call& call) {
+    const std::vector<PlacedMarket> markets = read_markets(call);
+    if (!call.parameters_are_sound()) return;
+    answer_each(call, markets,
+                [now = call.shards.served.market_time()](binance::MarketReports& write, const PlacedMarket& market) {
+                    write.mark(market.data().mark(market.id, now));
+                });
 }
 
 void book_ticker(Call& call) {

@@ -71,7 +71,7 @@ void answer_transfers(Call& call, bool wants_deposits) {
     if (!has_no_fault(call)) return;
     history::Query query = own_question(call);
     query.paging = period.paging(true, Paging::max_limit);
-    query.from_number = call.shard_state().last_transfer;
+    query.from_number = call.shard_state().last_changes.transfer();
     ask_history(call, HistoryClient::Subject::transfers, query, [=](Call& asked, const HistoryClient::Answer& found) {
         const std::string_view coin = asked.parameters.peek("coin");
         std::vector<history::Transfer> rows = found.transfers;
@@ -124,7 +124,7 @@ void trade_fees(Call& call) {
         const Catalog& catalog = placed.core().catalog();
         const Market& market = *catalog.market(placed.id);
         const Account* const account = catalog.account(asked.account_name().view());
-        const Rates rates = rates_of(account != nullptr ? *account : Account{}, market);
+        const FeeRates rates = placed.core().fee_rates(account != nullptr ? account->id : AccountId::none, market.id);
         json.begin_object().field("symbol", market.name.view()).field("makerCommission", to_string(rates.maker));
         json.field("takerCommission", to_string(rates.taker)).end_object();
     });
@@ -151,10 +151,10 @@ void trading_status(Call& call) {
 void key_rights(Call& call) {
     call.answer([&](JsonWriter& json) {
         json.begin_object().field("createTime", call.dialect().count(call.key.created)).field("enableReading", true);
-        json.field("enableSpotAndMarginTrading", call.key.rights != Rights::read);
-        for (const char* const absent :
-             {"ipRestrict", "enableWithdrawals", "enableInternalTransfer", "enableMargin", "enableFutures",
-              "permitsUniversalTransfer", "enableVanillaOptions", "enablePortfolioMarginTrading"}) {
+        for (const char* const right : {"enableSpotAndMarginTrading", "enableFutures", "permitsUniversalTransfer"})
+            json.field(right, may_trade(call.key.rights));
+        for (const char* const absent : {"ipRestrict", "enableWithdrawals", "enableInternalTransfer", "enableMargin",
+                                         "enableVanillaOptions", "enablePortfolioMarginTrading"}) {
             json.field(absent, false);
         }
         json.end_object();
@@ -168,11 +168,5 @@ void bnb_burn(Call& call) {
 void deposits(Call& call) { answer_transfers(call, true); }
 
 void withdrawals(Call& call) { answer_transfers(call, false); }
-
-void wallet_transfers(Call& call) {
-    call.answer([](JsonWriter& json) { json.literal(R"({"total":0,"rows":[]})"); });
-}
-
-void wallet_transfer(Call& call) { call.fail(failures::unsupported("an account here has only its spot wallet")); }
 
 }  // namespace pitside::venue::binance_gateway

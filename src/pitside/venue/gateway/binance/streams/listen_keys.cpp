@@ -4,7 +4,7 @@
 
 namespace pitside::venue::binance_gateway {
 
-ListenKeys::ListenKeys(transport::Loop& loop, const Shards& shards, UserStreams& streams, Duration lifetime)
+ListenKeys::ListenKeys(transport::Loop& loop, const Shards& shards, Subscribers& streams, Duration lifetime)
     : loop_{loop}, shards_{shards}, streams_{streams}, lifetime_{lifetime}, expiry_timer_{loop, [this] { expire(); }} {}
 
 std::string ListenKeys::renew(const Key& key) {

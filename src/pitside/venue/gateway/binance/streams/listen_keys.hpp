@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "pitside/venue/gateway/binance/streams/user_streams.hpp"
+#include "pitside/venue/gateway/binance/streams/subscribers.hpp"
 
 namespace pitside::venue::binance_gateway {
 
@@ -11,13 +11,14 @@ class ListenKeys {
 public:
     static constexpr std::size_t key_size = 60;
 
-    ListenKeys(transport::Loop& loop, const Shards& shards, UserStreams& streams, Duration lifetime);
+    ListenKeys(transport::Loop& loop, const Shards& shards, Subscribers& streams, Duration lifetime);
 
     /// An API key has one listen key at a time. Each call starts its lifetime again.
     [[nodiscard]] std::string renew(const Key& key);
     void end(const std::string& listen_key);
     void end_that_of(KeyId key);
 
+    [[nodiscard]] bool has_one(KeyId key) const noexcept { return by_key_.contains(key); }
     [[nodiscard]] std::optional<Key> owner_of(const std::string& listen_key) const;
 
 private:
@@ -30,7 +31,7 @@ private:
 
     transport::Loop& loop_;
     const Shards& shards_;
-    UserStreams& streams_;
+    Subscribers& streams_;
     Duration lifetime_;
     std::map<std::string, Lease> leases_;
     std::map<KeyId, std::string> by_key_;

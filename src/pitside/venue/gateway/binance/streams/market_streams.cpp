@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds settling_time{200};
 
 /// Periodic messages take this much of a turn, however many streams and markets there are.
 constexpr std::chrono::microseconds round_slice{200};
-constexpr int tickers_at_a_time = 32;
+constexpr int entries_at_a_time = 32;
 
 constexpr bool is_live(StreamKind kind) noexcept { return kind <= StreamKind::diff_depth; }
 
@@ -41,24 +41,28 @@ bool MarketStreams::Stream::has_news(MarketId of, std::uint64_t count) {
     return std::exchange(entry->second, count) != count || is_new;
 }
 
-MarketStreams::MarketStreams(transport::Loop& loop, const ServedShard& shard, ShardMarketData& data)
-    : shard_{shard}, data_{data}, loop_{loop}, timer_{loop, [this] { on_tick(); }}, turn_end_{loop, [this] {
-                                                                                                  continue_round();
-                                                                                              }} {}
+MarketStreams::MarketStreams(transport::Loop& loop, const ServedShard& shard, ShardMarketData& data, bool is_futures)
+    : shard_{shard},
+      data_{data},
+      is_futures_{is_futures},
+      loop_{loop},
+      timer_{loop, [this] { on_tick(); }},
+      turn_end_{loop, [this] { continue_round(); }} {}
 
 MarketId MarketStreams::market_named(const std::string& symbol) {
     const auto& all = shard_.core().catalog().markets();
     for (auto added = all.upper_bound(last_market_); added != all.end(); ++added) {
         last_market_ = added->first;
-        if (!added->second.is_perpetual())
-            markets_.emplace(binance::stream_symbol(added->second.name.view()), added->first);
+        const std::string_view own = binance::symbol_of(added->second);
+        if (binance::market_of(shard_.core().catalog(), own, is_futures_) == &added->second)
+            markets_.emplace(binance::stream_symbol(own), added->first);
     }
     const auto found = markets_.find(symbol);
     return found == markets_.end() ? MarketId::none : found->second;
 }
 
 std::optional<MarketStreams::Stream> MarketStreams::resolve(std::string_view name) {
-    const auto asked = binance::StreamName::parse(name);
+    const auto asked = binance::StreamName::parse(name, is_futures_);
     if (!asked) return std::nullopt;
     const MarketId market = market_named(asked->symbol);
     if (market == MarketId::none && !asked->symbol.empty()) return std::nullopt;
@@ -121,7 +125,10 @@ void MarketStreams::publish(const Effects& effects) {
         [&](const BookUpdate& update) {
             for (Stream* const stream : live_streams(update.market)) follow(*stream, update);
         },
-        Ignore<OrderAccepted, OrderChanged, OrderQueued, OrderClosed, Rejected>{},
+        [&](const OrderClosed& closed) {
+            if (is_futures_ && effects.id_of(closed.order).empty()) follow_liquidation(effects.order(closed));
+        },
+        Ignore<OrderAccepted, OrderChanged, OrderQueued, Rejected>{},
         IgnoreNotices{},
     });
     for (Stream* const stream : aggregating_) send_aggregate(*stream);
@@ -141,6 +148,18 @@ void MarketStreams::follow(Stream& stream, const Trade& trade) {
         send_aggregate(stream);
     }
     stream.aggregate = next;
+}
+
+void MarketStreams::follow_liquidation(const Order& order) {
+    const Listing listing = Listing::of(shard_.core().catalog(), order.market);
+    for (const MarketId market : {order.market, MarketId::none}) {
+        for (const Stream* const stream : live_streams(market)) {
+            if (stream->asked.kind != StreamKind::liquidations) continue;
+            send_json(*stream, [&](JsonWriter& json) {
+                MarketReports{json, listing, stream->dialect, shard_.core().time()}.liquidation_event(order);
+            });
+        }
+    }
 }
 
 void MarketStreams::send_aggregate(Stream& stream) {
@@ -185,7 +204,15 @@ void MarketStreams::on_tick() {
     const bool has_rested = ticks_at_rest_ != 0 && ticks_at_rest_ % (std::chrono::seconds{1} / tick_interval) == 0;
     const Timestamp second = std::chrono::floor<std::chrono::seconds>(now - settling_time);
     round_ = {.is_new_second = std::exchange(last_second_, second) != second || has_rested};
+    ++ticks_;
+    seconds_ += round_->is_new_second ? 1 : 0;
     continue_round();
+}
+
+bool MarketStreams::is_due(const Stream& stream) const noexcept {
+    const Duration period = stream.asked.period;
+    if (period < std::chrono::seconds{1}) return ticks_ * tick_interval % period < tick_interval;
+    return round_->is_new_second && seconds_ % (period / std::chrono::seconds{1}) == 0;
 }
 
 void MarketStreams::continue_round() {
@@ -197,7 +224,7 @@ void MarketStreams::continue_round() {
             return turn_end_.request();
         }
         Stream& stream = next->second;
-        if (!(stream.asked.is_fast || round_->is_new_second) || send_periodic(stream, now)) ++next;
+        if (!is_due(stream) || send_periodic(stream, now)) ++next;
     }
     round_.reset();
     if (!streams_.empty()) start_timer();
@@ -210,7 +237,8 @@ bool MarketStreams::send_periodic(Stream& stream, Timestamp now) {
     case StreamKind::diff_depth: send_changes(stream); break;
     case StreamKind::partial_depth:
         send(stream, [&](MarketReports& write) {
-            write.depth(core.last_book_update(market), data_.depth(market, stream.asked.levels));
+            const std::uint64_t previous = std::exchange(stream.last_update, core.last_book_update(market));
+            write.partial_depth_event(previous, stream.last_update, data_.depth(market, stream.asked.levels));
         });
         break;
     case StreamKind::kline:
@@ -226,7 +254,8 @@ bool MarketStreams::send_periodic(Stream& stream, Timestamp now) {
         break;
     case StreamKind::ticker:
     case StreamKind::mini_ticker:
-    case StreamKind::rolling_ticker: return send_tickers(stream, now);
+    case StreamKind::rolling_ticker:
+    case StreamKind::mark: return send_entries(stream, now);
     default: break;
     }
     return true;
@@ -267,31 +296,44 @@ std::optional<Ticker> MarketStreams::next_ticker(Stream& stream, MarketId market
     return data_.ticker(market, window_start(stream.asked.window, now), now);
 }
 
-bool MarketStreams::send_tickers(Stream& stream, Timestamp now) {
-    const Catalog& catalog = shard_.core().catalog();
-    const auto write = [&, type = ticker_type_of(stream.asked)](JsonWriter& json, MarketId market,
-                                                                const Ticker& ticker) {
-        MarketReports{json, Listing::of(catalog, market), stream.dialect, now}.ticker_event(type.first, ticker,
-                                                                                            type.second);
+void MarketStreams::offer_entry(Stream& stream, MarketId market, Timestamp now,
+                                FunctionRef<void(FunctionRef<void(JsonWriter&)>)> take) {
+    const auto offer = [&](Write write) {
+        const Listing listing = Listing::of(shard_.core().catalog(), market);
+        take([&](JsonWriter& json) {
+            MarketReports reports{json, listing, stream.dialect, now};
+            write(reports);
+        });
     };
+    if (stream.asked.kind == StreamKind::mark) {
+        const MarkPrice mark = data_.mark(market, now);
+        if (mark.price) offer([&](MarketReports& write) { write.mark_event(mark); });
+    } else if (const auto ticker = next_ticker(stream, market, now)) {
+        const auto type = ticker_type_of(stream.asked);
+        offer([&](MarketReports& write) { write.ticker_event(type.first, *ticker, type.second); });
+    }
+}
+
+bool MarketStreams::send_entries(Stream& stream, Timestamp now) {
     if (stream.market != MarketId::none) {
-        if (const auto ticker = next_ticker(stream, stream.market, now))
-            send_json(stream, [&](JsonWriter& json) { write(json, stream.market, *ticker); });
+        offer_entry(stream, stream.market, now,
+                    [&](FunctionRef<void(JsonWriter&)> write) { send_json(stream, write); });
         return true;
     }
-    auto next = catalog.markets().upper_bound(stream.last_looked_at);
-    for (int count = 0; next != catalog.markets().end() && count < tickers_at_a_time; ++next, ++count) {
+    const auto& markets = shard_.core().catalog().markets();
+    auto next = markets.upper_bound(stream.last_looked_at);
+    for (int count = 0; next != markets.end() && count < entries_at_a_time; ++next, ++count) {
         stream.last_looked_at = next->first;
-        if (next->second.is_perpetual()) continue;
-        const auto ticker = next_ticker(stream, next->first, now);
-        if (!ticker) continue;
-        JsonWriter json{stream.tickers += stream.tickers.empty() ? '[' : ','};
-        write(json, next->first, *ticker);
+        if (next->second.is_perpetual() != is_futures_) continue;
+        offer_entry(stream, next->first, now, [&](FunctionRef<void(JsonWriter&)> write) {
+            JsonWriter json{stream.entries += stream.entries.empty() ? '[' : ','};
+            write(json);
+        });
     }
-    if (next != catalog.markets().end()) return false;
-    if (!stream.tickers.empty()) send_json(stream, [&](JsonWriter& json) { json.literal(stream.tickers += ']'); });
+    if (next != markets.end()) return false;
+    if (!stream.entries.empty()) send_json(stream, [&](JsonWriter& json) { json.literal(stream.entries += ']'); });
     stream.last_looked_at = {};
-    stream.tickers.clear();
+    stream.entries.clear();
     return true;
 }
 

@@ -12,8 +12,8 @@
 
 namespace pitside::venue::binance_gateway {
 
-/// One shard's public streams. A stream exists while it has readers, and each of its messages is encoded once for all
-/// of them.
+/// One shard's public streams, of spot or of its perpetuals. A stream exists while it has readers, and each of its
+/// messages is encoded once for all of them.
 class MarketStreams {
 public:
     struct Reader {
@@ -22,7 +22,7 @@ public:
         bool combined = false;
     };
 
-    MarketStreams(transport::Loop& loop, const ServedShard& shard, ShardMarketData& data);
+    MarketStreams(transport::Loop& loop, const ServedShard& shard, ShardMarketData& data, bool is_futures);
 
     [[nodiscard]] bool exists(std::string_view name) { return resolve(name).has_value(); }
 
@@ -45,7 +45,7 @@ private:
 
     struct Stream {
         binance::StreamName asked;
-        /// `none` for the tickers of all markets.
+        /// `none` for a stream of all markets.
         MarketId market{};
         std::string name;
         Dialect dialect;
@@ -56,13 +56,15 @@ private:
         /// Of diff depth: the updates since the last message.
         ConflatedDepth changes;
         std::optional<binance::Aggregate> aggregate;
+        /// Of partial depth: the book's last update as of the last message.
+        std::uint64_t last_update = 0;
         TopOfBook top;
         bool top_is_due = false;
         /// The kline that has not closed yet.
         std::int64_t kline = 0;
-        /// Of the tickers of all markets, while their message is being written: the last market that was looked at.
+        /// Of a stream of all markets, while its message is being written: the last market that was looked at.
         MarketId last_looked_at{};
-        std::string tickers;
+        std::string entries;
 
         [[nodiscard]] bool has_news(MarketId of, std::uint64_t count);
     };
@@ -73,6 +75,7 @@ private:
     [[nodiscard]] std::span<Stream* const> live_streams(MarketId market) const noexcept;
     void follow(Stream& stream, const Trade& trade);
     void follow(Stream& stream, const BookUpdate& update);
+    void follow_liquidation(const Order& order);
     void send_aggregate(Stream& stream);
 
     void on_tick();
@@ -85,13 +88,18 @@ private:
     void send_klines(Stream& stream, const CandleSeries& series, Timestamp now);
     /// Nothing if the market has no news.
     [[nodiscard]] std::optional<Ticker> next_ticker(Stream& stream, MarketId market, Timestamp now);
-    bool send_tickers(Stream& stream, Timestamp now);
+    /// Gives `take` the market's ticker or its mark, if it has one to show.
+    void offer_entry(Stream& stream, MarketId market, Timestamp now,
+                     FunctionRef<void(FunctionRef<void(JsonWriter&)>)> take);
+    bool send_entries(Stream& stream, Timestamp now);
+    [[nodiscard]] bool is_due(const Stream& stream) const noexcept;
 
     void send(const Stream& stream, Write write);
     static void send_json(const Stream& stream, FunctionRef<void(JsonWriter&)> write);
 
     const ServedShard& shard_;
     ShardMarketData& data_;
+    bool is_futures_;
     /// By name, with a mark for those in microseconds.
     std::map<std::string, Stream, std::less<>> streams_;
     /// Those that follow each event.
@@ -109,6 +117,8 @@ private:
     Timestamp last_second_{};
     Timestamp last_tick_{};
     unsigned ticks_at_rest_ = 0;
+    std::int64_t ticks_ = 0;
+    std::int64_t seconds_ = 0;
 
     /// The streams' periodic messages of one tick.
     struct Round {

@@ -16,13 +16,27 @@ bool is_listen_key(std::string_view name) noexcept {
     return name.size() >= ListenKeys::key_size && name.find('@') == std::string_view::npos;
 }
 
+/// How a connection's path begins.
+struct StreamPath {
+    static StreamPath of(std::string_view path) noexcept {
+        if (path.starts_with("/ws") || path.starts_with("/stream")) return {"", path.starts_with("/stream")};
+        const std::size_t end = std::min(path.find('/', 1), path.size());
+        return {path.substr(1, end - 1), path.substr(end).starts_with("/stream")};
+    }
+
+    /// `public`, `market` or `private` for USD-M, and empty for spot.
+    std::string_view root;
+    bool is_combined = false;
+};
+
 /// Whose limits a connection counts against: its address's, or on loopback those of the key behind its listen key.
 struct StreamClient {
-    static StreamClient of(Context& context, const transport::Address& peer, const std::vector<std::string>& names) {
+    static StreamClient of(Context& context, const Product& product, const transport::Address& peer,
+                           const std::vector<std::string>& names) {
         ThreadShares& shares = context.services.thread_shares;
         for (const std::string& name : names) {
             const auto owner =
-                peer.is_loopback() && !context.is_strict ? context.listen_keys.owner_of(name) : std::nullopt;
+                peer.is_loopback() && !context.is_strict ? product.listen_keys.owner_of(name) : std::nullopt;
             if (owner) return {spender_of(owner->id), shares.of(*owner)};
         }
         return {spender_of(peer), shares.of(peer)};
@@ -36,16 +50,17 @@ struct StreamClient {
 class StreamSession final : public ClientSocket {
 public:
     StreamSession(Context& context, transport::Server& server, const StreamClient& client, Dialect dialect,
-                  bool combined)
+                  const StreamPath& path)
         : ClientSocket{context.sockets, server, dialect},
           shards_{context.shards},
-          limits_{context.limits},
-          user_streams_{context.user_streams},
-          listen_keys_{context.listen_keys},
+          limits_{context.product(dialect).limits},
+          user_streams_{context.product(dialect).subscribers},
+          listen_keys_{context.product(dialect).listen_keys},
           loop_{context.services.loop},
           is_venue_strict_{context.is_strict},
           client_{client},
-          reader_{this, combined},
+          root_{path.root},
+          reader_{this, path.is_combined},
           incoming_{limits_.stream_rate(dialect)} {}
 
     [[nodiscard]] std::optional<Failure> check(const std::vector<std::string>& names) const {
@@ -53,6 +68,7 @@ public:
         for (const std::string& name : names) {
             if (is_listen_key(name)) {
                 if (!listen_keys_.owner_of(name)) return failures::no_such_listen_key();
+                if (auto fault = check_root("private", "a listen key")) return fault;
             } else if (auto fault = check_public(name)) {
                 return fault;
             }
@@ -71,8 +87,9 @@ public:
             if (owner) user_streams_.subscribe(*owner, *this, name);
             if (owner) identify(owner->account);
             // Binance takes a subscription to this retired stream, as to any that it does not have, and sends nothing.
-            if (dialect().is_strict && name == "!ticker@arr") continue;
-            for (ShardState* const shard_state : sources_of(name)) shard_state->market_streams.subscribe(name, reader_);
+            if (dialect().is_strict && !dialect().is_futures && name == "!ticker@arr") continue;
+            for (ShardState* const shard_state : sources_of(name))
+                shard_state->streams_for(dialect()).subscribe(name, reader_);
         }
     }
 
@@ -81,8 +98,9 @@ private:
     [[nodiscard]] std::vector<ShardState*> sources_of(const std::string& name) const {
         std::vector<ShardState*> sources;
         for (ShardState& shard_state : shards_) {
-            const bool wanted = sources.empty() || name.starts_with('!');
-            if (wanted && shard_state.market_streams.exists(name)) sources.push_back(&shard_state);
+            const bool wanted = dialect().is_futures ? &shard_state == &shards_.of_perpetuals()
+                                                     : sources.empty() || name.starts_with('!');
+            if (wanted && shard_state.streams_for(dialect()).exists(name)) sources.push_back(&shard_state);
         }
         return sources;
     }
@@ -93,7 +111,14 @@ private:
             return invalid_request("unknown stream " + quote(name));
         }
         if (sources.size() == 1 && !sources.front()->shard.is_up()) return sources.front()->outage();
-        return std::nullopt;
+        return dialect().is_futures ? check_root(binance::StreamName::parse(name, true)->futures_path(), quote(name))
+                                    : std::nullopt;
+    }
+
+    /// Binance sends nothing of a stream that was asked for at another path than its own.
+    [[nodiscard]] std::optional<Failure> check_root(std::string_view wanted, std::string_view what) const {
+        if (!dialect().is_futures || !dialect().is_strict || root_ == wanted) return std::nullopt;
+        return invalid_request(fmt::format("{} is served at /{}, not at /{}", what, wanted, root_));
     }
 
     void unsubscribe(const std::string& name) {
@@ -102,7 +127,7 @@ private:
         if (ended.mapped() != AccountId::none) {
             return user_streams_.unsubscribe(ended.mapped(), *this, ended.key());
         }
-        for (ShardState& shard_state : shards_) shard_state.market_streams.unsubscribe(ended.key(), reader_);
+        for (ShardState& shard_state : shards_) shard_state.streams_for(dialect()).unsubscribe(ended.key(), reader_);
     }
 
     void forget_ended_listen_keys() {
@@ -218,11 +243,12 @@ private:
 
     ShardStates& shards_;
     Limits& limits_;
-    UserStreams& user_streams_;
+    Subscribers& user_streams_;
     const ListenKeys& listen_keys_;
     transport::Loop& loop_;
     bool is_venue_strict_;
     StreamClient client_;
+    std::string root_;
     MarketStreams::Reader reader_;
     TokenBucket incoming_;
     /// With the account of a listen key.
@@ -240,6 +266,7 @@ std::vector<std::string> streams_in(const transport::ServerRequest& request) {
         if (part.find('@') != std::string_view::npos || is_listen_key(part)) names.emplace_back(part);
     }
     for (const std::string_view part : transport::split_items(listed, '/')) names.emplace_back(part);
+    if (auto listen_key = transport::query_value(request.query(), "listenKey")) names.push_back(*std::move(listen_key));
     // The plus of a time zone arrives as a space.
     for (std::string& name : names) std::ranges::replace(name, ' ', '+');
     return names;
@@ -247,11 +274,12 @@ std::vector<std::string> streams_in(const transport::ServerRequest& request) {
 
 void serve_streams(Context& context, transport::Server& server, const transport::ServerRequest& request) {
     const std::vector<std::string> names = streams_in(request);
-    const StreamClient client = StreamClient::of(context, request.peer, names);
+    const StreamPath path = StreamPath::of(request.path());
+    const StreamClient client =
+        StreamClient::of(context, path.root.empty() ? context.spot : context.perpetuals, request.peer, names);
     const auto dialect = may_upgrade(context, server, request, client.spender);
     if (!dialect) return;
-    const auto session =
-        std::make_shared<StreamSession>(context, server, client, *dialect, request.path().starts_with("/stream"));
+    const auto session = std::make_shared<StreamSession>(context, server, client, *dialect, path);
     if (const auto fault = session->check(names)) {
         server.respond(request.id, response_for(*fault));
     } else if (context.sockets.accept(session, request.id)) {

@@ -34,13 +34,16 @@ using binance::OrderReports;
 class UserStreams::Publication {
 public:
     Publication(UserStreams& streams, const Core& core)
-        : streams_{streams}, followed_{streams.followed_[core.shard()]}, touched_{streams.touched_}, core_{core} {}
+        : streams_{streams},
+          followed_{streams.subscribers_.followed_on(core.shard())},
+          touched_{streams.touched_},
+          core_{core} {}
 
     void run(const Effects& effects) {
         const Overloaded take_notice{
             [&](const FundsMoved& event) { moved(event.balance, event.amount); },
             [&](const FundsTransferred& event) { moved(event.balance, -event.amount); },
-            [&](const AccountChanged& event) { find_audience(event.account); },
+            [&](const AccountChanged& event) { streams_.subscribers_.find_audience(core_.shard(), event.account); },
             Ignore<AssetAdded, MarketChanged, KeyAdded, KeyRevoked, TierAdded, MarkChanged, FundingSettled,
                    MarginChanged, PositionChanged, Liquidated, Deleveraged, PositionSettled>{},
             IgnoreOperations{},
@@ -68,25 +71,7 @@ public:
 private:
     [[nodiscard]] bool is_followed(AccountId account) const { return followed_.contains(account); }
 
-    /// A shard may open an account after its owner has subscribed.
-    void find_audience(const Account& account) {
-        const Account* const at_home = streams_.shards_.home().core().catalog().account(account.name.view());
-        const auto found = streams_.audiences_.find(at_home == nullptr ? AccountId::none : at_home->id);
-        if (found != streams_.audiences_.end()) followed_[account.id] = &found->second;
-    }
-
-    /// The event is written anew only for a subscriber of another dialect than the one before.
-    void send(AccountId account, const auto& write) {
-        std::string_view event;
-        std::optional<Dialect> written;
-        for (const Subscription& each : followed_.at(account)->subscriptions) {
-            const Dialect dialect = each.client->dialect();
-            if (std::exchange(written, dialect) != dialect) {
-                event = streams_.event_.write([&](JsonWriter& json) { write(json, dialect); });
-            }
-            each.client->send_private(each.name, event);
-        }
-    }
+    void send(AccountId account, const auto& write) { streams_.subscribers_.send(*followed_.at(account), write); }
 
     void tell(const OrderReport& report, const Effects& effects) {
         const Order& order = report.state.order;
@@ -155,7 +140,7 @@ private:
     }
 
     UserStreams& streams_;
-    Followed& followed_;
+    const Subscribers::Followed& followed_;
     std::vector<Touched>& touched_;
     const Core& core_;
     /// The command's orders of lists.
@@ -164,51 +149,7 @@ private:
 };
 
 void UserStreams::publish(const ServedShard& shard, const Effects& effects) {
-    if (!audiences_.empty()) Publication{*this, shard.core()}.run(effects);
-}
-
-void UserStreams::subscribe(const Key& key, ClientSocket& client, std::string name) {
-    Audience& audience = audiences_[key.account];
-    audience.account = shards_.home().core().catalog().account(key.account)->name;
-    audience.subscriptions.push_back({&client, key.id, std::move(name)});
-    for (const ServedShard* const shard : shards_) {
-        const Account* const account = shard->core().catalog().account(audience.account.view());
-        if (account != nullptr) followed_[shard->number()][account->id] = &audience;
-    }
-}
-
-void UserStreams::unsubscribe(AccountId account, const ClientSocket& client, std::string_view name) {
-    remove_subscriptions(account,
-                         [&](const Subscription& each) { return each.client == &client && each.name == name; });
-}
-
-void UserStreams::end(AccountId account, std::string_view name, FunctionRef<void(JsonWriter&, Dialect)> last_event) {
-    remove_subscriptions(account, [&](const Subscription& each) {
-        if (each.name != name) return false;
-        each.client->send_private(name,
-                                  event_.write([&](JsonWriter& json) { last_event(json, each.client->dialect()); }));
-        return true;
-    });
-}
-
-void UserStreams::remove_subscriptions(AccountId account, FunctionRef<bool(const Subscription&)> unwanted) {
-    const auto found = audiences_.find(account);
-    if (found == audiences_.end()) return;
-    std::erase_if(found->second.subscriptions, unwanted);
-    if (!found->second.subscriptions.empty()) return;
-    for (const ServedShard* const shard : shards_) {
-        const Account* const there = shard->core().catalog().account(found->second.account.view());
-        if (there != nullptr) followed_[shard->number()].erase(there->id);
-    }
-    audiences_.erase(found);
-}
-
-void UserStreams::revoke(KeyId key) {
-    for (const auto& [account, audience] : audiences_) {
-        for (const Subscription& each : audience.subscriptions) {
-            if (each.key == key) each.client->close(transport::CloseCode::policy_violation, "the key was revoked");
-        }
-    }
+    if (!subscribers_.empty()) Publication{*this, shard.core()}.run(effects);
 }
 
 }  // namespace pitside::venue::binance_gateway
