@@ -14,6 +14,12 @@ def test_the_guide_to_testing_a_bot(tmp_path):
     assert " 8 passed" in run(sys.executable, "-m", "pytest", "-p", "pitside.pytest_plugin", cwd=tmp_path)
 
 
+def test_the_guide_to_testing_a_futures_bot(tmp_path):
+    save_examples("docs/testing-futures.md", tmp_path)
+    assert len((tmp_path / "test_liquidation.py").read_text().splitlines()) < 30
+    assert "2 passed" in run(sys.executable, "-m", "pytest", "-p", "pitside.pytest_plugin", cwd=tmp_path)
+
+
 def test_the_page_on_python(tmp_path):
     (tmp_path / "btcusdt_20240808.gz").symlink_to(shared_data("backtest/btcusdt_20240808.gz"))
     assert "<Result pnl=" in run(sys.executable, "-c", "\n".join(examples("docs/python.md")), cwd=tmp_path)

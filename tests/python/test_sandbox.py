@@ -46,12 +46,41 @@ def test_books_funds_and_faults_until_a_reset(sandbox):
     assert (sandbox.balances(), sandbox.now(), sandbox.orders("house")) == (before, START, [])
 
 
+def test_a_mark_a_funding_rate_and_a_futures_wallet(sandbox):
+    market, symbol, exchange = "BTCUSDT-PERP", "BTC/USDT:USDT", sandbox.ccxt(futures=True)
+    spot = sandbox.balances()
+    for amount in "200000.5", 0, 3000:
+        sandbox.set_futures_balance("USDT", amount)
+        assert sandbox.futures_balances().get("USDT", 0) == Decimal(amount) and sandbox.balances() == spot
+    sandbox.set_mark(market, 50_000)
+    sandbox.set_book(market, asks=[(50_000, 1)])
+    exchange.create_order(symbol, "market", "buy", 1)
+
+    sandbox.set_funding_rate(market, -0.002)
+    assert exchange.fetch_funding_rate(symbol)["fundingRate"] == -0.002
+    sandbox.advance("4h")
+    assert sandbox.futures_balances() == {"USDT": 3000 - 25 + 100}
+    sandbox.set_funding_rate(market, None)
+    assert exchange.fetch_funding_rate(symbol)["fundingRate"] == 0.0001
+
+    sandbox.set_mark(market, 47_200)
+    assert [position["qty"] for position in sandbox.positions()] == ["1"]
+    sandbox.set_mark(market, 47_100)
+    assert sandbox.positions() == []
+
+    sandbox.set_book("BTCUSDT", bids=[(49_999, 1)], asks=[(50_001, 1)])
+    sandbox.set_mark(market, None)
+    assert exchange.fetch_funding_rate(symbol)["indexPrice"] == 50_000
+    with pytest.raises(pitside.BadInput, match="BTCUSDT-PERP"):
+        sandbox.set_funding_rate("BTCUSDT", 0)
+
+
 def test_the_client_knows_no_other_host(sandbox):
     async def first_bid():
         async with sandbox.ccxt(pro=True) as exchange:
             return (await exchange.watch_order_book("BTC/USDT"))["bids"][0]
 
-    for client in sandbox.ccxt(), sandbox.ccxt(pro=True):
+    for client in sandbox.ccxt(), sandbox.ccxt(pro=True), sandbox.ccxt(futures=True, pro=True):
         assert set(re.findall(r'://([^/"]+)', json.dumps(client.urls))) == {sandbox.url.partition("://")[2]}
     sandbox.set_book("BTCUSDT", bids=[(59_000, 1)])
     assert asyncio.run(first_bid()) == [59_000, 1]

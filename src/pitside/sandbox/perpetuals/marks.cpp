@@ -121,9 +121,11 @@ void Marks::act(Timestamp now) {
     if (has_funded_) return;
 
     const bool is_round = clock_.is_real_time() || now >= next_round_;
-    next_round_ = std::chrono::floor<std::chrono::minutes>(now) + 1min;
+    next_round_ = std::chrono::floor<std::chrono::hours>(now) + 1h;
+    const Timestamp next_minute = std::chrono::floor<std::chrono::minutes>(now) + 1min;
     watches_posts_ = false;
     desk_.core().perpetuals().visit_marks([&](const MarkPrice& last) {
+        if (last.open_interest) next_round_ = std::min(next_round_, next_minute);
         if (last.next_funding > now) next_round_ = std::min(next_round_, last.next_funding);
         Track& track = track_of(last.market);
         if (track.source == Source::posted_index) {

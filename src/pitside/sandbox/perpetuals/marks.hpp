@@ -9,7 +9,7 @@ namespace pitside::sandbox {
 /// Gives the perpetuals their index prices, marks and fundings, by the venue's formulas and the practice clock.
 ///
 /// On real time it marks each second. On any other clock it does so only while a market changes, and otherwise once a
-/// minute, so that a long step stays quick. Its scheduler must have it act last.
+/// minute, or with no position open once an hour, so that a long step stays quick. Its scheduler must have it act last.
 class Marks final : public Actor {
 public:
     /// Told the rate that a market's next funding will have, or nothing once the formula gives it again.
