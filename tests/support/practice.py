@@ -64,10 +64,10 @@ class Practice(Venue):
         assert status == 200, text
         return json.loads(text)
 
-    def exchange(self, keys=None, library=ccxt, **settings):
+    def exchange(self, keys=None, library=ccxt, futures=False, **settings):
         keys = keys or self.keys
         defaults = {"apiKey": keys["api_key"], "secret": keys["secret"], "enableRateLimit": False, "timeout": 30_000}
-        exchange = library.binance(defaults | settings)
+        exchange = (library.binanceusdm if futures else library.binance)(defaults | settings)
         urls = re.sub(r'(http|ws)s://[^/"]+', rf"\1://{self.address}", json.dumps(exchange.urls["api"]))
         exchange.urls["api"] = json.loads(urls)
         return exchange

@@ -53,24 +53,39 @@ ScenarioRunner::Options scenario_options(const Catalog& catalog, PracticeDirecto
     return options;
 }
 
+venue::ShardMarketData& market_data_of(venue::Node& node) {
+    return node.services().market_data.of(node.shards().home());
+}
+
+/// A perpetual's marks and index get the same past as its trades.
+void give_past(venue::ShardMarketData& data, const Market& market,
+               const std::function<void(venue::CandleSeries&)>& add) {
+    data.candles().give_past(market.id, add);
+    if (market.is_perpetual()) data.marks().give_past(market.id, add);
+}
+
 }  // namespace
 
 Activity::Activity(transport::Loop& loop, venue::Node& node, Desk& desk, PracticeClock& clock,
                    PracticeDirectory& directory, const ActivityOptions& options)
     : has_traders_{options.traders},
       models_{models_for(desk.catalog(), directory.notes(), options)},
-      marks_{desk, clock, directory.notes().last_market, [](MarketId, std::optional<FineRate>) {}},
+      marks_{desk, clock, directory.notes().last_market,
+             [&shown = market_data_of(node).marks()](MarketId market, std::optional<FineRate> rate) {
+                 shown.fix_funding_rate(market, rate);
+             }},
       scenarios_{desk, marks_, std::span{models_}.first(has_traders_ ? models_.size() : 0),
                  scenario_options(desk.catalog(), directory, options)},
       scheduler_{loop, clock, desk, [&node](Timestamp from, Timestamp to) { node.on_clock_step(from, to); }} {
-    venue::CandleStore& candles = node.services().market_data.of(node.shards().home()).candles();
+    venue::ShardMarketData& shown = market_data_of(node);
     for (const MarketModel& model : std::span{models_}.first(options.past ? models_.size() : 0)) {
-        candles.give_past(model.market, [model, &desk, end = directory.notes().origin](venue::CandleSeries& series) {
-            make_up_past(model, desk.catalog(), end, series);
-        });
+        give_past(shown, *desk.catalog().market(model.market),
+                  [model, &desk, end = directory.notes().origin](venue::CandleSeries& series) {
+                      make_up_past(model, desk.catalog(), end, series);
+                  });
     }
     if (options.replay) {
-        start_replay(desk, candles, *options.replay, directory);
+        start_replay(desk, shown, *options.replay, directory);
     } else if (!directory.notes().replay.empty()) {
         desk.send(CancelAll{desk.account(replay_maker)});
     }
@@ -85,7 +100,7 @@ const MarketModel* Activity::busiest(const Catalog& catalog) const noexcept {
     return has_traders_ && found != models_.end() ? &*found : nullptr;
 }
 
-void Activity::start_replay(Desk& desk, venue::CandleStore& candles, const ReplayData& data,
+void Activity::start_replay(Desk& desk, venue::ShardMarketData& shown, const ReplayData& data,
                             const PracticeDirectory& directory) {
     const Timestamp start = data.shifted_start(directory.notes().origin);
     shift_ = start - data.from;
@@ -94,7 +109,7 @@ void Activity::start_replay(Desk& desk, venue::CandleStore& candles, const Repla
         if (market == nullptr) throw BadInput{"the venue cannot have a market for " + data.data.markets()[index].name};
         for (const Market* const each : {market, twin_of(*market, desk.catalog())}) {
             if (each == nullptr) continue;
-            candles.give_past(each->id, [&data, index, each, shift = shift_, &desk](venue::CandleSeries& series) {
+            give_past(shown, *each, [&data, index, each, shift = shift_, &desk](venue::CandleSeries& series) {
                 try {
                     add_replayed_past(data, index, shift, *each, desk.catalog(), series);
                 } catch (const BadInput& error) {

@@ -26,7 +26,7 @@ public:
     void write_replay(JsonWriter& json, Timestamp now) const;
 
 private:
-    void start_replay(Desk& desk, venue::CandleStore& candles, const ReplayData& data,
+    void start_replay(Desk& desk, venue::ShardMarketData& shown, const ReplayData& data,
                       const PracticeDirectory& directory);
 
     bool has_traders_;
