@@ -19,8 +19,8 @@ set(public_headers
 )
 set(trader_headers
   base/decimal base/inline_string base/text cli/trader/main model/amounts model/ids model/reason model/terms
-  trader/feed/amounts trader/orders/fees trader/orders/instrument trader/orders/order trader/orders/position
-  trader/strategy/book_view trader/strategy/quoter trader/strategy/registry trader/strategy/strategy
+  trader/feed/amounts trader/orders/fees trader/orders/instrument trader/orders/margin trader/orders/order
+  trader/orders/position trader/strategy/book_view trader/strategy/quoter trader/strategy/registry trader/strategy/strategy
 )
 
 function(install_headers component)

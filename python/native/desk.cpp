@@ -20,11 +20,9 @@ struct At {
           id{to_instrument(name, desk.instruments())},
           terms{desk.instruments()[id]} {}
 
-    [[nodiscard]] trader::NewOrder order(std::string_view side, Number price, Number qty, std::string_view tif = "gtc",
-                                         bool post_only = false) const {
-        return {
-            id,       to_keyword<Side>(side), to_ticks(price, terms), to_lots(qty, terms), to_keyword<TimeInForce>(tif),
-            post_only};
+    [[nodiscard]] trader::NewOrder order(std::string_view side, Number price, Number qty,
+                                         std::string_view tif = "gtc") const {
+        return {id, to_keyword<Side>(side), to_ticks(price, terms), to_lots(qty, terms), to_keyword<TimeInForce>(tif)};
     }
 
     template <class Value>
@@ -129,6 +127,27 @@ std::vector<std::uint64_t> place_group(Self self, const nb::typed<nb::iterable, 
     return numbers;
 }
 
+std::uint64_t place(Self self, std::string_view side, std::optional<Number> price, Number qty, std::string_view type,
+                    std::string_view tif, bool post_only, bool reduce_only, std::optional<Number> stop_price,
+                    std::string_view trigger_by, MarketName market) {
+    const At at{self, market};
+    const trader::NewOrder order{.instrument = at.id,
+                                 .side = to_keyword<Side>(side),
+                                 .price = price ? to_ticks(*price, at.terms) : Ticks{},
+                                 .qty = to_lots(qty, at.terms),
+                                 .tif = to_keyword<TimeInForce>(tif),
+                                 .post_only = post_only,
+                                 .type = to_keyword<OrderType>(type),
+                                 .reduce_only = reduce_only,
+                                 .trigger_by = to_keyword<TriggerBy>(trigger_by),
+                                 .stop_price = stop_price ? to_ticks(*stop_price, at.terms) : Ticks{}};
+    if (price.has_value() == (order.type == OrderType::market)) {
+        throw BadInput{"a limit order needs a price, and an order with type=\"market\" takes None for it"};
+    }
+    if (stop_price && !order.stop_price) throw refused(trader::Refusal::bad_order);
+    return id_of(at.desk.place(order));
+}
+
 std::uint64_t amend(Self self, std::uint64_t id, Number price, Number left) {
     trader::Desk& desk = self.driver->desk();
     const trader::OwnOrder* const order = desk.order(OrderId{id});
@@ -138,11 +157,6 @@ std::uint64_t amend(Self self, std::uint64_t id, Number price, Number left) {
 }
 
 void bind_orders(nb::class_<DeskHandle>& type) {
-    const auto place = [](Self self, std::string_view side, Number price, Number qty, std::string_view tif,
-                          bool post_only, MarketName market) {
-        const At at{self, market};
-        return id_of(at.desk.place(at.order(side, price, qty, tif, post_only)));
-    };
     const auto place_market = [](Self self, std::string_view side, Number qty, MarketName market) {
         const At at{self, market};
         return id_of(at.desk.place_market(at.id, to_keyword<Side>(side), to_lots(qty, at.terms)));
@@ -172,8 +186,11 @@ void bind_orders(nb::class_<DeskHandle>& type) {
              "A side's best price but for the orders of quote, so that a quote does not follow itself.")
         .def("held_back", held_back, "market"_a = 0,
              "Whether a limit or a lack of funds kept the last quote from being placed.")
-        .def("place", place, "side"_a, "price"_a, "qty"_a, nb::kw_only(), "tif"_a = "gtc", "post_only"_a = false,
-             "market"_a = 0, "Sends a limit order, and returns its id. Raises Refused if a limit holds it back.")
+        .def("place", place, "side"_a, "price"_a.none(), "qty"_a, nb::kw_only(), "type"_a = "limit", "tif"_a = "gtc",
+             "post_only"_a = false, "reduce_only"_a = false, "stop_price"_a = nb::none(), "trigger_by"_a = "last",
+             "market"_a = 0,
+             "Sends an order, and returns its id. Raises Refused if a limit holds it back.\n\n"
+             "A market order's price is None. With a stop_price, it waits at the venue for the last price or the mark.")
         .def("place_market", place_market, "side"_a, "qty"_a, nb::kw_only(), "market"_a = 0,
              "Sends an ioc order, priced the limit max_slippage beyond the other side's best. Raises Refused.")
         .def("place_group", place_group, "orders"_a, nb::kw_only(), "tif"_a = "gtc",
@@ -212,7 +229,12 @@ void bind_state(nb::class_<DeskHandle>& type) {
         const At at{self, market};
         return to_float(at.desk.affordable(at.order(side, price, qty), OrderId::none), at.terms);
     };
-    const char* const of_balance = "The account's. None for a simulated account that was given no balance.";
+    const auto connected = [](Self self, MarketName market) {
+        return self.driver->desk().connected(At{self, market}.id);
+    };
+    const auto need = [](Self self, MarketName market) { self.driver->desk().need(At{self, market}.id); };
+    const char* const of_balance =
+        "The account's. None for a contract, and for a simulated account that was given no balance.";
     type.def_prop_ro(
             "now", [](Self self) { return self.driver->desk().now().time_since_epoch().count(); },
             "Nanoseconds since 1970. In a backtest it is the simulated time.")
@@ -225,6 +247,13 @@ void bind_state(nb::class_<DeskHandle>& type) {
              "The strategy's own. On a live run it includes the fills of earlier runs.")
         .def("base_balance", balance(&trader::Desk::base_balance), "market"_a = 0, of_balance)
         .def("quote_balance", balance(&trader::Desk::quote_balance), "market"_a = 0, of_balance)
+        .def("account_position", balance(&trader::Desk::account_position), "market"_a = 0,
+             "The whole account's in a contract, with its margin and liquidation price. None for a spot market.")
+        .def("margin_balance", balance(&trader::Desk::margin_balance), "market"_a = 0,
+             "What backs a contract. None for a spot market, and for a simulated account that was given no balance.")
+        .def("connected", connected, "market"_a = 0, "Whether orders can be sent to the market's venue.")
+        .def("need", need, "market"_a,
+             "While that market's venue is down, the strategy's quotes at the others are canceled and refused.")
         .def("affordable", affordable, "side"_a, "price"_a, "qty"_a, nb::kw_only(), "market"_a = 0,
              "As much of such an order as the free balance pays for.");
 }

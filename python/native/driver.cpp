@@ -10,10 +10,10 @@ namespace {
 std::atomic<int> runs_going = 0;
 std::atomic<bool> interpreter_is_ending = false;
 
-enum class Callback : std::uint8_t { start, book, trade, order, fill, timer, parameters, stop };
+enum class Callback : std::uint8_t { start, book, trade, order, fill, timer, connection, parameters, stop };
 
-constexpr std::array callback_names{"on_start", "on_book",  "on_trade",      "on_order",
-                                    "on_fill",  "on_timer", "on_parameters", "on_stop"};
+constexpr std::array callback_names{"on_start", "on_book",       "on_trade",      "on_order", "on_fill",
+                                    "on_timer", "on_connection", "on_parameters", "on_stop"};
 
 void throw_if_ending() {
     if (!interpreter_is_ending) return;
@@ -37,6 +37,7 @@ public:
     void on_timer(trader::Desk& desk, trader::TimerId timer) override {
         call(Callback::timer, desk, [&] { return timer; });
     }
+    void on_connection(trader::Desk& desk) override { call(Callback::connection, desk); }
     void on_parameters(trader::Desk& desk) override { call(Callback::parameters, desk); }
     void on_stop(trader::Desk& desk) override { call(Callback::stop, desk); }
 

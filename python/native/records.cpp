@@ -91,6 +91,24 @@ void bind_instrument(nb::module_& module) {
         });
 }
 
+void bind_margin(nb::module_& module) {
+    using trader::AccountPosition, trader::MarginBalance;
+    RecordClass<AccountPosition>{module, "AccountPosition",
+                                 "The whole account's position in a contract. A figure that is not known is 0."}
+        .field("qty", &AccountPosition::qty, "In contracts; negative if short.")
+        .field("liquidation_price", &AccountPosition::liquidation_price, "After the last fill; 0 if there is none.")
+        .field("entry_price", &AccountPosition::entry_price, "This and the rest are as the venue last reported them.")
+        .field("mark_price", &AccountPosition::mark_price, "At which the venue values it.")
+        .field("margin", &AccountPosition::margin, "An isolated position's balance, or a cross one's initial margin.")
+        .field("maintenance_margin", &AccountPosition::maintenance_margin, "It is liquidated at this equity.")
+        .field("leverage", &AccountPosition::leverage, "The account's setting.")
+        .field("mode", &AccountPosition::mode, "cross or isolated.");
+    RecordClass<MarginBalance>{module, "MarginBalance", "What backs the cross positions that settle in one asset."}
+        .field("wallet", &MarginBalance::wallet, "Deposits and realised profit, less fees and funding.")
+        .field("equity", &MarginBalance::equity, "With the unrealised profit.")
+        .field("available", &MarginBalance::available, "For new orders.");
+}
+
 }  // namespace
 
 void bind_records(nb::module_& module) {
@@ -104,6 +122,10 @@ void bind_records(nb::module_& module) {
         .field("filled", &OwnOrder::filled, "What it has traded.")
         .field("left", &OwnOrder::left, "What it may still trade.")
         .field("tif", &OwnOrder::tif, "gtc, ioc or fok.")
+        .field("type", &OwnOrder::type, "limit or market. A market order's price is what the limits counted it at.")
+        .field("reduce_only", &OwnOrder::reduce_only, "Whether it may only shrink the account's position.")
+        .field("stop_price", &OwnOrder::stop_price, "0 unless it is a stop.")
+        .field("trigger_by", &OwnOrder::trigger_by, "What a stop watches: last or mark.")
         .field("post_only", &OwnOrder::post_only, "Whether it is rejected rather than trade on arrival.")
         .field("state", &OwnOrder::state,
                "pending_new, open, pending_amend, pending_cancel or unknown; at last filled, canceled, expired, "
@@ -117,11 +139,13 @@ void bind_records(nb::module_& module) {
         .field("qty", &OwnFill::qty, "Before fees.")
         .field("maker", &OwnFill::maker, "Whether the order was resting.")
         .field("fee", &OwnFill::fee, "Its value in the settlement asset; negative for a rebate.")
+        .field("cause", &OwnFill::cause, "order; or liquidation or deleveraging, which have the order 0.")
         .field("time", &OwnFill::time, "Nanoseconds since 1970, by the venue's clock.");
     RecordClass<MarketTrade>{module, "Trade", "Anybody's trade."}
         .field("taker_side", &MarketTrade::taker_side, "buy or sell.")
         .field("price", &MarketTrade::price, "At which it traded.")
-        .field("qty", &MarketTrade::qty, "How much traded.");
+        .field("qty", &MarketTrade::qty, "How much traded.")
+        .field("missed", &MarketTrade::missed, "How many trades before this one the strategy was too slow for.");
     RecordClass<Position>{module, "Position",
                           "What the strategy's fills in one market add up to. Money is in the settlement asset."}
         .field("qty", &Position::qty, "Bought less sold.")
@@ -137,6 +161,7 @@ void bind_records(nb::module_& module) {
     RecordClass<AssetBalance>{module, "Balance", "What the account has of one asset."}
         .field("free", &AssetBalance::free, "What a new order may spend.")
         .field("locked", &AssetBalance::locked, "By orders that are open, or on their way.");
+    bind_margin(module);
 }
 
 }  // namespace pitside::python

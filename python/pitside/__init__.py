@@ -3,7 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from pitside._native import Balance, Book, Desk, Fill, Instrument, Order, Position, Trade
+from pitside._native import (
+    AccountPosition,
+    Balance,
+    Book,
+    Desk,
+    Fill,
+    Instrument,
+    MarginBalance,
+    Order,
+    Position,
+    Trade,
+)
 from pitside._native import version as __version__
 from pitside.errors import BadInput, Error, OutOfScope, Refused, RunFailed
 
@@ -17,9 +28,9 @@ if TYPE_CHECKING:
     from pitside.trading import trade
 
 __all__ = [
-    "BadInput", "Balance", "Batch", "Book", "Dataset", "Desk", "Error", "Exchange", "Fill", "Grid", "Instrument",
-    "Order", "OutOfScope", "Position", "Refused", "Result", "Run", "RunFailed", "Sandbox", "Strategy", "Table", "Trade",
-    "__version__", "backtest", "grid", "trade",
+    "AccountPosition", "BadInput", "Balance", "Batch", "Book", "Dataset", "Desk", "Error", "Exchange", "Fill", "Grid",
+    "Instrument", "MarginBalance", "Order", "OutOfScope", "Position", "Refused", "Result", "Run", "RunFailed",
+    "Sandbox", "Strategy", "Table", "Trade", "__version__", "backtest", "grid", "trade",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -12,7 +12,9 @@ from pitside import _native
 from pitside.errors import BadInput, keyword_of
 
 Value: TypeAlias = str | float | bool | Decimal | timedelta | datetime | os.PathLike[str]
-Option: TypeAlias = Value | Sequence[Value] | None
+Venues: TypeAlias = Mapping[str, Mapping[str, Value | Sequence[Value] | None]]
+"""For each venue's name, its own flags."""
+Option: TypeAlias = Value | Sequence[Value] | Venues | None
 """A flag's value. A list gives the flag several times, and None leaves it out."""
 
 
@@ -33,9 +35,22 @@ def encoded(words: Sequence[str]) -> list[bytes]:
     return [os.fsencode(word) for word in words]
 
 
+def venue_flags(venues: Venues) -> list[str]:
+    flags = []
+    for name, settings in venues.items():
+        if not isinstance(settings, Mapping) or not settings:
+            raise BadInput(f"the venue {name!r} needs a dict of settings, such as {{'market': 'BTCUSDT'}}")
+        for key, given in settings.items():
+            values = given if isinstance(given, list | tuple) else [given]
+            flags += [f"--at={name}.{key}={text_of(value)}" for value in values if value is not None]
+    return flags
+
+
 def flags_for(flag: str, given: Option, takes_value: bool) -> list[str]:
     if given is None:
         return []
+    if flag == "--venues" and isinstance(given, Mapping):
+        return venue_flags(given)
     if not takes_value:
         if not isinstance(given, bool):
             raise BadInput(f"`{keyword_of(flag)}` takes True or False, not {given!r}")

@@ -41,6 +41,9 @@ class Strategy:
     def on_timer(self, desk: Desk, timer: int) -> None:
         """A timer of `Desk.start_timer` fell due."""
 
+    def on_connection(self, desk: Desk) -> None:
+        """A venue went down or came back: see `Desk.connected`."""
+
     def on_parameters(self, desk: Desk) -> None:
         """The file of limits, `params_file`, was edited."""
 

@@ -102,6 +102,8 @@ TESTS = {
     "a local book": "KeepsTheBestLevelsOfASnapshotThatIsTooDeepInAnyOrder",
     "updates that wait for a snapshot": "HoldsABoundedNumberOfUpdatesForItsSnapshot",
     "strategies": "test_one_too_many_is_refused",
+    "a trader's venues": "test_one_venue_too_many_is_refused",
+    "trades held for a slow strategy or reader": "ASlowListenerGetsTheNewestQuoteMergedDepthAndACountOfTrades",
     "a trader's markets and feeds": "test_a_traders_markets_and_feeds",
     "live orders and timers": "LiveOrdersAndTimersAreCounted",
     "a backtest's signals": "OneSignalTooManyIsRefused",

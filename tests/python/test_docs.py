@@ -26,8 +26,8 @@ def test_the_page_on_python(tmp_path):
     assert "<svg" in (tmp_path / "best.html").read_text()
 
 
-def test_mypy_passes_on_the_package_and_its_example():
-    checked = BUILD / "python/pitside", ROOT / "examples/join_best.py"
+def test_mypy_passes_on_the_package_and_its_examples():
+    checked = BUILD / "python/pitside", *ROOT.glob("examples/*.py")
     assert "no issues" in run(sys.executable, "-m", "mypy", "--cache-dir", BUILD / "mypy", *checked, cwd=ROOT)
 
 

@@ -106,7 +106,6 @@ def test_a_linear_contract_is_refused_only_if_its_size_is_not_known(tmp_path):
     flags = okx_round_trip(tmp_path, "ABC-USDT-SWAP")
     assert "give --multiplier" in backtest(*flags, status=2).stderr
     assert exact(backtest(*flags, "--multiplier", "0.1").stdout)["totals"] == known["totals"]
-    assert "margin is not simulated" in backtest(*flags, "--multiplier", 1, "--quote-balance", 9, status=2).stderr
 
 
 def test_markets_in_different_quote_assets_have_no_total():

@@ -16,25 +16,54 @@
 namespace pitside::backtest {
 namespace {
 
+/// The data's market of that venue's name, or else its only one with that symbol.
+std::string name_in(const Dataset& data, const std::string& venue, const std::string& symbol) {
+    const std::string whole = venue + ':' + symbol;
+    const auto is_it = [&](const DataMarket& market) { return equal_ignoring_case(market.name, whole); };
+    return std::ranges::any_of(data.markets(), is_it) ? whole : symbol;
+}
+
+/// `data` is null unless the markets are a dataset's.
+WantedMarkets wanted_in(const Dataset* data, const Settings& settings) {
+    if (settings.venues.empty()) {
+        return {settings.markets, std::vector(std::max<std::size_t>(settings.markets.size(), 1), settings.terms)};
+    }
+    WantedMarkets wanted;
+    for (const VenueMarkets& venue : settings.venues) {
+        for (const std::string& symbol : venue.markets) {
+            wanted.names.push_back(data != nullptr ? name_in(*data, venue.name, symbol) : symbol);
+            wanted.terms.push_back(venue.terms);
+        }
+    }
+    return wanted;
+}
+
 std::unique_ptr<Source> open_source(const Settings& settings) {
-    const trader::GivenTerms& terms = settings.terms;
-    return std::visit(Overloaded{
-                          [&](const SyntheticData& data) {
-                              auto source = synthetic_source(data.seed, data.length, terms);
-                              (void)trader::choose_markets(
-                                  settings.markets, std::array<std::string_view, 1>{source->instruments[0].name});
-                              return source;
-                          },
-                          [&](const FileData& data) {
-                              return dataset_source(Dataset::open(data.paths, data.options), settings.markets, terms,
-                                                    data.name_venues);
-                          },
-                          [&](const Dataset& data) { return dataset_source(data, settings.markets, terms, true); },
-                          [&](const JournalData& data) {
-                              return journal_source(venue::existing_directory(data.directory), settings.markets, terms);
-                          },
-                      },
-                      settings.data);
+    const auto of_dataset = [&](const Dataset& data, bool name_venues) {
+        return dataset_source(data, wanted_in(&data, settings), name_venues && settings.venues.empty());
+    };
+    const Overloaded open{
+        [&](const SyntheticData& data) {
+            const WantedMarkets wanted = wanted_in(nullptr, settings);
+            auto source = synthetic_source(data.seed, data.length, wanted.terms[0]);
+            (void)trader::choose_markets(wanted.names, std::array<std::string_view, 1>{source->instruments[0].name});
+            return source;
+        },
+        [&](const FileData& data) { return of_dataset(Dataset::open(data.paths, data.options), data.name_venues); },
+        [&](const Dataset& data) { return of_dataset(data, true); },
+        [&](const JournalData& data) {
+            return journal_source(venue::existing_directory(data.directory), wanted_in(nullptr, settings));
+        },
+    };
+    std::unique_ptr<Source> source = std::visit(open, settings.data);
+    auto next = source->instruments.begin();
+    for (trader::VenueId id = 0; id < settings.venues.size(); ++id) {
+        for (const auto end = next + std::ssize(settings.venues[id].markets); next != end; ++next) {
+            next->name = settings.venues[id].name + ':' + next->name;
+            next->venue = id;
+        }
+    }
+    return source;
 }
 
 Timestamp time_of_split(const std::variant<Timestamp, double>& split, const Source& source) {

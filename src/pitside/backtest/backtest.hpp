@@ -31,6 +31,13 @@ struct JournalData {
 
 using MarketData = std::variant<SyntheticData, FileData, Dataset, JournalData>;
 
+/// One of several venues. `Conditions::venues` has the rest of it.
+struct VenueMarkets {
+    std::string name;
+    std::vector<std::string> markets;
+    trader::GivenTerms terms;
+};
+
 /// All that decides a backtest.
 struct Settings {
     MarketData data;
@@ -53,6 +60,8 @@ struct Settings {
     std::size_t jobs = 0;
     /// The least share of its trading time for which each book must be live, for a result to be trusted.
     double min_coverage = 0.95;
+    /// In place of `markets` and `terms`. A market is then called `NAME:SYMBOL`.
+    std::vector<VenueMarkets> venues;
 };
 
 /// It points into the backtest's source.

@@ -11,8 +11,8 @@ protected:
 
     void begin(const QueueRules& rules) {
         model.emplace(
-            instruments, PaperAccount{.base_balance = Decimal{3}}, [this](const Report& report) { hear(report); },
-            rules);
+            instruments, std::array{PaperAccount{.base_balance = Decimal{3}}},
+            [this](const Report& report) { hear(report); }, rules);
         show(99, 10, 101, 10);
     }
 

@@ -52,6 +52,7 @@ public:
         std::string directory;
         ipc::LogOptions log_options{.page_size = 4096};
         Funding funding;
+        bool accepts_balances = false;
     };
 
     Rig() : Rig{Options{}} {}
@@ -63,11 +64,14 @@ public:
         if (!options.directory.empty()) {
             log.emplace(OrderLog::open(options.directory, strategy_set.labels(), instruments, 7, options.log_options)
                             .or_throw());
+            if (options.accepts_balances) log->forget_funds();
         }
-        trader.emplace(
-            Trader::Parts{instruments, strategy_set, *this, *this, log ? &*log : nullptr, true, options.funding});
+        // The requests for all venues go into one list, and only the first has a log.
+        std::vector<AccountLink> accounts(instruments.back().venue + 1, {this, nullptr, options.funding});
+        if (log) accounts[0].log = &*log;
+        trader.emplace(Trader::Parts{instruments, strategy_set, accounts, *this, true});
         for (InstrumentId id = 0; id < instruments.size(); ++id) show(99, 101, id);
-        trader->on_connected(true);
+        for (VenueId venue = 0; venue < accounts.size(); ++venue) trader->on_connected(true, venue);
     }
     Rig(const Rig&) = delete;
     Rig& operator=(const Rig&) = delete;

@@ -129,6 +129,49 @@ TEST_F(Backtest, NothingIsSeenOrDoneBeforeItsLatencyHasPassed) {
                             "24: open", "60020: canceled"}));
 }
 
+TEST_F(Backtest, AStopEntersAtTheTradeThatReachesItAndAMarketOrderWalksTheBook) {
+    const NewOrder stop{.side = Side::sell, .qty = {5}, .type = OrderType::market, .stop_price = {99}};
+    const Lines fills{"3 at 99, fee 0.297", "2 at 50, fee 0.1"};
+    EXPECT_EQ(run(stop, {{0ms, rests(1, Side::buy, 100, 1)},
+                         {0ms, rests(2, Side::buy, 99, 4)},
+                         {0ms, rests(3, Side::buy, 50, 9)},
+                         {20ms, hits(100, 1)},
+                         {30ms, hits(99, 1)}}),
+              fills);
+    data = BookData::levels;
+    const Script levels{{0ms, shows(Side::buy, 99, 3)}, {0ms, shows(Side::buy, 50, 9)}, {20ms, hits(100, 1)}};
+    EXPECT_EQ(run(stop, levels), Lines{});
+    Script reached = levels;
+    reached.emplace_back(30ms, hits(99, 1));
+    EXPECT_EQ(run(stop, reached), fills);
+}
+
+TEST_F(Backtest, AReduceOnlyOrderIsCutToThePositionAndGoesWithIt) {
+    terms.kind = InstrumentKind::linear;
+    for (const BookData kind : {BookData::orders, BookData::levels}) {
+        data = kind;
+        const auto level = [&](std::uint64_t id, Side side, std::int64_t price) {
+            return kind == BookData::orders ? rests(id, side, price, 50) : shows(side, price, 50);
+        };
+        backtest::Simulation simulation = start({}, {{0ms, level(1, Side::buy, 99)}, {0ms, level(2, Side::sell, 101)}});
+        const auto send = [&](const NewOrder& order) {
+            const OrderId id = *simulation.desk().place(order);
+            simulation.elapse(1s);
+            return simulation.desk().order(id);
+        };
+        const NewOrder exit{.side = Side::sell, .price = {110}, .qty = {25}, .reduce_only = true};
+        simulation.elapse(1s);
+        EXPECT_EQ(send(exit)->reason, Reason::would_not_reduce);
+        send(buy(101, 10));
+        const OwnOrder* const resting = send(exit);
+        EXPECT_EQ(resting->left(), Lots{10});
+        send(sell(99, 4));
+        EXPECT_EQ(resting->left(), Lots{6});
+        send(sell(99, 6));
+        EXPECT_EQ(resting->state, OrderState::canceled);
+    }
+}
+
 TEST_F(Backtest, OurOrderHasItsRealPlaceInTheQueue) {
     EXPECT_EQ(run(buy(100, 5), {{0ms, rests(1, Side::buy, 100, 10)},
                                 {5ms, rests(2, Side::buy, 100, 10)},

@@ -76,12 +76,12 @@ TEST(Parameters, ABadValueChangesNone) {
     EXPECT_THAT(rig.configure({"limits.YUSD.max_loss=1"}).error().message, HasSubstr("unknown market"));
     ASSERT_TRUE(rig.trader->on_parameters());
     EXPECT_EQ(rig.writes(), Lines{});
-    EXPECT_EQ(rig.strategy_set.limits().max_rate, 5);
+    EXPECT_EQ(rig.strategy_set.limits().markets[0].max_rate, 5);
 
     ASSERT_TRUE(rig.configure({"size=2"}));
     ASSERT_TRUE(rig.trader->on_parameters());
     EXPECT_EQ(rig.writes(), Lines{"reduce to buy 2 at 99, reduce to sell 2 at 101"});
-    EXPECT_EQ(rig.strategy_set.limits().max_rate, Limits{}.max_rate);
+    EXPECT_EQ(rig.strategy_set.limits().markets[0].max_rate, MarketLimits{}.max_rate);
 }
 
 TEST(OrderLog, ARestartSettlesTheOldOrdersBeforeAnyStrategyStarts) {

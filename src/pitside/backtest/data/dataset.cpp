@@ -64,16 +64,20 @@ Dataset Dataset::select(std::span<const std::string> names, std::optional<trader
             throw BadInput{quote(name) + " is given twice"};
         chosen.markets_.push_back(market);
     }
-    for (DataMarket& market : chosen.markets_) {
-        if (const Int128 step = tick ? contents_->book_step(market.name) : 0; tick && step % tick->units() != 0) {
-            throw BadInput{fmt::format("the tick {} must divide the prices of {}, which come in steps of {}",
-                                       pitside::to_string(tick->exact()), quote(market.name),
-                                       feed::to_string(feed::Price{step}))};
-        }
-        market.tick = tick.value_or(market.tick);
-        market.lot = lot.value_or(market.lot);
-    }
+    for (std::size_t index = 0; index < chosen.markets_.size(); ++index) chosen.set_steps(index, tick, lot);
     return chosen;
+}
+
+void Dataset::set_steps(std::size_t index, std::optional<trader::Increment> tick,
+                        std::optional<trader::Increment> lot) {
+    DataMarket& market = markets_[index];
+    if (const Int128 step = tick ? contents_->book_step(market.name) : 0; tick && step % tick->units() != 0) {
+        throw BadInput{fmt::format("the tick {} must divide the prices of {}, which come in steps of {}",
+                                   pitside::to_string(tick->exact()), quote(market.name),
+                                   feed::to_string(feed::Price{step}))};
+    }
+    market.tick = tick.value_or(market.tick);
+    market.lot = lot.value_or(market.lot);
 }
 
 std::span<const DataFile> Dataset::files() const noexcept { return contents_->files; }

@@ -100,6 +100,9 @@ public:
     [[nodiscard]] Dataset select(std::span<const std::string> names, std::optional<trader::Increment> tick = {},
                                  std::optional<trader::Increment> lot = {}) const;
 
+    /// The same for one of its markets.
+    void set_steps(std::size_t index, std::optional<trader::Increment> tick, std::optional<trader::Increment> lot);
+
     [[nodiscard]] std::span<const DataMarket> markets() const noexcept { return markets_; }
     [[nodiscard]] std::span<const DataFile> files() const noexcept;
 

@@ -99,18 +99,38 @@ EventKinds Conditions::unused_events(const Source& source) const noexcept {
                                          : EventKinds{EventKind::candle, EventKind::quote};
 }
 
+std::vector<Conditions> Conditions::by_venue() const {
+    std::vector<Conditions> all(std::max<std::size_t>(venues.size(), 1), *this);
+    for (std::size_t index = 0; index < venues.size(); ++index) {
+        for (const Change& change : venues[index].changes) change(all[index]);
+    }
+    return all;
+}
+
+std::vector<trader::PaperAccount> Conditions::accounts() const {
+    std::vector<trader::PaperAccount> all;
+    for (const Conditions& venue : by_venue()) all.push_back(venue.account);
+    return all;
+}
+
 Facts Conditions::facts(const Source& source) const {
-    Facts all{{"order latency", order_latency.describe()},
-              {"feed latency", name_of(feed_latency)},
-              {"order limit", order_limit.describe()}};
+    Facts all;
+    for (std::size_t index = 0; const Conditions& venue : by_venue()) {
+        const std::string prefix = venues.empty() ? "" : venues[index++].name + ": ";
+        all.insert(all.end(), {{prefix + "order latency", venue.order_latency.describe()},
+                               {prefix + "feed latency", name_of(venue.feed_latency)},
+                               {prefix + "order limit", venue.order_limit.describe()}});
+        if (const auto& funds = venue.account.base_balance)
+            all.emplace_back(prefix + "base balance", to_string(*funds));
+        if (const auto& funds = venue.account.quote_balance)
+            all.emplace_back(prefix + "quote balance", to_string(*funds));
+    }
     if (std::ranges::any_of(source.books, [](BookData data) { return data != BookData::orders; })) {
         all.insert(all.end(), {{"queue model", describe(queue)},
                                {"trade window", name_of(queue.trade_window)},
                                {"partial fills", queue.partial_fills ? "on" : "off"},
                                {"quotes", quotes ? "on" : "off"}});
     }
-    if (account.base_balance) all.emplace_back("base balance", to_string(*account.base_balance));
-    if (account.quote_balance) all.emplace_back("quote balance", to_string(*account.quote_balance));
     return all;
 }
 

@@ -25,6 +25,18 @@ struct Conditions {
     OrderLimit order_limit;
     trader::PaperAccount account;
 
+    /// How a venue differs in its latencies, its order limit and its account.
+    struct Venue {
+        std::string name;
+        std::vector<Change> changes;
+    };
+    /// With none, all markets are at one venue.
+    std::vector<Venue> venues;
+
+    // Each has one for each venue.
+    [[nodiscard]] std::vector<Conditions> by_venue() const;
+    [[nodiscard]] std::vector<trader::PaperAccount> accounts() const;
+
     /// Whether a key names one: as its flag does, or with underscores.
     [[nodiscard]] static bool has(std::string_view key) noexcept;
     [[nodiscard]] static Result<Change> read(const protocol::SettingText& setting);

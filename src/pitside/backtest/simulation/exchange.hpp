@@ -3,6 +3,7 @@
 #include "pitside/backtest/simulation/conditions.hpp"
 #include "pitside/backtest/simulation/market_replay.hpp"
 #include "pitside/backtest/simulation/order_replay.hpp"
+#include "pitside/trader/paper/conditional_orders.hpp"
 
 namespace pitside::backtest {
 
@@ -45,9 +46,10 @@ public:
 
 private:
     void apply_other(const MarketEvent& event);
+    void pass_to_model(const trader::Request& request, Timestamp now);
     void follow_book(trader::InstrumentId id);
     void publish(const MarketEvent& event) override;
-    void report(const trader::Report& report) override { link_.report(report); }
+    void report(const trader::Report& report) override { conditional_.on_report(report); }
 
     Link& link_;
     EventCursor<&MarketEvent::exchange> events_;
@@ -55,6 +57,7 @@ private:
     std::vector<trader::BookView> books_;
     std::vector<double> mids_;
     trader::QueueModel queues_;
+    trader::ConditionalOrders conditional_;
     /// Only if some market has orders.
     std::optional<OrderReplay> core_;
     /// The levels of the update in hand, which only a probabilistic model asks for.

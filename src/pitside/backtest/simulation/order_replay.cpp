@@ -22,12 +22,22 @@ ClientId id_of(std::uint64_t serial) {
     return ClientId{std::string_view{digits.data(), digits.size()}};
 }
 
+/// A market order takes at any price.
+trader::Request priced(trader::Request request) noexcept {
+    constexpr Ticks highest{std::int64_t{1} << 44};
+    trader::NewOrder& terms = request.terms;
+    if (std::exchange(terms.type, OrderType::limit) == OrderType::market) {
+        terms.price = terms.side == Side::buy ? std::max(terms.price, highest) : Ticks{1};
+    }
+    return request;
+}
+
 }  // namespace
 
-OrderReplay::OrderReplay(std::span<const trader::Instrument> instruments, const trader::PaperAccount& account,
-                         Listener& listener)
+OrderReplay::OrderReplay(std::span<const trader::Instrument> instruments,
+                         std::span<const trader::PaperAccount> accounts, Listener& listener)
     : listener_{listener},
-      ledger_{instruments, account},
+      ledger_{instruments, accounts},
       markets_(instruments.size()),
       report_{[this](const trader::Report& report) { listener_.report(ledger_.settle(report)); }} {
     for (InstrumentId id = 0; id < instruments.size(); ++id) add_market(id, instruments[id]);
@@ -145,7 +155,7 @@ void OrderReplay::take(const trader::Request& request, Timestamp now) {
     Reason reason = Reason::none;
     if (request.places()) reason = markets_[id].trading ? ledger_.admit(request) : Reason::halted;
     if (reason == Reason::none) {
-        command_.action = terms_.action_for(request);
+        command_.action = terms_.action_for(priced(request));
         reason = run(true);
     }
     if (reason != Reason::none) report_failure(request, reason, report_);

@@ -23,8 +23,8 @@ public:
         ~Listener() = default;
     };
 
-    /// The instruments and the listener must outlive it. Throws as `PaperLedger` does.
-    OrderReplay(std::span<const trader::Instrument> instruments, const trader::PaperAccount& account,
+    /// The instruments and the listener must outlive it. The accounts are by venue.
+    OrderReplay(std::span<const trader::Instrument> instruments, std::span<const trader::PaperAccount> accounts,
                 Listener& listener);
     OrderReplay(const OrderReplay&) = delete;
     OrderReplay& operator=(const OrderReplay&) = delete;

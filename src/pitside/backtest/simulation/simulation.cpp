@@ -1,6 +1,7 @@
 #include "pitside/backtest/simulation/simulation.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "pitside/backtest/results/recorder.hpp"
 #include "pitside/backtest/simulation/exchange.hpp"
@@ -18,20 +19,19 @@ std::unique_ptr<EventReader> read_as_received(const Source& source, const Condit
 }  // namespace
 
 /// The exchange, the trader, and the lines between them, under one clock.
-class Simulation::State final : SimulatedExchange::Link, trader::RequestSink, trader::Trader::Host {
+class Simulation::State final : SimulatedExchange::Link, trader::Trader::Host {
 public:
     State(const Source& source, trader::StrategySet strategies, const Conditions& conditions, const Sampling& sampling)
         : strategies_{std::move(strategies)},
-          conditions_{conditions},
+          instruments_{source.instruments},
+          venues_{conditions.by_venue()},
+          feed_latency_{std::ranges::min_element(venues_, {}, &Conditions::feed_latency)->feed_latency},
           exchange_{source, conditions, *this},
           feed_{read_as_received(source, conditions)},
-          trader_{{source.instruments,
-                   strategies_,
-                   *this,
-                   *this,
-                   nullptr,
-                   false,
-                   {.base = conditions.account.base_balance, .quote = conditions.account.quote_balance}}},
+          requests_{venues_.size()},
+          answers_{venues_.size()},
+          news_{venues_.size()},
+          trader_{{source.instruments, strategies_, open_accounts(), *this, false}},
           // Zero would stand for "never".
           now_{std::max(source.first, Timestamp{Duration{1}})},
           recorder_{source, trader_, sampling, now_} {
@@ -42,7 +42,7 @@ public:
         plan_feed();
         while (step(now_ - Duration{1})) {
         }
-        trader_.on_connected(false);
+        for (trader::VenueId venue = 0; venue < venues_.size(); ++venue) trader_.on_connected(false, venue);
     }
 
     [[nodiscard]] trader::Desk& desk(std::uint32_t strategy) noexcept { return trader_.desk(strategy); }
@@ -86,6 +86,34 @@ private:
         double mid = 0;
     };
 
+    /// The way to one venue.
+    class Route final : public trader::RequestSink {
+    public:
+        Route(State& state, trader::VenueId venue) noexcept : state_{state}, venue_{venue} {}
+        virtual ~Route() = default;
+
+        void send(std::span<const trader::Request> requests) override { state_.send(venue_, requests); }
+
+        std::optional<trader::Refusal> refuses(std::size_t orders) override {
+            if (state_.venues_[venue_].order_limit.has_room(orders, state_.now_)) return std::nullopt;
+            return trader::Refusal::venue_order_limit;
+        }
+
+    private:
+        State& state_;
+        trader::VenueId venue_;
+    };
+
+    std::vector<trader::AccountLink> open_accounts() {
+        std::vector<trader::AccountLink> accounts;
+        for (trader::VenueId venue = 0; venue < venues_.size(); ++venue) {
+            accounts.push_back({&routes_.emplace_back(*this, venue), nullptr, venues_[venue].account.funding()});
+        }
+        return accounts;
+    }
+
+    [[nodiscard]] trader::VenueId venue_of(trader::InstrumentId id) const noexcept { return instruments_[id].venue; }
+
     [[nodiscard]] Timestamp now() const override { return now_; }
 
     /// When the recorder had the last event. It is not known before the exchange has played that.
@@ -114,7 +142,7 @@ private:
         } else if (due == requests_.next_due()) {
             arrive(requests_.pop());
         } else if (due == answers_.next_due()) {
-            std::visit([this](const auto& answer) { deliver(answer); }, answers_.pop());
+            std::visit([this](const auto& news) { deliver(news); }, answers_.pop());
         } else if (due == feed_due_) {
             play_feed();
         } else if (due == news_.next_due()) {
@@ -128,14 +156,19 @@ private:
 
     void plan_feed() noexcept {
         const Timestamp received = feed_.next_time();
-        feed_due_ = received == Timestamp::max() ? received : received + conditions_.feed_latency;
+        feed_due_ = received == Timestamp::max() ? received : received + feed_latency_;
     }
 
     void play_feed() {
         feed_.play([this](std::span<const MarketEvent> events) -> std::size_t {
             MarketReplay& market = markets_[events.front().market];
+            if (market.data() == BookData::orders) return 1;
+            if (venues_.size() > 1 && venues_[venue_of(events.front().market)].feed_latency > feed_latency_) {
+                publish(events.front());
+                return 1;
+            }
             if (events.front().kind == EventKind::level) return market.apply_levels(events, trader_);
-            if (market.data() != BookData::orders) deliver(events.front());
+            deliver(events.front());
             return 1;
         });
         plan_feed();
@@ -152,7 +185,7 @@ private:
 
     void deliver(const Answer& answer) {
         mid_of_answer_ = answer.mid;
-        trader_.on_report(answer.report);
+        trader_.on_report(answer.report, venue_of(answer.report.instrument));
     }
     void deliver(const FundingDue& due) { trader_.on_funding_rate(due.instrument, due.rate, due.price); }
 
@@ -165,31 +198,32 @@ private:
         exchange_.take(request, now_);
     }
 
-    [[nodiscard]] Timestamp answer_due() const noexcept { return now_ + conditions_.order_latency.response(now_); }
+    void answer(trader::InstrumentId instrument, const std::variant<Answer, FundingDue>& news) {
+        const trader::VenueId venue = venue_of(instrument);
+        answers_.push(venue, now_ + venues_[venue].order_latency.response(now_), news);
+    }
 
-    void publish(const MarketEvent& event) override { news_.push(event.received + conditions_.feed_latency, event); }
+    void publish(const MarketEvent& event) override {
+        const trader::VenueId venue = venue_of(event.market);
+        news_.push(venue, event.received + venues_[venue].feed_latency, event);
+    }
 
     void report(const trader::Report& report) override {
-        answers_.push(answer_due(), Answer{report, exchange_.mid(report.instrument)});
+        answer(report.instrument, Answer{report, exchange_.mid(report.instrument)});
     }
 
     /// It follows the fills that came before it, and so meets the position that the exchange had.
     void settle_funding(trader::InstrumentId instrument, double rate, double price) override {
-        answers_.push(answer_due(), FundingDue{instrument, rate, price});
+        answer(instrument, FundingDue{instrument, rate, price});
     }
 
-    void send(std::span<const trader::Request> requests) override {
-        const Timestamp due = now_ + conditions_.order_latency.entry(now_);
+    void send(trader::VenueId venue, std::span<const trader::Request> requests) {
+        const Timestamp due = now_ + venues_[venue].order_latency.entry(now_);
         for (const trader::Request& request : requests) {
-            if (request.places()) conditions_.order_limit.count_order(now_);
+            if (request.places()) venues_[venue].order_limit.count_order(now_);
             recorder_.on_request(request, now_);
-            requests_.push(due, request);
+            requests_.push(venue, due, request);
         }
-    }
-
-    std::optional<trader::Refusal> refuses(std::size_t orders) override {
-        if (conditions_.order_limit.has_room(orders, now_)) return std::nullopt;
-        return trader::Refusal::venue_order_limit;
     }
 
     void wake_at(Timestamp time) override { wake_at_ = time; }
@@ -205,15 +239,20 @@ private:
     }
 
     trader::StrategySet strategies_;
-    Conditions conditions_;
+    std::span<const trader::Instrument> instruments_;
+    /// By venue.
+    std::vector<Conditions> venues_;
+    std::deque<Route> routes_;
+    /// The least of any venue.
+    Duration feed_latency_;
     SimulatedExchange exchange_;
     EventCursor<&MarketEvent::received> feed_;
     /// As the trader knows them.
     std::vector<MarketReplay> markets_;
-    trader::DelayLine<trader::Request> requests_;
-    trader::DelayLine<std::variant<Answer, FundingDue>> answers_;
-    /// What the core publishes.
-    trader::DelayLine<MarketEvent> news_;
+    trader::DelayLines<trader::Request> requests_;
+    trader::DelayLines<std::variant<Answer, FundingDue>> answers_;
+    /// What the core publishes, and the events of a venue whose feed is slower.
+    trader::DelayLines<MarketEvent> news_;
     trader::Trader trader_;
     Timestamp now_;
     Recorder recorder_;

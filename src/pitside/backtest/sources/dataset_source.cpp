@@ -36,14 +36,14 @@ std::string title_of(std::span<const DataFile> files) {
 
 class DatasetSource final : public Source {
 public:
-    DatasetSource(Dataset data, const trader::GivenTerms& given, bool name_venues) : data_{std::move(data)} {
+    DatasetSource(Dataset data, std::span<const trader::GivenTerms> given, bool name_venues) : data_{std::move(data)} {
         files.assign(data_.files().begin(), data_.files().end());
         title = title_of(files);
         dropped = data_.dropped();
         first = Timestamp::max();
         for (const DataMarket& market : data_.markets()) {
             books.push_back(book_of(market));
-            instruments.push_back(instrument_of(market, given));
+            instruments.push_back(instrument_of(market, given[instruments.size()]));
             if (name_venues) instruments.back().name = market.name;
             has_funding = has_funding || market.kinds.has(EventKind::funding);
             first = std::min(first, market.first);
@@ -88,9 +88,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Source> dataset_source(const Dataset& data, std::span<const std::string> markets,
-                                       const trader::GivenTerms& given, bool name_venues) {
-    return std::make_unique<DatasetSource>(data.select(markets, given.tick, given.lot), given, name_venues);
+std::unique_ptr<Source> dataset_source(const Dataset& data, const WantedMarkets& wanted, bool name_venues) {
+    Dataset chosen = data.select(wanted.names);
+    for (std::size_t index = 0; index < wanted.terms.size(); ++index) {
+        chosen.set_steps(index, wanted.terms[index].tick, wanted.terms[index].lot);
+    }
+    return std::make_unique<DatasetSource>(std::move(chosen), wanted.terms, name_venues);
 }
 
 }  // namespace pitside::backtest

@@ -96,6 +96,15 @@ private:
             IgnorePerpetuals{},
             IgnoreOperations{},
         });
+        effects.visit([&]<class Effect>(const Effect& effect) {
+            if constexpr (std::same_as<Effect, FundingSettled>) fund(effect.mark);
+        });
+    }
+
+    void fund(const MarkPrice& mark) {
+        // From 8 decimals to an event's 12.
+        const std::int64_t rate = std::int64_t{mark.funding_rate.count} * 10'000;
+        send(mark.market, {.price = mark.price, .id = static_cast<std::uint64_t>(rate), .kind = EventKind::funding});
     }
 
     void send(MarketId market, MarketEvent event) {
@@ -174,9 +183,7 @@ private:
 
 class JournalSource final : public Source {
 public:
-    JournalSource(const venue::DataDirectory& directory, std::span<const std::string> wanted,
-                  const trader::GivenTerms& given)
-        : directory_{directory} {
+    JournalSource(const venue::DataDirectory& directory, const WantedMarkets& wanted) : directory_{directory} {
         title = "the journal in " + directory.root();
         venue::Core core = first_core(directory);
         std::map<MarketId, std::uint64_t> activity;
@@ -194,17 +201,16 @@ public:
         std::vector<std::string_view> names;
         std::vector<std::uint64_t> counts;
         for (const auto& [id, market] : core.catalog().markets()) {
-            if (market.is_perpetual()) continue;
             names.push_back(market.name.view());
             counts.push_back(activity[id]);
         }
         const auto busiest = static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin());
-        for (const std::size_t place : trader::choose_markets(wanted, names, busiest)) {
+        for (const std::size_t place : trader::choose_markets(wanted.names, names, busiest)) {
             if (counts[place] == 0) {
                 throw BadInput{fmt::format("there is nothing to trade on: the book of {} never changes in {}",
                                            quote(names[place]), printable(title))};
             }
-            list(*core.catalog().market(names[place]), core.catalog(), given);
+            list(*core.catalog().market(names[place]), core.catalog(), wanted.terms[instruments.size()]);
         }
     }
 
@@ -220,6 +226,7 @@ private:
         instrument.min_qty = scaled(instrument.min_qty, markets_.back().lots);
         trader::impose(given, instrument);
         books.push_back(BookData::orders);
+        has_funding = has_funding || market.is_perpetual();
     }
 
     venue::DataDirectory directory_;
@@ -229,9 +236,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Source> journal_source(const venue::DataDirectory& directory, std::span<const std::string> markets,
-                                       const trader::GivenTerms& given) {
-    return std::make_unique<JournalSource>(directory, markets, given);
+std::unique_ptr<Source> journal_source(const venue::DataDirectory& directory, const WantedMarkets& wanted) {
+    return std::make_unique<JournalSource>(directory, wanted);
 }
 
 }  // namespace pitside::backtest

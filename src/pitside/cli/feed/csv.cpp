@@ -42,6 +42,10 @@ void FeedCsv::print(const feed::Trade& trade) const {
     print_level(start_row(trade.times, trade.symbol, "trade", trade.id), trade.taker_side, {trade.price, trade.qty});
 }
 
+void FeedCsv::print_missed(const feed::Trade& next, std::uint64_t count) const {
+    print_line(fmt::format("{},,{}", start_row(next.times, next.symbol, "missed", 0), count));
+}
+
 void FeedCsv::print(feed::SymbolId symbol, const feed::Book& book) const {
     print_line(start_row(book.times(), symbol, pitside::to_string(book.state()), book.sequence()) + ",,");
 }

@@ -121,6 +121,10 @@ private:
         if (csv_) csv_->print(trade);
     }
 
+    void on_missed_trades(const feed::Trade& next, std::uint64_t count) override {
+        if (csv_) csv_->print_missed(next, count);
+    }
+
     void on_state(feed::SymbolId symbol, const feed::Book& book) override {
         if (csv_) csv_->print(symbol, book);
     }

@@ -45,6 +45,7 @@ void FeedFlags::declare(CommandLine& command) {
         .flag("--json", &json, "End with the counts and the books as one JSON object")
         .option("--every", "DURATION", &every, "With --json, print such a line this often too")
         .flag("--csv", &csv, "Print every event as CSV")
+        .flag("--conflate", &plain.conflate, "If its reader falls behind, merge updates and count the trades left out")
         .option("--levels", "N", &levels, "Show this many levels of each book")
         .option("--seconds", "N", &seconds, "Stop after this long (default: at Ctrl-C)")
         .option("--metrics", "ADDR", &metrics, "Serve /metrics here, or `off` (default, if live: a free local port)")

@@ -24,6 +24,7 @@ public:
     void print(const feed::Quote& quote) const;
     void print(const feed::Depth& depth) const;
     void print(const feed::Trade& trade) const;
+    void print_missed(const feed::Trade& next, std::uint64_t count) const;
     void print(feed::SymbolId symbol, const feed::Book& book) const;
 
 private:

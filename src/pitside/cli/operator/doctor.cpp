@@ -8,6 +8,7 @@
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/host/bypass.hpp"
+#include "pitside/host/clock.hpp"
 #include "pitside/host/settings.hpp"
 #include "pitside/host/trials.hpp"
 
@@ -47,6 +48,7 @@ Exit doctor(const DoctorFlags& options) {
     constexpr Duration trial_length = std::chrono::milliseconds{500};
     std::vector<host::Finding> findings = host::read_settings();
     findings.insert(findings.begin(), host::try_io_uring());
+    findings.push_back(host::check_clock());
     if (options.dpdk_config) {
         const transport::dpdk::Settings port = read_dpdk_config(*options.dpdk_config);
         const host::Bypass wanted{port.device(), port.is_virtual(), port.uses_huge_pages(), port.buffers};

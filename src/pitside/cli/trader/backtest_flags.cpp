@@ -61,6 +61,19 @@ backtest::Conditions conditions_of(const BacktestFlags& options) {
     return conditions;
 }
 
+void add_venue(const VenueOptions& venue, backtest::Settings& settings) {
+    using backtest::Conditions;
+    std::vector<Conditions::Change> changes{
+        [account = venue.paper.account()](Conditions& all) { all.account = account; }};
+    for (const auto& [key, text] : {std::pair{"order-latency", venue.paper.order_latency()},
+                                    {"feed-latency", venue.feed_latency},
+                                    {"order-limit", venue.order_limit}}) {
+        if (text) changes.push_back(Conditions::read({key, *text, key}).or_throw<BadInput>());
+    }
+    settings.conditions.venues.push_back({venue.name, changes});
+    settings.venues.push_back({venue.name, venue.markets, venue.paper.terms()});
+}
+
 std::variant<Timestamp, double> read_split(const std::string& text) {
     if (!text.ends_with('%')) return of_flag("--split", parse_time(text));
     return approximately(*read_decimal("--split", text.substr(0, text.size() - 1))) / 100;
@@ -84,6 +97,7 @@ void declare_data(CommandLine& command, BacktestFlags& options) {
 
 void BacktestFlags::declare(CommandLine& command, const trader::Registry& registry) {
     strategies.declare(command, registry);
+    venues.declare(command);
     declare_data(command, *this);
     for (std::size_t index = 0; index < model_flags.size(); ++index) {
         const auto& [name, placeholder, help] = model_flags[index];
@@ -98,16 +112,21 @@ void BacktestFlags::declare(CommandLine& command, const trader::Registry& regist
 backtest::Settings BacktestFlags::settings() const {
     const auto measure = parse_keyword<backtest::Measure>(rank_by);
     if (!measure) throw BadInput{fmt::format("--rank-by {} is not pnl, sharpe or sortino", quote(rank_by))};
-    return {.data = data_of(*this),
-            .markets = strategies.markets,
-            .terms = paper.terms(),
-            .conditions = conditions_of(*this),
-            .sampling = {read_duration("--sample", sample.value_or("0"))},
-            .strategies = strategies.choices,
-            .parameters = strategies.settings(strategies.read_file().or_throw<BadInput>()).or_throw<BadInput>(),
-            .rank_by = *measure,
-            .split = split ? std::optional{read_split(*split)} : std::nullopt,
-            .min_coverage = within("--min-coverage", min_coverage, 0.0, 1.0)};
+    backtest::Settings all{
+        .data = data_of(*this),
+        .markets = strategies.markets,
+        .terms = paper.terms(),
+        .conditions = conditions_of(*this),
+        .sampling = {read_duration("--sample", sample.value_or("0"))},
+        .strategies = strategies.choices,
+        .parameters = strategies.settings(strategies.read_file().or_throw<BadInput>()).or_throw<BadInput>(),
+        .rank_by = *measure,
+        .split = split ? std::optional{read_split(*split)} : std::nullopt,
+        .min_coverage = within("--min-coverage", min_coverage, 0.0, 1.0)};
+    for (const VenueOptions& venue : venues.venues({.paper = paper, .markets = strategies.markets})) {
+        venue.named_in_errors([&] { add_venue(venue, all); });
+    }
+    return all;
 }
 
 }  // namespace pitside::cli

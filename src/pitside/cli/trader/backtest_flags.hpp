@@ -2,8 +2,8 @@
 
 #include "pitside/backtest/backtest.hpp"
 #include "pitside/cli/trader/data_flags.hpp"
-#include "pitside/cli/trader/paper_flags.hpp"
 #include "pitside/cli/trader/strategy_flags.hpp"
+#include "pitside/cli/trader/venue_flags.hpp"
 
 namespace pitside::cli {
 
@@ -18,6 +18,7 @@ struct BacktestFlags {
 
     StrategyFlags strategies;
     PaperFlags paper;
+    VenueFlags venues;
     DataFlags data;
     std::vector<std::string> files;
     std::optional<std::string> lobster;

@@ -12,7 +12,9 @@ using backtest::Backtest;
 using backtest::Results;
 
 void print_facts(const backtest::Facts& facts) {
-    for (const auto& [name, value] : facts) fmt::print("  {:<16}{}\n", name, printable(value));
+    std::size_t width = 15;
+    for (const auto& [name, value] : facts) width = std::max(width, name.size());
+    for (const auto& [name, value] : facts) fmt::print("  {:<{}} {}\n", name, width, printable(value));
 }
 
 void print_run(const Backtest& test, const Results& results) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pitside/base/log.hpp"
+#include "pitside/trader/live/account_status.hpp"
 #include "pitside/trader/live/status.hpp"
 
 namespace pitside::cli {
@@ -38,7 +39,7 @@ void Console::look() {
     timer_.start_after(look_interval);
     if (flags_.file) reload();
     watch_for_trouble();
-    watch_balances();
+    for (trader::VenueId venue = 0; venue < run_.venues().size(); ++venue) watch_account(venue);
     if (screen_ && !drawing_) draw();
 }
 
@@ -82,17 +83,37 @@ void Console::watch_for_trouble() {
     }
 }
 
-/// Only of an asset that it holds a position in: the venue may round what a fill costs.
-void Console::watch_balances() {
-    const auto entries = run_.trader().orders().balances().entries();
-    unexplained_.resize(entries.size());
-    for (std::size_t index = 0; index < entries.size(); ++index) {
-        const trader::Balances::Entry& entry = entries[index];
-        const bool is_base = std::ranges::any_of(entry.uses, [](const auto& use) { return use.second == Side::sell; });
-        if (std::exchange(unexplained_[index], entry.unexplained) == entry.unexplained || !is_base) continue;
-        tell(true, fmt::format("the venue's balance of {} differs by {} from what the fills explain", entry.asset,
-                               feed::to_string(entry.unexplained)));
+void Console::watch_account(trader::VenueId venue) {
+    const trader::Account& account = run_.trader().orders().accounts()[venue];
+    const trader::LiveRun::Venue& named = run_.venues()[venue];
+    if (run_.venues().size() > 1 && run_.trader().started()) {
+        warn_once(named.name, account.connected ? "" : named.name + " is down: strategies that need it do not quote");
     }
+    for (const trader::Balances::Entry& entry : account.balances.entries()) {
+        // Only of an asset that it holds a position in: the venue may round what a fill costs.
+        if (std::ranges::none_of(entry.uses, [](const auto& use) { return use.second == Side::sell; })) continue;
+        const std::string asset = name_at(named, entry.asset);
+        const std::string warning = fmt::format("the venue's balance of {} differs by {} from what the fills explain",
+                                                asset, feed::to_string(entry.unexplained));
+        warn_once("balance " + asset, entry.unexplained ? warning : "");
+    }
+    for (const trader::InstrumentId id : account.contracts) watch_contract(id);
+}
+
+void Console::watch_contract(trader::InstrumentId id) {
+    const trader::Portfolio& portfolio = run_.trader().orders().portfolio();
+    const trader::Instrument& terms = run_.trader().instruments()[id];
+    const Lots unexplained = portfolio.contract(id)->unexplained();
+    const std::string differs = fmt::format("the venue's position in {} differs by {} from what the fills explain",
+                                            terms.name, terms.to_string(unexplained));
+    warn_once("position " + terms.name, unexplained ? differs : "");
+    const std::string near =
+        terms.name + " is nearer to liquidation than min_liquidation_distance, so nothing is added to it";
+    warn_once("margin " + terms.name, portfolio.is_near_liquidation(id) ? near : "");
+}
+
+void Console::warn_once(const std::string& subject, const std::string& warning) {
+    if (std::exchange(warnings_[subject], warning) != warning && !warning.empty()) tell(true, warning);
 }
 
 void Console::tell(bool is_warning, std::string_view message) {

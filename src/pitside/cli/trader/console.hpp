@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "pitside/cli/screen.hpp"
 #include "pitside/cli/trader/strategy_flags.hpp"
 #include "pitside/trader/live/live_run.hpp"
@@ -21,7 +23,11 @@ private:
     void reload();
     [[nodiscard]] Status configure(std::string_view file_text);
     void watch_for_trouble();
-    void watch_balances();
+    void watch_account(trader::VenueId venue);
+    void watch_contract(trader::InstrumentId id);
+
+    /// Unless it is empty, or the last that was said on the subject.
+    void warn_once(const std::string& subject, const std::string& warning);
     void tell(bool is_warning, std::string_view message);
     void draw();
 
@@ -35,8 +41,8 @@ private:
     std::string in_force_;
     std::string last_news_;
     Reason last_rejection_{};
-    /// As last told, for each of the trader's balances.
-    std::vector<feed::Quantity> unexplained_;
+    /// What was last told of each balance, contract and venue.
+    std::map<std::string, std::string> warnings_;
     std::uint64_t looks_ = 0;
     std::optional<Screen> screen_;
     std::optional<transport::WorkId> drawing_;

@@ -45,6 +45,8 @@ void PaperFlags::declare_terms(CommandLine& command) {
         .option("--unit-fee", "AMOUNT", &unit_fee_, "In their place: for each share or contract traded")
         .option("--base-balance", "AMOUNT", &base_balance_, "To start with, in each market (default: ample)")
         .option("--quote-balance", "AMOUNT", &quote_balance_, "To start with, in each market (default: ample)")
+        .option("--maintenance-rate", "RATE", &maintenance_rate_,
+                "A contract with a balance is liquidated at this share of its value (default: 0.005)")
         .option("--tick", "STEP", &tick_, "Of prices (default: the data's)")
         .option("--lot", "STEP", &lot_, "Of quantities (default: the data's)")
         .option("--kind", "spot|linear|inverse", &kind_, "Of instrument (default: what its symbol says)")
@@ -54,11 +56,13 @@ void PaperFlags::declare_terms(CommandLine& command) {
 
 bool PaperFlags::any_given() const noexcept {
     return order_latency_ || maker_fee_ || taker_fee_ || unit_fee_ || base_balance_ || quote_balance_ || tick_ ||
-           lot_ || kind_ || multiplier_;
+           lot_ || kind_ || multiplier_ || maintenance_rate_;
 }
 
 trader::PaperAccount PaperFlags::account() const {
-    return {read_amount("--base-balance", base_balance_), read_amount("--quote-balance", quote_balance_)};
+    return {
+        read_amount("--base-balance", base_balance_), read_amount("--quote-balance", quote_balance_),
+        within("--maintenance-rate", maintenance_rate_.value_or(trader::PaperAccount{}.maintenance_rate), 0.0, 0.5)};
 }
 
 trader::GivenTerms PaperFlags::terms() const {
@@ -73,8 +77,11 @@ trader::GivenTerms PaperFlags::terms() const {
     return terms;
 }
 
-Duration PaperFlags::order_latency() const {
-    return of_flag("--order-latency", backtest::parse_delay(order_latency_.value_or("500us")));
+Duration PaperFlags::round_trip() const {
+    const std::string text = order_latency_.value_or("500us");
+    const std::size_t plus = text.find('+');
+    return of_flag("--order-latency", backtest::parse_delay(text.substr(0, plus))) +
+           of_flag("--order-latency", backtest::parse_delay(text.substr(plus + 1)));
 }
 
 }  // namespace pitside::cli

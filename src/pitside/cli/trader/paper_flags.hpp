@@ -16,7 +16,9 @@ public:
     [[nodiscard]] bool any_given() const noexcept;
     [[nodiscard]] trader::PaperAccount account() const;
     [[nodiscard]] trader::GivenTerms terms() const;
-    [[nodiscard]] Duration order_latency() const;
+    /// To the venue and back.
+    [[nodiscard]] Duration round_trip() const;
+    [[nodiscard]] const std::optional<std::string>& order_latency() const noexcept { return order_latency_; }
 
 private:
     std::optional<std::string> order_latency_;
@@ -25,6 +27,7 @@ private:
     std::optional<std::string> unit_fee_;
     std::optional<std::string> base_balance_;
     std::optional<std::string> quote_balance_;
+    std::optional<double> maintenance_rate_;
     std::optional<std::string> tick_;
     std::optional<std::string> lot_;
     std::optional<std::string> kind_;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "pitside/cli/io_flags.hpp"
-#include "pitside/cli/trader/account_flags.hpp"
 #include "pitside/cli/trader/console.hpp"
-#include "pitside/cli/trader/paper_flags.hpp"
+#include "pitside/cli/trader/venue_flags.hpp"
 #include "pitside/transport/server/server.hpp"
 
 namespace pitside::cli {
@@ -15,10 +14,12 @@ struct TradeFlags {
     StrategyFlags strategies;
     AccountFlags account;
     PaperFlags paper;
+    VenueFlags venues;
     std::vector<std::string> feeds;
     bool on_paper = false;
     std::optional<std::string> state;
     bool accept_balances = false;
+    bool every_event = false;
     std::optional<std::string> metrics;
     std::optional<double> seconds;
     IoFlags io;
@@ -47,7 +48,8 @@ public:
     /// SIGINT, SIGTERM and SIGHUP stop the run, and SIGUSR1 throws the kill switch.
     void obey(int signal);
 
-    /// Trades until the run is stopped, and its orders are gone. The error says that some may be left.
+    /// Trades until the run is stopped, and its orders are gone. The error says that some may be left, or that a venue
+    /// failed.
     [[nodiscard]] Status finish();
 
 private:

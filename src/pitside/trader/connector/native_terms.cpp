@@ -10,7 +10,8 @@
 namespace pitside::trader {
 
 Instrument instrument_of(const Market& market, const Catalog& catalog) {
-    return instrument_of(market, *catalog.asset(market.base), *catalog.asset(market.quote));
+    const Asset base = market.is_perpetual() ? market.underlying() : *catalog.asset(market.base);
+    return instrument_of(market, base, *catalog.asset(market.quote));
 }
 
 Instrument instrument_of(const Market& market, const Asset& base, const Asset& quote) {

@@ -29,6 +29,9 @@ private:
     void on_trade(const Trade& trade) override {
         if (listener_ != nullptr) listener_->on_trade(trade);
     }
+    void on_missed_trades(const Trade& next, std::uint64_t count) override {
+        if (listener_ != nullptr) listener_->on_missed_trades(next, count);
+    }
     void on_state(SymbolId symbol, const Book& book) override {
         if (listener_ != nullptr) listener_->on_state(symbol, book);
     }
@@ -72,7 +75,8 @@ Opened open_ungated(transport::Loop& loop, const Options& options, Listener& lis
 
 Opened open(transport::Loop& loop, const Options& options, Listener& listener) {
     auto gate = std::make_unique<Gate>(listener);
-    auto feed = open_ungated(loop, options, *gate);
+    const auto open_inner = [&](Listener& next) { return open_ungated(loop, options, next); };
+    auto feed = options.conflate ? open_conflated(loop, *gate, open_inner) : open_inner(*gate);
     if (!feed) return feed.error();
     gate->wrap(*std::move(feed));
     return std::unique_ptr<Feed>{std::move(gate)};

@@ -31,6 +31,8 @@ public:
     /// `book` has it applied, and has passed the venue's checks.
     virtual void on_depth(const Depth& /*depth*/, const Book& /*book*/) {}
     virtual void on_trade(const Trade& /*trade*/) {}
+    /// With `Options::conflate`: so many of its symbol's trades were left out before `next`, which follows.
+    virtual void on_missed_trades(const Trade& /*next*/, std::uint64_t /*count*/) {}
     virtual void on_state(SymbolId /*symbol*/, const Book& /*book*/) {}
 
     /// The last call: a recording has ended, or the feed cannot go on. A lost connection is not an end.

@@ -72,6 +72,9 @@ struct Options {
     /// A name under which other processes can follow the feed, as `shm:NAME`.
     std::string publish;
 
+    /// A listener that falls behind gets the newest quote, merged depth and a count of the trades that it missed.
+    bool conflate = false;
+
     /// A book is stale while its updates arrive later than this, by the venue's clock against ours. Zero is off.
     Duration max_delay = std::chrono::seconds{2};
     /// A connection that brings no market data for this long is replaced. Zero is off.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pitside/base/function_ref.hpp"
 #include "pitside/trader/feed/handler.hpp"
 
 // The kinds of feed that `open` chooses between. Each lives in the file of its name.
@@ -12,6 +13,8 @@ using Opened = Result<std::unique_ptr<Feed>>;
 [[nodiscard]] Opened open_subscriber(transport::Loop& loop, std::string_view name, const Options& options,
                                      Listener& listener);
 [[nodiscard]] Opened open_threaded(transport::Loop& loop, Plan plan, Listener& listener);
+[[nodiscard]] Opened open_conflated(transport::Loop& loop, Listener& listener,
+                                    FunctionRef<Opened(Listener&)> open_inner);
 
 /// A feed whose books are another's.
 class Wrapper : public Feed {

@@ -29,7 +29,8 @@ feed::Options FeedPlan::parse(std::string_view text) {
     return options;
 }
 
-FeedPlan::FeedPlan(std::span<const std::string> traded, std::vector<feed::Options> wanted, const feed::Options& own) {
+FeedPlan::FeedPlan(std::span<const std::string> traded, std::vector<feed::Options> wanted, const feed::Options& own)
+    : traded_count{traded.size()} {
     if (wanted.size() > max_feeds) throw BadInput{fmt::format("at most {} feeds can be given", max_feeds)};
     // Nothing says what a watched market's steps are, and these are fine enough for any.
     const Increment fine = *Increment::of({1, 8});
@@ -59,6 +60,21 @@ FeedPlan::FeedPlan(std::span<const std::string> traded, std::vector<feed::Option
     if (!rest.instruments.empty()) entries.push_back(std::move(rest));
 }
 
+FeedPlan::FeedPlan(std::span<const FeedPlan> plans) {
+    for (const FeedPlan& plan : plans) traded_count += plan.traded_count;
+    std::size_t first = 0;
+    for (const FeedPlan& plan : plans) {
+        const std::size_t watched_shift = traded_count + watched.size() - plan.traded_count;
+        for (const Entry& entry : plan.entries) {
+            for (InstrumentId& id : entries.emplace_back(entry).instruments) {
+                id += static_cast<InstrumentId>(id < plan.traded_count ? first : watched_shift);
+            }
+        }
+        watched.insert(watched.end(), plan.watched.begin(), plan.watched.end());
+        first += plan.traded_count;
+    }
+}
+
 class Feeds::Line final : feed::Listener {
 public:
     Line(transport::Loop& loop, const FeedPlan::Entry& entry, Feeds& feeds)
@@ -85,8 +101,8 @@ private:
         if (feeds_.listener_ != nullptr) feeds_.listener_->on_trade(instruments[trade.symbol], trade);
     }
     void on_end(const Status& status) override {
-        feeds_.failure_ =
-            Error{fmt::format("the feed {}: {}", venue, status ? "it has ended" : status.error().message)};
+        feeds_.failures_.push_back(
+            {fmt::format("the feed {}: {}", venue, status ? "it has ended" : status.error().message), instruments});
     }
 
     Feeds& feeds_;

@@ -23,7 +23,11 @@ struct FeedPlan {
     /// that names no symbols carries the traded markets. Every other symbol is watched, as `VENUE:SYMBOL`.
     FeedPlan(std::span<const std::string> traded, std::vector<feed::Options> wanted, const feed::Options& own);
 
+    /// Of several venues, whose traded instruments follow one another.
+    explicit FeedPlan(std::span<const FeedPlan> plans);
+
     std::vector<Entry> entries;
+    std::size_t traded_count = 0;
     /// They follow the traded instruments.
     std::vector<Instrument> watched;
 };
@@ -60,8 +64,12 @@ public:
     };
     [[nodiscard]] Origin origin(InstrumentId instrument) const noexcept;
 
-    /// Why one of them has ended.
-    [[nodiscard]] const std::optional<Error>& failure() const noexcept { return failure_; }
+    /// A feed that has ended, and what it carried.
+    struct Failure {
+        std::string cause;
+        std::vector<InstrumentId> instruments;
+    };
+    [[nodiscard]] std::span<const Failure> failures() const noexcept { return failures_; }
 
     void report(MetricsPage& page) const;
 
@@ -69,7 +77,7 @@ private:
     class Line;
 
     Listener* listener_ = nullptr;
-    std::optional<Error> failure_;
+    std::vector<Failure> failures_;
     std::vector<const feed::Book*> books_;
     std::vector<std::unique_ptr<Line>> lines_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pitside/trader/live/account_status.hpp"
 #include "pitside/trader/orders/figures.hpp"
 
 namespace pitside::trader {
@@ -34,6 +35,14 @@ std::vector<const TrackedOrder*> sorted_orders(const Trader& trader) {
     return orders;
 }
 
+std::size_t name_width(const Trader& trader) {
+    std::size_t width = 10;
+    for (const Instrument& instrument : trader.instruments()) {
+        if (instrument.tradable) width = std::max(width, instrument.name.size());
+    }
+    return width;
+}
+
 void add_books(std::vector<std::string>& rows, const Trader& trader) {
     constexpr std::string_view columns = "{:<22}{:>10}{:>16}{:>16}{:>16}{:>16}";
     rows.push_back(fmt::format(columns, "market", "book", "bid qty", "bid", "ask", "ask qty"));
@@ -48,48 +57,32 @@ void add_books(std::vector<std::string>& rows, const Trader& trader) {
 }
 
 void add_positions(std::vector<std::string>& rows, const Trader& trader) {
-    constexpr std::string_view columns = "{:<22}{:<10}{:>8}{:>12} {:>15}{:>16}{:>14}{:>14}  {}";
-    rows.push_back(
-        fmt::format(columns, "strategy", "market", "fills", "position", "held", "pnl", "unrealised", "fees", "in"));
+    constexpr std::string_view columns = "{:<22}{:<{}}{:>8}{:>12} {:>15}{:>16}{:>14}{:>14}  {}";
+    const std::size_t width = name_width(trader);
+    rows.push_back(fmt::format(columns, "strategy", "market", width, "fills", "position", "held", "pnl", "unrealised",
+                               "fees", "in"));
     visit_holdings(
         trader, [&](const std::string& label, const Instrument& instrument, const Position& position, double mark) {
             rows.push_back(fmt::format(
-                columns, label, printable(instrument.name), position.fills, instrument.to_string(position.qty),
+                columns, label, printable(instrument.name), width, position.fills, instrument.to_string(position.qty),
                 feed::to_string(position.held), money(position.profit(mark, instrument), instrument),
                 money(position.unrealised(mark, instrument), instrument), money(position.fees, instrument),
-                instrument.quote.empty() ? "its quote asset" : printable(instrument.quote)));
+                instrument.settlement_asset().empty() ? "its quote asset" : printable(instrument.settlement_asset())));
         });
 }
 
-using BalanceVisitor = FunctionRef<void(const std::string& asset, const AssetBalance&, feed::Quantity unexplained)>;
-
-/// A paper account has funds for each market, which are no asset's balance.
-void visit_balances(const LiveRun& run, BalanceVisitor visit) {
-    const Balances& balances = run.trader().orders().balances();
-    for (const Balances::Entry& entry : balances.entries()) {
-        const std::optional<AssetBalance> balance = balances.balance(&entry);
-        if (balance && !run.on_paper()) visit(entry.asset, *balance, entry.unexplained);
-    }
-}
-
-void add_balances(std::vector<std::string>& rows, const LiveRun& run) {
-    constexpr std::string_view columns = "{:<22} {:>25} {:>23} {:>23}";
-    rows.push_back(fmt::format(columns, "balance of", "free", "locked", "unexplained"));
-    visit_balances(run, [&](const std::string& asset, const AssetBalance& balance, feed::Quantity unexplained) {
-        rows.push_back(fmt::format(columns, printable(asset), feed::to_string(balance.free),
-                                   feed::to_string(balance.locked), feed::to_string(unexplained)));
-    });
-}
-
 void add_orders(std::vector<std::string>& rows, const Trader& trader, std::size_t most) {
-    constexpr std::string_view columns = "{:<22}{:<10}{:>8}{:>12}{:>16}{:>28}";
+    constexpr std::string_view columns = "{:<22}{:<{}}{:>8}{:>12}{:>16}{:>28}";
+    const std::size_t width = name_width(trader);
     const std::vector<const TrackedOrder*> orders = sorted_orders(trader);
-    rows.push_back(fmt::format(columns, "order of", "market", "side", "left", "price", "state"));
+    rows.push_back(fmt::format(columns, "order of", "market", width, "side", "left", "price", "state"));
     for (const TrackedOrder* order : std::span{orders}.first(std::min(orders.size(), most))) {
         const Instrument& instrument = trader.instruments()[order->instrument];
-        rows.push_back(fmt::format(columns, trader.labels()[order->owner], printable(instrument.name),
-                                   to_string(order->side), instrument.to_string(order->left()),
-                                   instrument.to_string(order->price), to_string(order->state)));
+        rows.push_back(fmt::format(
+            columns, trader.labels()[order->owner], printable(instrument.name), width, to_string(order->side),
+            instrument.to_string(order->left()),
+            order->stop_price ? "stop " + instrument.to_string(order->stop_price) : instrument.to_string(order->price),
+            to_string(order->state)));
     }
     if (orders.size() > most) rows.push_back(fmt::format("and {} more", orders.size() - most));
 }
@@ -108,20 +101,17 @@ std::string status_as_json(const LiveRun& run) {
     visit_holdings(trader,
                    [&](const std::string& label, const Instrument& instrument, const Position& position, double mark) {
                        write_position(json.begin_object().field("strategy", label), position, mark, instrument);
-                       json.end_object();
+                       json.key("funding").literal(figure(position.funding)).end_object();
                    });
-    json.end_array().key("balances").begin_array();
-    visit_balances(run, [&](const std::string& asset, const AssetBalance& balance, feed::Quantity unexplained) {
-        json.begin_object().field("asset", asset).key("free").literal(feed::to_string(balance.free));
-        json.key("locked").literal(feed::to_string(balance.locked));
-        json.key("unexplained").literal(feed::to_string(unexplained)).end_object();
-    });
-    json.end_array().key("open_orders").begin_array();
+    write_accounts(json.end_array(), run);
+    json.field("merged_updates", run.conflation().merged).field("missed_trades", run.conflation().missed_trades);
+    json.key("open_orders").begin_array();
     for (const TrackedOrder* order : sorted_orders(trader)) {
         const Instrument& instrument = trader.instruments()[order->instrument];
-        json.begin_object().field("id", run.ids().name(order->id).view());
+        json.begin_object().field("id", run.ids(instrument.venue).name(order->id).view());
         json.field("strategy", trader.labels()[order->owner]).field("market", instrument.name);
         json.field("side", to_string(order->side)).key("price").literal(instrument.to_string(order->price));
+        if (order->stop_price) json.key("stop_price").literal(instrument.to_string(order->stop_price));
         json.key("left").literal(instrument.to_string(order->left()));
         json.field("state", to_string(order->state)).end_object();
     }
@@ -133,7 +123,7 @@ void report_metrics(const LiveRun& run, MetricsPage& page) {
     const Trader& trader = run.trader();
     const OrderTracker& orders = trader.orders();
     const OrderCounters& counters = orders.counters();
-    page.gauge("pitside_trader_connected", "1 while orders can be sent.", orders.connected() ? 1 : 0);
+    page.gauge("pitside_trader_connected", "1 while orders can be sent to every venue.", orders.connected() ? 1 : 0);
     page.gauge("pitside_trader_live_orders", "Orders that are not done.", static_cast<double>(orders.live().size()));
     page.counter("pitside_trader_requests_total", "Requests sent, of any kind.", counters.requests);
     page.counter("pitside_trader_orders_total", "Orders sent.", counters.orders);
@@ -151,18 +141,20 @@ void report_metrics(const LiveRun& run, MetricsPage& page) {
     visit_holdings(trader, [&](const std::string& label, const Instrument& instrument, const Position& position,
                                double mark) {
         const MetricsPage::Labels labels{{"strategy", label}, {"market", instrument.name}};
-        page.gauge("pitside_trader_position", "In the base asset.", instrument.to_double(position.qty), labels);
+        page.gauge("pitside_trader_position", "In the base asset, or in contracts.", instrument.to_double(position.qty),
+                   labels);
         page.gauge("pitside_trader_held", "The position, less fees in the base asset.", feed::to_double(position.held),
                    labels);
         page.gauge("pitside_trader_pnl", "In the quote asset, after fees.", position.profit(mark, instrument), labels);
         page.gauge("pitside_trader_fees", "In the quote asset.", position.fees, labels);
+        if (!instrument.is_contract()) return;
+        page.gauge("pitside_trader_funding", "Paid, less received.", position.funding, labels);
     });
-    visit_balances(run, [&](const std::string& asset, const AssetBalance& balance, feed::Quantity unexplained) {
-        page.gauge("pitside_trader_balance_free", "What no order has locked.", feed::to_double(balance.free),
-                   {{"asset", asset}});
-        page.gauge("pitside_trader_balance_unexplained", "The venue's balance, less what the fills explain.",
-                   feed::to_double(unexplained), {{"asset", asset}});
-    });
+    page.counter("pitside_trader_merged_updates_total", "Changes of a book that the strategies were too slow for.",
+                 run.conflation().merged);
+    page.counter("pitside_trader_missed_trades_total", "Trades that the strategies were too slow for.",
+                 run.conflation().missed_trades);
+    report_accounts(run, page);
 }
 
 std::vector<std::string> status_rows(const LiveRun& run, std::size_t max_orders) {
@@ -181,10 +173,7 @@ std::vector<std::string> status_rows(const LiveRun& run, std::size_t max_orders)
         rows.push_back(fmt::format("{} charges a maker {} and a taker {}", printable(instrument.name),
                                    describe(instrument.fees.maker), describe(instrument.fees.taker)));
     }
-    if (!run.on_paper()) {
-        rows.emplace_back();
-        add_balances(rows, run);
-    }
+    add_account_rows(rows, run);
     if (trader.orders().live().empty()) return rows;
     rows.emplace_back();
     add_orders(rows, trader, max_orders);

@@ -48,9 +48,8 @@ std::optional<InstrumentId> instrument_named(std::string_view name, std::span<co
     std::optional<InstrumentId> by_symbol;
     std::size_t with_symbol = 0;
     for (InstrumentId id = 0; id < instruments.size(); ++id) {
-        const std::string_view whole = instruments[id].name;
-        if (equal_ignoring_case(whole, name)) return id;
-        if (!equal_ignoring_case(whole.substr(whole.find(':') + 1), name)) continue;
+        if (equal_ignoring_case(instruments[id].name, name)) return id;
+        if (!equal_ignoring_case(instruments[id].symbol(), name)) continue;
         by_symbol = id;
         ++with_symbol;
     }

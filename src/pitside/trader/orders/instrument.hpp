@@ -15,6 +15,7 @@ using InstrumentId = std::uint32_t;
 
 /// One account at one venue, by its place in the run, from 0.
 using VenueId = std::uint32_t;
+inline constexpr std::size_t max_venues = 16;
 
 /// A tick or a lot: positive, below 10^19, and with at most 18 decimals.
 class Increment {
@@ -66,6 +67,12 @@ struct Instrument {
 
     [[nodiscard]] bool is_contract() const noexcept { return kind != InstrumentKind::spot; }
 
+    // The two parts of a name that is `VENUE:SYMBOL`. Any other name is all symbol.
+    [[nodiscard]] std::string_view symbol() const noexcept { return std::string_view{name}.substr(name.find(':') + 1); }
+    [[nodiscard]] std::string_view venue_name() const noexcept {
+        return std::string_view{name}.substr(0, name.find(':') == std::string::npos ? 0 : name.find(':'));
+    }
+
     /// What profit and fees are counted in.
     [[nodiscard]] const std::string& settlement_asset() const noexcept {
         return kind == InstrumentKind::inverse ? base : quote;
@@ -86,6 +93,18 @@ struct Instrument {
         const double size = to_double(qty) * multiplier.size();
         if (kind != InstrumentKind::inverse) return size * price;
         return qty ? -size / price : 0;
+    }
+
+    /// The price at which `qty` has that `worth`. Neither may be zero.
+    [[nodiscard]] double price_at(double value, Lots qty) const noexcept {
+        const double size = to_double(qty) * multiplier.size();
+        return kind == InstrumentKind::inverse ? -size / value : value / size;
+    }
+
+    /// How much of the base asset `qty` stands for. Only an inverse contract's depends on the price.
+    [[nodiscard]] double in_base(Lots qty, double price) const noexcept {
+        if (kind != InstrumentKind::inverse) return to_double(qty) * multiplier.size();
+        return price > 0 ? -worth(price, qty) : 0;
     }
 
     /// Exact, in plain notation.

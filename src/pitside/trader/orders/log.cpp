@@ -32,7 +32,7 @@ Status OrderLog::write(const auto& record) {
 
 Result<OrderLog> OrderLog::open(const std::string& directory, std::span<const std::string> strategies,
                                 std::span<const Instrument> instruments, std::uint32_t fresh_tag,
-                                ipc::LogOptions options) {
+                                ipc::LogOptions options, VenueId venue) {
     // If this fails, the writer says why.
     std::error_code ignored;
     std::filesystem::create_directories(directory, ignored);
@@ -41,7 +41,7 @@ Result<OrderLog> OrderLog::open(const std::string& directory, std::span<const st
     OrderLog log{*std::move(writer), instruments.size()};
     log.header_ = {version, fresh_tag};
     Status status = log.read(directory);
-    if (status) status = log.number_holdings(strategies, instruments);
+    if (status) status = log.number_holdings(strategies, instruments, venue);
     if (status) status = log.restore_orders();
     if (!status) return Error{fmt::format("{}: {}", directory, status.error().message)};
     return log;
@@ -72,8 +72,9 @@ void OrderLog::take(const stored::Record& record) {
     const Overloaded apply{
         [&](const stored::Header& header) {
             header_ = header;
-            funds_.clear();
+            forget_funds();
         },
+        [&](const stored::ContractState& state) { contracts_[std::string{state.market.view()}] = state; },
         [&](const stored::Funds& funds) { funds_[std::string{funds.asset.view()}] = within_bounds(funds.expected); },
         [&](const stored::Holding& holding) { holdings_[holding.number] = holding; },
         [&](const stored::Done& closed) { intents_.erase(closed.order); },
@@ -89,20 +90,21 @@ void OrderLog::take(const stored::Record& record) {
     std::visit(apply, record);
 }
 
-Status OrderLog::number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments) {
+Status OrderLog::number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments,
+                                 VenueId venue) {
     std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> known;
     for (const auto& [number, holding] : holdings_) known[{holding.strategy.view(), holding.market.view()}] = number;
     for (const std::string& strategy : strategies) {
         for (const Instrument& instrument : instruments) {
-            if (!instrument.tradable) {
+            if (!instrument.tradable || instrument.venue != venue) {
                 numbers_.push_back(0);
                 continue;
             }
-            const auto found = known.find({strategy, instrument.name});
+            const auto found = known.find({strategy, instrument.symbol()});
             const auto number = found != known.end() ? found->second : static_cast<std::uint32_t>(holdings_.size() + 1);
             const Decimal lot = instrument.lot.exact();
             const stored::Holding& holding =
-                holdings_.try_emplace(number, stored::Holding{number, Name{strategy}, Name{instrument.name}, lot})
+                holdings_.try_emplace(number, stored::Holding{number, Name{strategy}, Name{instrument.symbol()}, lot})
                     .first->second;
             if (holding.lot != lot) {
                 return Error{fmt::format("it counts {} in lots of {}, but the venue's lot is {}; give another --state",
@@ -118,7 +120,7 @@ Status OrderLog::number_holdings(std::span<const std::string> strategies, std::s
 Status OrderLog::restore_orders() {
     for (const auto& [id, intent] : intents_) {
         const auto place = static_cast<std::size_t>(std::ranges::find(numbers_, intent.holding) - numbers_.begin());
-        if (place == numbers_.size()) {
+        if (place == numbers_.size() || intent.holding == 0) {
             const stored::Holding& holding = holdings_[intent.holding];
             return Error{fmt::format("{} may still have orders in {}; run with that strategy and market to settle them",
                                      printable(holding.strategy.view()), printable(holding.market.view()))};
@@ -128,6 +130,7 @@ Status OrderLog::restore_orders() {
         TrackedOrder& order = orders_.emplace_back();
         order = {{terms, id, OrderState::unknown, Reason::none, intent.filled},
                  static_cast<std::uint32_t>(place / instrument_count_)};
+        order.stop_price = intent.stop_price;
         order.number = intent.number;
         order.sent_at = intent.time;
         order.cancel_wanted = true;
@@ -143,7 +146,7 @@ Position OrderLog::position(std::uint32_t owner, InstrumentId instrument) const 
 Position OrderLog::position_of_absent(const Instrument& instrument) const {
     Position sum;
     for (const auto& [number, holding] : holdings_) {
-        const bool same_market = holding.market.view() == instrument.name && holding.lot == instrument.lot.exact();
+        const bool same_market = holding.market.view() == instrument.symbol() && holding.lot == instrument.lot.exact();
         if (same_market && std::ranges::count(numbers_, number) == 0) sum += position_of(number);
     }
     return sum;
@@ -160,19 +163,36 @@ Position OrderLog::position_of(std::uint32_t holding) const {
             std::bit_cast<double>(totals.realised),
             std::bit_cast<double>(totals.fees),
             totals.fills,
-            within_bounds(held)};
+            within_bounds(held),
+            std::bit_cast<double>(totals.funding)};
 }
 
 Status OrderLog::intend(const TrackedOrder& order) {
     return write(stored::Intent{order.id, holding_of(order.owner, order.instrument), order.side, order.price, order.qty,
-                                order.sent_at, order.filled, order.number});
+                                order.sent_at, order.filled, order.number, order.stop_price});
 }
 
 Status OrderLog::fill(const TrackedOrder& order, const Position& position) {
     const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
     const std::uint32_t holding = holding_of(order.owner, order.instrument);
     return write(totals_[holding] = {holding, position.qty, bits(position.cost), bits(position.realised),
-                                     bits(position.fees), position.fills, order.id, order.filled, position.held});
+                                     bits(position.fees), position.fills, order.id, order.filled, position.held,
+                                     bits(position.funding)});
+}
+
+Status OrderLog::hold(std::uint32_t owner, InstrumentId instrument, const Position& position) {
+    return fill({{{instrument}}, owner}, position);
+}
+
+std::optional<Contract::Memory> OrderLog::contract(const Instrument& instrument) const {
+    const auto found = contracts_.find(instrument.symbol());
+    if (found == contracts_.end()) return std::nullopt;
+    return Contract::Memory{found->second.unexplained, found->second.funded_at};
+}
+
+Status OrderLog::remember(const Instrument& instrument, const Contract::Memory& memory) {
+    const std::string_view symbol = instrument.symbol();
+    return write(contracts_[std::string{symbol}] = {Name{symbol}, memory.unexplained, memory.funded_at});
 }
 
 Status OrderLog::done(OrderId order) { return write(stored::Done{order}); }
@@ -193,6 +213,9 @@ Status OrderLog::write_holdings() {
     for (const auto& [asset, expected] : funds_) {
         if (status) status = write(stored::Funds{Symbol{asset}, expected});
     }
+    for (const auto& [symbol, state] : contracts_) {
+        if (status) status = write(state);
+    }
     for (const auto& [number, holding] : holdings_) {
         if (status) status = write(holding);
         if (status && totals_.contains(number)) status = write(totals_[number]);
@@ -206,7 +229,8 @@ Status OrderLog::tidy(const OrderStore& store) {
     header_.last_id = store.last_id();
     Status status = write_holdings();
     for (const TrackedOrder* order : store.live()) {
-        if (status && order->sent_at != Timestamp{}) status = intend(*order);
+        const bool is_ours = holding_of(order->owner, order->instrument) != 0;
+        if (status && is_ours && order->sent_at != Timestamp{}) status = intend(*order);
     }
     if (status) status = writer_.sync();
     if (status) status = writer_.drop_before(page);

@@ -7,6 +7,7 @@
 #include "pitside/ipc/log.hpp"
 #include "pitside/model/fields.hpp"
 #include "pitside/trader/orders/position.hpp"
+#include "pitside/trader/orders/risk/contract.hpp"
 #include "pitside/trader/orders/store.hpp"
 
 namespace pitside::trader {
@@ -46,8 +47,10 @@ struct Totals {
     Lots filled;
     /// Version 1 lacks it.
     std::optional<feed::Quantity> held;
+    /// The bits of a `double`.
+    std::uint64_t funding = 0;
 
-    PITSIDE_FIELDS(holding, qty, cost, realised, fees, fills, order, filled, held)
+    PITSIDE_FIELDS(holding, qty, cost, realised, fees, fills, order, filled, held, funding)
 };
 
 struct Intent {
@@ -59,8 +62,10 @@ struct Intent {
     Timestamp time{};
     Lots filled;
     OrderNumber number{};
+    /// A venue may cancel a stop in another way.
+    Ticks stop_price;
 
-    PITSIDE_FIELDS(order, holding, side, price, qty, time, filled, number)
+    PITSIDE_FIELDS(order, holding, side, price, qty, time, filled, number, stop_price)
 };
 
 struct Done {
@@ -77,8 +82,17 @@ struct Funds {
     PITSIDE_FIELDS(asset, expected)
 };
 
+/// What is known of the account in one contract, beyond our own fills.
+struct ContractState {
+    Name market;
+    Lots unexplained;
+    Timestamp funded_at{};
+
+    PITSIDE_FIELDS(market, unexplained, funded_at)
+};
+
 /// A record's place in this list is its stored type: add new ones at the end.
-using Record = std::variant<Header, Holding, Totals, Intent, Done, Funds>;
+using Record = std::variant<Header, Holding, Totals, Intent, Done, Funds, ContractState>;
 
 }  // namespace stored
 
@@ -88,10 +102,11 @@ public:
     static constexpr std::uint32_t version = 2;
 
     /// Reads what earlier runs left in the directory. `fresh_tag` is used if there were none. Fails if another trader
-    /// has it, or it holds live orders of a strategy or market that this run lacks.
+    /// has it, or it holds live orders of a strategy or market that this run lacks. It is for the
+    /// instruments of `venue`, which it knows by their symbols.
     [[nodiscard]] static Result<OrderLog> open(const std::string& directory, std::span<const std::string> strategies,
                                                std::span<const Instrument> instruments, std::uint32_t fresh_tag,
-                                               ipc::LogOptions options = {});
+                                               ipc::LogOptions options = {}, VenueId venue = 0);
 
     /// Tells this trader's orders from the account's others.
     [[nodiscard]] std::uint32_t tag() const noexcept { return header_.tag; }
@@ -107,11 +122,19 @@ public:
     using Funds = std::map<std::string, feed::Quantity, std::less<>>;
     [[nodiscard]] const Funds& funds() const noexcept { return funds_; }
 
-    /// The venue's next balances are to be taken as they are.
-    void forget_funds() noexcept { funds_.clear(); }
+    [[nodiscard]] std::optional<Contract::Memory> contract(const Instrument& instrument) const;
+
+    /// The venue's next balances and positions are to be taken as they are.
+    void forget_funds() noexcept {
+        funds_.clear();
+        contracts_.clear();
+    }
 
     [[nodiscard]] Status intend(const TrackedOrder& order);
     [[nodiscard]] Status fill(const TrackedOrder& order, const Position& position);
+    /// For a change that no order made.
+    [[nodiscard]] Status hold(std::uint32_t owner, InstrumentId instrument, const Position& position);
+    [[nodiscard]] Status remember(const Instrument& instrument, const Contract::Memory& memory);
     [[nodiscard]] Status done(OrderId order);
     /// It writes only what has changed.
     [[nodiscard]] Status expect(std::string_view asset, feed::Quantity total);
@@ -125,7 +148,8 @@ private:
 
     Status read(const std::string& directory);
     void take(const stored::Record& record);
-    Status number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments);
+    Status number_holdings(std::span<const std::string> strategies, std::span<const Instrument> instruments,
+                           VenueId venue);
     Status restore_orders();
     [[nodiscard]] Position position_of(std::uint32_t holding) const;
     Status write_holdings();
@@ -142,7 +166,8 @@ private:
     std::map<std::uint32_t, stored::Totals> totals_;
     std::map<OrderId, stored::Intent> intents_;
     Funds funds_;
-    /// By strategy, then instrument.
+    std::map<std::string, stored::ContractState, std::less<>> contracts_;
+    /// By strategy, then instrument. Zero for an instrument that is not this log's.
     std::vector<std::uint32_t> numbers_;
     std::vector<TrackedOrder> orders_;
     std::optional<std::uint64_t> rewritten_at_;

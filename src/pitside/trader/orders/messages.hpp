@@ -67,11 +67,13 @@ using Reporter = FunctionRef<void(const Report&)>;
 /// Reports that the request was not carried out.
 inline void report_failure(const Request& request, Reason reason, Reporter reporter) {
     if (request.kind == Request::Kind::inquire) return;
+    const InstrumentId instrument = request.terms.instrument;
     if (request.kind == Request::Kind::replace) {
-        reporter({.kind = Report::Kind::unchanged, .order = request.replaced, .reason = reason});
+        reporter(
+            {.kind = Report::Kind::unchanged, .order = request.replaced, .instrument = instrument, .reason = reason});
     }
     const auto kind = request.places() ? Report::Kind::rejected : Report::Kind::unchanged;
-    reporter({.kind = kind, .order = request.order, .reason = reason});
+    reporter({.kind = kind, .order = request.order, .instrument = instrument, .reason = reason});
 }
 
 struct ReportedBalance {

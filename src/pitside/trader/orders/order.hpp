@@ -127,17 +127,22 @@ enum class Refusal : std::uint8_t {
     /// By the kill switch, or because the run is ending.
     halted,
     too_many_orders,
-    /// Only an order that is `open` can be amended.
+    /// Only an order that is `open` can be amended, and no stop.
     not_open,
     /// The venue's own limit on new orders, or on the weight of all requests, has no room for now.
     venue_order_limit,
     venue_weight_limit,
+    net_position,
+    liquidation_distance,
+    /// Another venue that the strategy needs is down.
+    venue_down,
 };
 
 constexpr auto words_of(Refusal) {
     return std::to_array<std::string_view>({"bad_order", "order_qty", "order_notional", "position", "open_notional",
                                             "rate", "book_not_live", "not_connected", "halted", "too_many_orders",
-                                            "not_open", "venue_order_limit", "venue_weight_limit"});
+                                            "not_open", "venue_order_limit", "venue_weight_limit", "net_position",
+                                            "liquidation_distance", "venue_down"});
 }
 
 /// The most orders that can be sent as a group.

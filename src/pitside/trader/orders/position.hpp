@@ -16,7 +16,7 @@ struct Position {
     std::uint64_t fills = 0;
     /// `qty` less the fees that were taken in the base asset: exactly what the fills did to that balance.
     feed::Quantity held;
-    /// Paid, less received. Only a backtest has any.
+    /// Paid, less received.
     double funding = 0;
 
     void add(const OwnFill& fill, const Instrument& instrument) noexcept;

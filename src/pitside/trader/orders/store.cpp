@@ -76,9 +76,11 @@ TrackedOrder& OrderStore::add(const NewOrder& terms, std::uint32_t owner) noexce
     return order;
 }
 
-void OrderStore::restore(const TrackedOrder& order) noexcept {
+bool OrderStore::restore(const TrackedOrder& order) noexcept {
+    if (slot_of(order.id).id != OrderId::none) return false;
     enlist(slot_of(order.id) = order);
     expose(order, order.left());
+    return true;
 }
 
 OrderStore::Effect OrderStore::apply(TrackedOrder& order, const Report& report, Timestamp now) noexcept {

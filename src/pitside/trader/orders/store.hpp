@@ -69,8 +69,8 @@ public:
     /// There must be room.
     TrackedOrder& add(const NewOrder& terms, std::uint32_t owner) noexcept;
 
-    /// For an order of an earlier run.
-    void restore(const TrackedOrder& order) noexcept;
+    /// For an order of an earlier run. False if a live order has its slot.
+    [[nodiscard]] bool restore(const TrackedOrder& order) noexcept;
 
     [[nodiscard]] OrderId last_id() const noexcept { return OrderId{last_id_}; }
     void continue_after(OrderId id) noexcept { last_id_ = static_cast<std::uint64_t>(id); }

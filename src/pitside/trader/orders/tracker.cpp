@@ -1,11 +1,9 @@
 #include "pitside/trader/orders/tracker.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <stdexcept>
 
 #include "pitside/trader/orders/log.hpp"
-#include "pitside/trader/orders/steps.hpp"
 
 namespace pitside::trader {
 namespace {
@@ -18,61 +16,78 @@ constexpr bool is_pending(OrderState state) noexcept {
            state == OrderState::pending_cancel;
 }
 
+/// An order that rests, and is not there to get out of a position.
+bool is_quote(const NewOrder& order) noexcept { return order.rests() && !order.reduce_only && !order.stop_price; }
+
+std::vector<Account> open_accounts(std::span<const Instrument> instruments, std::span<const AccountLink> links,
+                                   const OrderStore& orders) {
+    std::vector<Account> accounts;
+    accounts.reserve(links.size());
+    for (const AccountLink& link : links) {
+        accounts.push_back({link, {instruments, static_cast<VenueId>(accounts.size()), orders, link.funding}});
+    }
+    return accounts;
+}
+
 }  // namespace
 
-OrderTracker::OrderTracker(std::span<const Instrument> instruments, std::size_t owners, RequestSink& venue,
-                           Listener& listener, OrderLog* log, const Funding& funding)
+OrderTracker::OrderTracker(std::span<const Instrument> instruments, std::size_t owners,
+                           std::span<const AccountLink> links, Listener& listener)
     : instruments_{instruments},
-      venue_{venue},
       listener_{listener},
-      log_{log},
       store_{instruments.size()},
-      balances_{instruments, store_, funding},
-      markets_(instruments.size()),
-      positions_(owners * instruments.size()) {
+      accounts_{open_accounts(instruments, links, store_)},
+      portfolio_{instruments, owners, accounts_, store_, *this},
+      needs_(owners),
+      down_{(1U << links.size()) - 1} {
     sendable_.reserve(2 * Outbox::max_waiting);
-    if (log == nullptr) return;
-    for (InstrumentId instrument = 0; instrument < instruments.size(); ++instrument) {
-        for (std::uint32_t owner = 0; owner < owners; ++owner) {
-            positions_[owner * instruments.size() + instrument] = log->position(owner, instrument);
+    for (const Account& account : accounts_) {
+        if (account.log == nullptr) continue;
+        store_.continue_after(std::max(store_.last_id(), account.log->last_id()));
+        for (const TrackedOrder& order : account.log->orders()) {
+            if (store_.restore(order)) continue;
+            throw std::runtime_error{
+                "the order logs hold orders of different runs: run each venue alone once, to settle them"};
         }
-        MarketRecord& market = markets_[instrument];
-        market.inherited = log->position_of_absent(instruments[instrument]);
-        add_up(instrument);
-        balances_.expect_at_least(instrument, market.total.held);
-        if (market.total.qty) market.mark = market.total.cost / instruments[instrument].to_double(market.total.qty);
     }
-    for (const auto& [asset, expected] : log->funds()) balances_.restore(asset, expected);
-    store_.continue_after(log->last_id());
-    for (const TrackedOrder& order : log->orders()) store_.restore(order);
     tidy();
 }
 
 void OrderTracker::set_limits(const Limits& limits) {
-    outbox_.set_rate(static_cast<std::size_t>(limits.max_rate));
-    for (InstrumentId instrument = 0; instrument < limits.markets.size(); ++instrument) {
-        markets_[instrument].limits = limits.markets[instrument];
-        if (markets_[instrument].marked_by_book) check_loss(instrument);
+    for (VenueId venue = 0; venue < accounts_.size(); ++venue) {
+        const auto first = std::ranges::find(instruments_, venue, &Instrument::venue) - instruments_.begin();
+        if (first >= std::ssize(limits.markets)) continue;
+        accounts_[venue].outbox.set_rate(static_cast<std::size_t>(limits.markets[first].max_rate));
     }
+    portfolio_.set_limits(limits);
 }
 
-std::optional<Refusal> OrderTracker::check_state(std::size_t count) const noexcept {
+std::optional<Refusal> OrderTracker::check_state(const Account& account, std::size_t count) const noexcept {
     if (stopped_ && (!takes_last_orders_ || !halt_cause_.empty())) return Refusal::halted;
-    if (!connected_) return Refusal::not_connected;
+    if (!account.is_up()) return Refusal::not_connected;
     if (store_.live().size() + count > OrderStore::max_live) return Refusal::too_many_orders;
-    if (const auto refusal = venue_.refuses(outbox_.waiting_orders() + count)) return refusal;
-    return outbox_.has_room_for(count) ? std::nullopt : std::optional{Refusal::rate};
+    if (const auto refusal = account.venue->refuses(account.outbox.waiting_orders() + count)) return refusal;
+    return account.outbox.has_room_for(count) ? std::nullopt : std::optional{Refusal::rate};
 }
 
-std::optional<Refusal> OrderTracker::check(const NewOrder& order) const noexcept {
-    if (order.instrument >= markets_.size()) return Refusal::bad_order;
-    if (stopped_ && order.tif == TimeInForce::gtc) return Refusal::halted;
-    const MarketRecord& market = markets_[order.instrument];
-    if (!market.live) return Refusal::book_not_live;
-    const Lots position =
-        market.worst_position[static_cast<std::size_t>(order.side == Side::buy ? Side::buy : Side::sell)];
-    return broken_limit(order, instruments_[order.instrument], market.limits, position,
-                        store_.exposure(order.instrument));
+std::optional<Refusal> OrderTracker::check_room(std::span<const NewOrder> orders) const noexcept {
+    std::array<std::uint8_t, max_venues> counts{};
+    for (const NewOrder& order : orders) {
+        if (order.instrument >= instruments_.size()) return Refusal::bad_order;
+        ++counts[venue_of(order)];
+    }
+    for (VenueId venue = 0; venue < accounts_.size(); ++venue) {
+        if (counts[venue] == 0) continue;
+        if (const auto refusal = check_state(accounts_[venue], counts[venue])) return refusal;
+    }
+    if (store_.live().size() + orders.size() > OrderStore::max_live) return Refusal::too_many_orders;
+    return std::nullopt;
+}
+
+std::optional<Refusal> OrderTracker::check(std::uint32_t owner, const NewOrder& order) const noexcept {
+    if (stopped_ && order.rests()) return Refusal::halted;
+    if ((needs_[owner] & down_) != 0 && is_quote(order)) return Refusal::venue_down;
+    return portfolio_.check(order);
 }
 
 Refusal OrderTracker::refuse(Refusal refusal) noexcept {
@@ -84,10 +99,10 @@ Refusal OrderTracker::refuse(Refusal refusal) noexcept {
 std::optional<Refusal> OrderTracker::place(std::uint32_t owner, std::span<const NewOrder> orders,
                                            std::span<OrderId> ids) {
     if (orders.size() > max_group_size || ids.size() != orders.size()) return refuse(Refusal::bad_order);
-    if (const auto refusal = check_state(orders.size())) return refuse(*refusal);
+    if (const auto refusal = check_room(orders)) return refuse(*refusal);
     // Each is added before the next is checked, so that the limits see the group as a whole.
     for (std::size_t index = 0; index < orders.size(); ++index) {
-        if (const auto refusal = check(orders[index])) {
+        if (const auto refusal = check(owner, orders[index])) {
             for (OrderId& id : ids.first(index)) {
                 store_.apply(*store_.find(std::exchange(id, OrderId::none)), {.kind = Report::Kind::rejected}, {});
             }
@@ -96,31 +111,39 @@ std::optional<Refusal> OrderTracker::place(std::uint32_t owner, std::span<const 
         ids[index] = store_.add(orders[index], owner).id;
     }
     for (std::size_t index = 0; index < orders.size(); ++index) {
-        outbox_.push({.order = ids[index], .terms = orders[index]}, index + 1 < orders.size());
+        const VenueId venue = venue_of(orders[index]);
+        const auto goes_there = [&](const NewOrder& other) { return venue_of(other) == venue; };
+        needs_[owner] |= 1U << venue;
+        accounts_[venue].outbox.push({.order = ids[index], .terms = orders[index]},
+                                     std::ranges::any_of(orders.subspan(index + 1), goes_there));
     }
     return std::nullopt;
 }
 
 Result<OrderId, Refusal> OrderTracker::amend(std::uint32_t owner, OrderId id, Ticks price, Lots left) {
     TrackedOrder* const order = store_.find(id);
-    if (order == nullptr || order->owner != owner || order->state != OrderState::open) return refuse(Refusal::not_open);
+    if (order == nullptr || order->owner != owner || order->state != OrderState::open || order->stop_price ||
+        order->type == OrderType::market) {
+        return refuse(Refusal::not_open);
+    }
     if (price == order->price && left == order->left()) return id;
-    if (const auto refusal = check_state(1)) return refuse(*refusal);
+    Account& account = account_of(*order);
+    if (const auto refusal = check_state(account, 1)) return refuse(*refusal);
 
     NewOrder terms = *order;
     if (price == order->price && left > Lots{} && left < order->left()) {
         order->state = OrderState::pending_amend;
         terms.qty = order->wanted_qty = order->filled + left;
-        outbox_.push({.kind = Request::Kind::reduce, .order = id, .terms = terms, .number = order->number});
+        account.outbox.push({.kind = Request::Kind::reduce, .order = id, .terms = terms, .number = order->number});
         return id;
     }
     terms.price = price;
     terms.qty = left;
     // The old order still counts, as nearly all of it may trade before the new one takes its place.
-    if (const auto refusal = check(terms)) return refuse(*refusal);
+    if (const auto refusal = check(owner, terms)) return refuse(*refusal);
     order->state = OrderState::pending_cancel;
     const OrderId successor = store_.add(terms, owner).id;
-    outbox_.push({.kind = Request::Kind::replace, .order = successor, .replaced = id, .terms = terms});
+    account.outbox.push({.kind = Request::Kind::replace, .order = successor, .replaced = id, .terms = terms});
     return successor;
 }
 
@@ -130,7 +153,7 @@ void OrderTracker::cancel(std::uint32_t owner, OrderId id) {
 
 void OrderTracker::cancel(TrackedOrder& order) {
     if (order.done() || std::exchange(order.cancel_wanted, true)) return;
-    const std::optional<Request> unsent = outbox_.withdraw(order.id);
+    const std::optional<Request> unsent = account_of(order).outbox.withdraw(order.id);
     if (order.sent_at == Timestamp{}) {
         apply(order, {.kind = Report::Kind::closed, .closed = CloseReason::canceled}, {});
         TrackedOrder* const replaced = unsent ? store_.find(unsent->replaced) : nullptr;
@@ -149,7 +172,8 @@ void OrderTracker::cancel_if(FunctionRef<bool(const TrackedOrder&)> chosen) {
 }
 
 void OrderTracker::ask(Request::Kind kind, const TrackedOrder& order) {
-    outbox_.push({.kind = kind, .order = order.id, .terms = order, .filled = order.filled, .number = order.number});
+    account_of(order).outbox.push(
+        {.kind = kind, .order = order.id, .terms = order, .filled = order.filled, .number = order.number});
 }
 
 void OrderTracker::stop() {
@@ -164,105 +188,99 @@ void OrderTracker::halt(std::string cause) {
     stop();
 }
 
-void OrderTracker::set_mark(InstrumentId instrument, bool live, double mid) {
-    MarketRecord& market = markets_[instrument];
-    if (std::exchange(market.live, live) && !live) {
-        cancel_if([&](const TrackedOrder& order) { return order.instrument == instrument; });
+void OrderTracker::fail(VenueId venue, const std::string& cause) {
+    if (!accounts_[venue].failure.empty()) return;
+    accounts_[venue].failure = cause;
+    down_ |= 1U << venue;
+    cancel_if([&](const TrackedOrder& order) { return venue_of(order) == venue; });
+    withdraw_quotes();
+    if (std::ranges::none_of(accounts_, [](const Account& account) { return account.failure.empty(); })) halt(cause);
+}
+
+void OrderTracker::need(std::uint32_t owner, VenueId venue) {
+    needs_[owner] |= 1U << venue;
+    withdraw_quotes();
+}
+
+void OrderTracker::withdraw_quotes() {
+    cancel_if([&](const TrackedOrder& order) {
+        return is_quote(order) && (needs_[order.owner] & down_ & ~(1U << venue_of(order))) != 0;
+    });
+}
+
+void OrderTracker::set_mark(InstrumentId instrument, bool live, double mid, Timestamp now) {
+    if (portfolio_.set_mark(instrument, live, mid)) {
+        cancel_if([&](const TrackedOrder& order) { return order.instrument == instrument && !order.stop_price; });
     }
-    if (!live || mid == 0) return;
-    market.mark = mid;
-    market.marked_by_book = true;
-    check_loss(instrument);
+    if (live && portfolio_.contract(instrument)) portfolio_.check_margin(instrument, now);
 }
 
-void OrderTracker::pay_funding(InstrumentId instrument, double rate, double price) {
-    const Instrument& terms = instruments_[instrument];
-    const double sign = terms.kind == InstrumentKind::inverse ? -1 : 1;
-    for (std::size_t index = instrument; index < positions_.size(); index += markets_.size()) {
-        positions_[index].funding += sign * rate * terms.worth(price, positions_[index].qty);
-    }
-    add_up(instrument);
-    check_loss(instrument);
+void OrderTracker::on_booked(std::uint32_t owner, const OwnFill& fill) {
+    ++counters_.fills;
+    listener_.on_fill(owner, fill);
 }
 
-void OrderTracker::check_loss(InstrumentId instrument) {
-    const MarketRecord& market = markets_[instrument];
-    if (market.limits.max_loss == 0 || stopped_) return;
-    const double loss = -market.total.profit(market.mark, instruments_[instrument]);
-    if (loss <= market.limits.max_loss) return;
-    halt(fmt::format("the loss in {} is {:.8g}, beyond max_loss {}", instruments_[instrument].name, loss,
-                     market.limits.max_loss));
+void OrderTracker::on_breach(std::string cause) {
+    // A run that has been told to stop ends well, whatever its last orders lose.
+    if (!stopped_) halt(std::move(cause));
 }
 
-void OrderTracker::check_position(InstrumentId instrument) {
-    const MarketRecord& market = markets_[instrument];
-    const Balances::Entry* const base = balances_.spent_by(instrument, Side::sell);
-    if (base == nullptr || !base->unexplained || market.limits.max_position == 0) return;
-    const feed::Quantity implied = market.total.held + base->unexplained;
-    const double allowed = std::max(market.limits.max_position, std::abs(feed::to_double(market.total.held)));
-    if (std::abs(feed::to_double(implied)) <= allowed) return;
-    halt(
-        fmt::format("the venue's balance of {} differs by {} from what the fills explain, which makes the position in "
-                    "{} {}, beyond max_position {}; if you know why, start again with --accept-balances",
-                    base->asset, feed::to_string(base->unexplained), instruments_[instrument].name,
-                    feed::to_string(implied), market.limits.max_position));
+void OrderTracker::on_near_liquidation(InstrumentId instrument, Side side) {
+    cancel_if([&](const TrackedOrder& order) {
+        return order.instrument == instrument && order.side == side && !order.reduce_only;
+    });
 }
 
-bool OrderTracker::in_doubt() const noexcept {
-    return std::ranges::count(store_.live(), OrderState::unknown, &TrackedOrder::state) > 0;
+void OrderTracker::on_logged(const Status& status) {
+    if (!status) halt("the order log cannot be written: " + status.error().message);
 }
 
-void OrderTracker::on_balances(std::span<const ReportedBalance> report) {
-    if (in_doubt()) return;
-    balances_.check(report);
-    log_balances();
-    for (InstrumentId instrument = 0; instrument < markets_.size(); ++instrument) {
-        add_up(instrument);
-        check_position(instrument);
-    }
+bool OrderTracker::in_doubt(VenueId venue) const noexcept {
+    return std::ranges::any_of(store_.live(), [&](const TrackedOrder* order) {
+        return order->state == OrderState::unknown && venue_of(*order) == venue;
+    });
 }
 
-void OrderTracker::log_balances() {
-    if (log_ == nullptr) return;
-    for (const Balances::Entry& entry : balances_.entries()) {
-        if (entry.expected) logged(log_->expect(entry.asset, *entry.expected));
-    }
-}
-
-void OrderTracker::on_connected(bool missed, Timestamp now) {
-    connected_ = true;
-    balances_.unsettle();
+void OrderTracker::on_connected(VenueId venue, bool missed, Timestamp now) {
+    Account& account = accounts_[venue];
+    account.connected = true;
+    account.audit_at = now;
+    if (account.is_up()) down_ &= ~(1U << venue);
+    portfolio_.unsettle(venue);
     for (TrackedOrder* order : store_.live()) {
+        if (venue_of(*order) != venue) continue;
         if (missed) doubt(*order);
         if (order->state == OrderState::unknown) order->asked_at = {};
     }
-    audit_at_ = now;
 }
 
 /// By the time that they could leave, their prices would be old.
-void OrderTracker::drop_unsent() {
-    cancel_if([](const TrackedOrder& order) { return order.sent_at == Timestamp{}; });
+void OrderTracker::drop_unsent(VenueId venue) {
+    cancel_if([&](const TrackedOrder& order) { return order.sent_at == Timestamp{} && venue_of(order) == venue; });
 }
 
-void OrderTracker::on_disconnected() {
-    connected_ = false;
-    drop_unsent();
+void OrderTracker::on_disconnected(VenueId venue) {
+    accounts_[venue].connected = false;
+    down_ |= 1U << venue;
+    drop_unsent(venue);
     for (TrackedOrder* order : store_.live()) {
-        if (is_pending(order->state)) doubt(*order);
+        if (is_pending(order->state) && venue_of(*order) == venue) doubt(*order);
     }
+    withdraw_quotes();
 }
 
 void OrderTracker::doubt(TrackedOrder& order) {
     if (std::exchange(order.state, OrderState::unknown) != OrderState::unknown) listener_.on_order(order.owner, order);
 }
 
-void OrderTracker::on_report(const Report& report, Timestamp now) {
-    if (TrackedOrder* const order = store_.find(report.order)) {
+void OrderTracker::on_report(VenueId venue, const Report& report, Timestamp now) {
+    Account& account = accounts_[venue];
+    if (TrackedOrder* const order = store_.find(report.order); order != nullptr && venue_of(*order) == venue) {
         apply(*order, report, now);
-        if (order->state == OrderState::unknown) audit_at_ = std::min(audit_at_, now + audit_interval);
+        if (order->state == OrderState::unknown) account.audit_at = std::min(account.audit_at, now + audit_interval);
     } else if (report.kind == Report::Kind::open) {
         // One of ours that no log remembers.
-        outbox_.push({.kind = Request::Kind::cancel, .order = report.order, .terms = {report.instrument}});
+        account.outbox.push({.kind = Request::Kind::cancel, .order = report.order, .terms = {report.instrument}});
     }
 }
 
@@ -271,61 +289,37 @@ void OrderTracker::apply(TrackedOrder& order, const Report& report, Timestamp no
     const OrderNumber number_before = order.number;
     const OrderStore::Effect effect = store_.apply(order, report, now);
     if (effect.cancel_again) ask(Request::Kind::cancel, order);
-    const bool in_log = log_ != nullptr && order.sent_at != Timestamp{};
-    if (effect.filled) book(order, report.fill);
-    if (in_log && order.done() && !was_done) logged(log_->done(order.id));
-    // Once it is canceled, Binance may know an order only by its number.
-    if (in_log && !order.done() && (was_done || order.number != number_before)) logged(log_->intend(order));
+    if (effect.filled) {
+        OwnFill fill = report.fill;
+        fill.order = order.id;
+        fill.instrument = order.instrument;
+        fill.side = order.side;
+        portfolio_.book(order, fill);
+    }
+    if (OrderLog* const log = account_of(order).log; log != nullptr && order.sent_at != Timestamp{}) {
+        if (order.done() && !was_done) on_logged(log->done(order.id));
+        // Once it is canceled, Binance may know an order only by its number.
+        if (!order.done() && (was_done || order.number != number_before)) on_logged(log->intend(order));
+    }
     if (!effect.changed) return;
     if (order.state == OrderState::rejected) {
         ++counters_.rejections;
         counters_.last_rejection = order.reason;
-        if (order.reason == Reason::insufficient_funds) balances_.unsettle();
+        const bool short_of_funds =
+            order.reason == Reason::insufficient_funds || order.reason == Reason::insufficient_margin;
+        if (short_of_funds) portfolio_.unsettle(venue_of(order));
     }
     listener_.on_order(order.owner, order);
-    if (effect.filled) check_loss(order.instrument);
+    if (effect.filled) portfolio_.check_loss(order.instrument);
 }
 
-void OrderTracker::book(const TrackedOrder& order, OwnFill fill) {
-    fill.order = order.id;
-    fill.instrument = order.instrument;
-    fill.side = order.side;
-    const Instrument& instrument = instruments_[order.instrument];
-    Position& position = positions_[order.owner * markets_.size() + order.instrument];
-    position.add(fill, instrument);
-    balances_.add(fill);
-    add_up(order.instrument);
-    MarketRecord& market = markets_[order.instrument];
-    if (!market.marked_by_book) market.mark = instrument.to_double(fill.price);
-    ++counters_.fills;
-    if (log_ != nullptr) logged(log_->fill(order, position));
-    log_balances();
-    listener_.on_fill(order.owner, fill);
-}
-
-void OrderTracker::add_up(InstrumentId instrument) {
-    Position& total = markets_[instrument].total = markets_[instrument].inherited;
-    for (std::size_t index = instrument; index < positions_.size(); index += markets_.size())
-        total += positions_[index];
-
-    const Balances::Entry* const base = balances_.spent_by(instrument, Side::sell);
-    const feed::Quantity implied = total.held + (base != nullptr ? base->unexplained : feed::Quantity{});
-    const Increment& lot = instruments_[instrument].lot;
-    const auto reach = [&](Lots traded, feed::Quantity amount) {
-        return amount > feed::Quantity{} ? std::max(traded, Lots{whole_steps(amount.count + lot.units() - 1, lot)})
-                                         : std::max(traded, -Lots{whole_steps(-amount.count, lot)});
-    };
-    auto& worst = markets_[instrument].worst_position;
-    worst[static_cast<std::size_t>(Side::buy)] = reach(total.qty, std::max(total.held, implied));
-    worst[static_cast<std::size_t>(Side::sell)] = -reach(-total.qty, -std::min(total.held, implied));
-}
-
-void OrderTracker::audit(Timestamp now) {
-    audit_at_ = Timestamp::max();
-    const bool backed_up = outbox_.has_urgent();
+void OrderTracker::audit(VenueId venue, Timestamp now) {
+    Account& account = accounts_[venue];
+    account.audit_at = Timestamp::max();
+    const bool backed_up = account.outbox.has_urgent();
     for (TrackedOrder* order : store_.live()) {
-        if (order->state == OrderState::open || order->sent_at == Timestamp{}) continue;
-        audit_at_ = now + audit_interval;
+        if (order->state == OrderState::open || order->sent_at == Timestamp{} || venue_of(*order) != venue) continue;
+        account.audit_at = now + audit_interval;
         const Duration waited = now - order->asked_at;
         if (waited >= OrderStore::longest_flight) doubt(*order);
         if (order->state == OrderState::unknown && waited >= audit_interval && !backed_up) {
@@ -335,36 +329,46 @@ void OrderTracker::audit(Timestamp now) {
 }
 
 void OrderTracker::flush(Timestamp now) {
-    if (!connected_ || (outbox_.empty() && now < audit_at_)) return;
-    if (const Duration hold = venue_.hold(); hold > Duration{}) {
-        held_until_ = now + hold;
-        return drop_unsent();
+    for (VenueId venue = 0; venue < accounts_.size(); ++venue) {
+        const Account& account = accounts_[venue];
+        if (account.connected && (!account.outbox.empty() || now >= account.audit_at)) flush(venue, now);
     }
-    if (now >= audit_at_) audit(now);
-    if (outbox_.empty()) return;
+}
+
+void OrderTracker::flush(VenueId venue, Timestamp now) {
+    Account& account = accounts_[venue];
+    if (const Duration hold = account.venue->hold(); hold > Duration{}) {
+        account.held_until = now + hold;
+        return drop_unsent(venue);
+    }
+    if (now >= account.audit_at) audit(venue, now);
+    if (account.outbox.empty()) return;
     sendable_.clear();
-    for (const Request& request : outbox_.release(now)) {
-        if (note_sent(request, now)) sendable_.push_back(request);
+    for (const Request& request : account.outbox.release(now)) {
+        if (note_sent(request, venue, now)) sendable_.push_back(request);
     }
     if (sendable_.empty()) return;
     counters_.requests += sendable_.size();
-    audit_at_ = std::min(audit_at_, now + audit_interval);
-    venue_.send(sendable_);
+    account.audit_at = std::min(account.audit_at, now + audit_interval);
+    account.venue->send(sendable_);
 }
 
 /// Returns false if the request must not be sent after all.
-bool OrderTracker::note_sent(const Request& request, Timestamp now) {
+bool OrderTracker::note_sent(const Request& request, VenueId venue, Timestamp now) {
     TrackedOrder* const order = store_.find(request.order);
-    if (order == nullptr) return request.kind == Request::Kind::cancel;
+    if (order == nullptr || venue_of(*order) != venue) return request.kind == Request::Kind::cancel;
     if (order->done()) return false;
     order->asked_at = now;
     if (request.kind == Request::Kind::inquire) ++counters_.inquiries;
     if (!request.places()) return true;
 
     order->sent_at = now;
-    if (log_ != nullptr && !logged(log_->intend(*order))) {
-        apply(*order, {.kind = Report::Kind::rejected, .reason = Reason::halted}, now);
-        return false;
+    if (OrderLog* const log = accounts_[venue].log) {
+        if (const Status written = log->intend(*order); !written) {
+            on_logged(written);
+            apply(*order, {.kind = Report::Kind::rejected, .reason = Reason::halted}, now);
+            return false;
+        }
     }
     if (TrackedOrder* const replaced = store_.find(request.replaced)) replaced->asked_at = now;
     ++counters_.orders;
@@ -372,17 +376,19 @@ bool OrderTracker::note_sent(const Request& request, Timestamp now) {
 }
 
 Timestamp OrderTracker::next_due() const noexcept {
-    if (!connected_) return Timestamp::max();
-    return std::max(held_until_, outbox_.empty() ? audit_at_ : std::min(audit_at_, outbox_.next_release()));
+    Timestamp first = Timestamp::max();
+    for (const Account& account : accounts_) {
+        if (!account.connected) continue;
+        const Timestamp release = account.outbox.empty() ? Timestamp::max() : account.outbox.next_release();
+        first = std::min(first, std::max(account.held_until, std::min(account.audit_at, release)));
+    }
+    return first;
 }
 
 void OrderTracker::tidy() {
-    if (log_ != nullptr) logged(log_->tidy(store_));
-}
-
-bool OrderTracker::logged(const Status& status) {
-    if (!status) halt("the order log cannot be written: " + status.error().message);
-    return static_cast<bool>(status);
+    for (const Account& account : accounts_) {
+        if (account.log != nullptr) on_logged(account.log->tidy(store_));
+    }
 }
 
 const OwnOrder* OrderTracker::find(std::uint32_t owner, OrderId id) noexcept {

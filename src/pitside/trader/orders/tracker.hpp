@@ -3,14 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "pitside/trader/orders/balances.hpp"
-#include "pitside/trader/orders/limits.hpp"
-#include "pitside/trader/orders/outbox.hpp"
-#include "pitside/trader/orders/position.hpp"
+#include "pitside/trader/orders/risk/portfolio.hpp"
 
 namespace pitside::trader {
-
-class OrderLog;
 
 struct OrderCounters {
     std::uint64_t requests = 0;
@@ -22,9 +17,9 @@ struct OrderCounters {
     std::array<std::uint64_t, words_of(Refusal{}).size()> refusals{};
 };
 
-/// Every strategy's orders and positions: it checks the limits, logs what it is about to send, follows the reports,
+/// Every strategy's orders, at every venue: it checks the limits, logs what it is about to send, follows the reports,
 /// and asks the venue about whatever is in doubt. It never sends an order twice.
-class OrderTracker {
+class OrderTracker final : Portfolio::Listener {
 public:
     /// It may not call the tracker.
     class Listener {
@@ -36,9 +31,13 @@ public:
         ~Listener() = default;
     };
 
-    /// With a `log`, it goes on from where that left off, and cancels the orders that are in it. All must outlive it.
-    OrderTracker(std::span<const Instrument> instruments, std::size_t owners, RequestSink& venue, Listener& listener,
-                 OrderLog* log, const Funding& funding);
+    /// `links` are by venue. It goes on from where their logs left off, and cancels the orders that are in them; it
+    /// throws if the logs are of different runs, whose orders clash. The instruments and the listener must outlive it.
+    OrderTracker(std::span<const Instrument> instruments, std::size_t owners, std::span<const AccountLink> links,
+                 Listener& listener);
+    OrderTracker(const OrderTracker&) = delete;
+    OrderTracker& operator=(const OrderTracker&) = delete;
+    ~OrderTracker() = default;
 
     void set_limits(const Limits& limits);
 
@@ -49,6 +48,9 @@ public:
     void cancel(std::uint32_t owner, OrderId id);
     void cancel_if(FunctionRef<bool(const TrackedOrder&)> chosen);
 
+    /// While that venue is down, the owner may have no quotes at the others. An order placed there says the same.
+    void need(std::uint32_t owner, VenueId venue);
+
     /// Cancels every order, and refuses all new ones.
     void stop();
 
@@ -58,92 +60,89 @@ public:
     /// The kill switch: `stop`, for a cause. The first cause is kept.
     void halt(std::string cause);
 
-    /// While the book is not live, the instrument's orders are canceled, and new ones refused. `mid` is zero if it has
-    /// none.
-    void set_mark(InstrumentId instrument, bool live, double mid);
+    /// The venue is down for the rest of the run, and its orders are canceled. The last to fail throws the kill switch.
+    void fail(VenueId venue, const std::string& cause);
 
-    /// Longs pay shorts that share of their position's value at that price.
-    void pay_funding(InstrumentId instrument, double rate, double price);
+    /// While the book is not live, the instrument's orders are canceled but for its stops, and new ones are refused.
+    /// `mid` is zero if it has none.
+    void set_mark(InstrumentId instrument, bool live, double mid, Timestamp now);
 
-    void on_connected(bool missed, Timestamp now);
-    void on_disconnected();
-    void on_report(const Report& report, Timestamp now);
+    void on_connected(VenueId venue, bool missed, Timestamp now);
+    void on_disconnected(VenueId venue);
+    void on_report(VenueId venue, const Report& report, Timestamp now);
 
-    /// Checks the positions against them, unless an order is in doubt, which may have traded.
-    void on_balances(std::span<const ReportedBalance> report);
-    [[nodiscard]] bool in_doubt() const noexcept;
+    /// Whether one of its orders may have traded unseen, so that its balances cannot be checked.
+    [[nodiscard]] bool in_doubt(VenueId venue) const noexcept;
 
     /// Sends what is due. Call it after each of the above, and at `next_due`.
     void flush(Timestamp now);
     [[nodiscard]] Timestamp next_due() const noexcept;
 
-    /// Looks after the log. It may block.
+    /// Looks after the logs. It may block.
     void tidy();
 
     [[nodiscard]] const OwnOrder* find(std::uint32_t owner, OrderId id) noexcept;
     [[nodiscard]] std::span<TrackedOrder* const> live() const noexcept { return store_.live(); }
+
+    [[nodiscard]] Portfolio& portfolio() noexcept { return portfolio_; }
+    [[nodiscard]] const Portfolio& portfolio() const noexcept { return portfolio_; }
     [[nodiscard]] const Position& position(std::uint32_t owner, InstrumentId instrument) const noexcept {
-        return positions_[owner * markets_.size() + instrument];
+        return portfolio_.position(owner, instrument);
     }
 
     /// Over all strategies.
-    [[nodiscard]] const Position& total(InstrumentId instrument) const noexcept { return markets_[instrument].total; }
+    [[nodiscard]] const Position& total(InstrumentId instrument) const noexcept { return portfolio_.total(instrument); }
 
     /// The middle of the last live book that had two sides; before that, the price of the last fill, or the cost.
-    [[nodiscard]] double mark(InstrumentId instrument) const noexcept { return markets_[instrument].mark; }
+    [[nodiscard]] double mark(InstrumentId instrument) const noexcept { return portfolio_.mark(instrument); }
 
-    [[nodiscard]] const Balances& balances() const noexcept { return balances_; }
+    /// By venue.
+    [[nodiscard]] std::span<const Account> accounts() const noexcept { return accounts_; }
+    [[nodiscard]] const Balances& balances(VenueId venue = 0) const noexcept { return accounts_[venue].balances; }
 
-    [[nodiscard]] bool connected() const noexcept { return connected_; }
+    /// To every venue.
+    [[nodiscard]] bool connected() const noexcept { return down_ == 0; }
     [[nodiscard]] bool stopped() const noexcept { return stopped_; }
     [[nodiscard]] const std::string& halt_cause() const noexcept { return halt_cause_; }
     [[nodiscard]] const OrderCounters& counters() const noexcept { return counters_; }
 
 private:
-    struct MarketRecord {
-        MarketLimits limits;
-        Position total;
-        /// The part of it that other strategies left in earlier runs.
-        Position inherited;
-        /// By side: the longest or the shortest of what was traded, what is held, and what the venue's balance implies.
-        std::array<Lots, 2> worst_position{};
-        double mark = 0;
-        bool marked_by_book = false;
-        bool live = false;
-    };
+    /// A bit for each venue.
+    using VenueSet = std::uint32_t;
 
-    [[nodiscard]] std::optional<Refusal> check_state(std::size_t count) const noexcept;
-    [[nodiscard]] std::optional<Refusal> check(const NewOrder& order) const noexcept;
+    [[nodiscard]] VenueId venue_of(const NewOrder& order) const noexcept {
+        return instruments_[order.instrument].venue;
+    }
+    [[nodiscard]] Account& account_of(const NewOrder& order) noexcept { return accounts_[venue_of(order)]; }
+
+    void on_booked(std::uint32_t owner, const OwnFill& fill) override;
+    void on_breach(std::string cause) override;
+    void on_near_liquidation(InstrumentId instrument, Side side) override;
+    void on_logged(const Status& status) override;
+
+    [[nodiscard]] std::optional<Refusal> check_state(const Account& account, std::size_t count) const noexcept;
+    [[nodiscard]] std::optional<Refusal> check(std::uint32_t owner, const NewOrder& order) const noexcept;
+    [[nodiscard]] std::optional<Refusal> check_room(std::span<const NewOrder> orders) const noexcept;
     Refusal refuse(Refusal refusal) noexcept;
     void cancel(TrackedOrder& order);
     void ask(Request::Kind kind, const TrackedOrder& order);
     void apply(TrackedOrder& order, const Report& report, Timestamp now);
-    void book(const TrackedOrder& order, OwnFill fill);
-    void drop_unsent();
-    void add_up(InstrumentId instrument);
-    void check_loss(InstrumentId instrument);
-    void check_position(InstrumentId instrument);
-    void log_balances();
+    void drop_unsent(VenueId venue);
+    void withdraw_quotes();
     void doubt(TrackedOrder& order);
-    void audit(Timestamp now);
-    [[nodiscard]] bool note_sent(const Request& request, Timestamp now);
-    bool logged(const Status& status);
+    void audit(VenueId venue, Timestamp now);
+    void flush(VenueId venue, Timestamp now);
+    [[nodiscard]] bool note_sent(const Request& request, VenueId venue, Timestamp now);
 
     std::span<const Instrument> instruments_;
-    RequestSink& venue_;
     Listener& listener_;
-    OrderLog* log_;
     OrderStore store_;
-    Balances balances_;
-    Outbox outbox_;
-    std::vector<MarketRecord> markets_;
-    /// By owner, then instrument.
-    std::vector<Position> positions_;
+    std::vector<Account> accounts_;
+    Portfolio portfolio_;
+    /// By owner.
+    std::vector<VenueSet> needs_;
+    VenueSet down_;
     std::vector<Request> sendable_;
-    Timestamp audit_at_ = Timestamp::max();
-    /// The venue takes nothing before this.
-    Timestamp held_until_{};
-    bool connected_ = false;
     bool stopped_ = false;
     bool takes_last_orders_ = false;
     std::string halt_cause_;

@@ -28,14 +28,11 @@ Commission commission_for(const OwnFill& fill, const Instrument& instrument) noe
     return {fee.cap ? std::min(amount, by_unit(*fee.cap)) : amount, FeeAsset::quote};
 }
 
-PaperLedger::PaperLedger(std::span<const Instrument> instruments, const PaperAccount& account)
+PaperLedger::PaperLedger(std::span<const Instrument> instruments, std::span<const PaperAccount> accounts)
     : instruments_{instruments}, funds_(instruments.size()) {
     for (InstrumentId id = 0; id < instruments.size(); ++id) {
-        if (instruments[id].kind != InstrumentKind::spot && (account.base_balance || account.quote_balance)) {
-            throw BadInput{quote(instruments[id].name) +
-                           " is a contract, whose margin is not simulated: in place of a "
-                           "balance, set limits.max_position"};
-        }
+        if (instruments[id].is_contract()) continue;
+        const PaperAccount& account = accounts[instruments[id].venue];
         if (account.base_balance) funds(id, Side::sell).total = amount_of(1, *account.base_balance);
         if (account.quote_balance) funds(id, Side::buy).total = amount_of(1, *account.quote_balance);
     }

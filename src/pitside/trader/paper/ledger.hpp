@@ -4,21 +4,26 @@
 #include <unordered_map>
 #include <vector>
 
-#include "pitside/trader/orders/messages.hpp"
+#include "pitside/trader/orders/risk/balances.hpp"
 
 namespace pitside::trader {
 
-/// What an account that is only simulated starts with, in each spot market. Without one there is more than enough.
+/// What an account that is only simulated starts with, in each market. Without one there is more than enough. A
+/// contract's margin is the one that it settles in.
 struct PaperAccount {
     std::optional<Decimal> base_balance;
     std::optional<Decimal> quote_balance;
+    /// A contract is liquidated when its equity falls to this share of its value.
+    double maintenance_rate = 0.005;
+
+    [[nodiscard]] Funding funding() const noexcept { return {false, base_balance, quote_balance, maintenance_rate}; }
 };
 
 /// The funds and fees of a simulated account, whichever model decides its fills.
 class PaperLedger {
 public:
-    /// The instruments must outlive it. Throws `BadInput` if a balance is given for a contract.
-    PaperLedger(std::span<const Instrument> instruments, const PaperAccount& account);
+    /// The instruments must outlive it. The accounts are by venue.
+    PaperLedger(std::span<const Instrument> instruments, std::span<const PaperAccount> accounts);
 
     /// Locks what a request that places an order needs, or says why it cannot.
     [[nodiscard]] Reason admit(const Request& request);

@@ -39,7 +39,8 @@ Decimal inverse_contract_size(std::string_view coin) noexcept { return {coin == 
 
 Recognised at_binance(std::string_view symbol) {
     const auto [base, quote] = split_joined(symbol);
-    return {base, quote, spot, Decimal{1}, binance_spot_fees()};
+    return {base, quote, spot, Decimal{1},
+            FeeSchedule::of({1, 3}, {1, 3}, Basis::received, "Binance spot's base rates")};
 }
 
 /// BTCUSDT and BTCUSDT_250627 are USD-M, and BTCUSD_PERP is COIN-M.
@@ -153,8 +154,8 @@ FeeSchedule unknown_fees() {
 
 FeeSchedule demo_fees() { return FeeSchedule::of({1, 3}, {1, 3}, Basis::received, "the demo's rates"); }
 
-FeeSchedule binance_spot_fees() {
-    return FeeSchedule::of({1, 3}, {1, 3}, Basis::received, "Binance spot's base rates");
+FeeSchedule base_fees(std::string_view venue, std::string_view symbol) {
+    return at_venue(venue, symbol, unknown_fees()).fees.value_or(unknown_fees());
 }
 
 void recognise(Instrument& instrument, std::string_view venue, const GivenTerms& given, const FeeSchedule& otherwise) {

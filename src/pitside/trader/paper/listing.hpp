@@ -22,7 +22,8 @@ struct GivenTerms {
 [[nodiscard]] FeeSchedule unknown_fees();
 /// Those of `pitside serve --demo`.
 [[nodiscard]] FeeSchedule demo_fees();
-[[nodiscard]] FeeSchedule binance_spot_fees();
+/// A venue's published rates for that symbol, or else `unknown_fees`. `venue` names a feed's adapter.
+[[nodiscard]] FeeSchedule base_fees(std::string_view venue, std::string_view symbol);
 
 /// Sets the kind, the multiplier, the assets and the published base rates, from what the venue's symbol says. `venue`
 /// names a feed's adapter, or a file's venue. It refuses a contract whose size or fees are neither known nor given; but

@@ -11,11 +11,11 @@ Lots& QueueModel::PaperMarket::taken_from(Side side, Ticks price) {
     return found != taken.end() ? found->qty : taken.emplace_back(Taken{side, price}).qty;
 }
 
-QueueModel::QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports,
+QueueModel::QueueModel(std::span<const Instrument> instruments, std::span<const PaperAccount> accounts, Reports reports,
                        const QueueRules& rules)
     : instruments_{instruments},
       rules_{rules},
-      ledger_{instruments, account},
+      ledger_{instruments, accounts},
       reports_{std::move(reports)},
       markets_(instruments.size()) {}
 
@@ -105,7 +105,7 @@ void QueueModel::visit_crossing(const NewOrder& order, FunctionRef<bool(Ticks, L
     PaperMarket& market = markets_[order.instrument];
     const Side other = opposite(order.side);
     market.book->visit_levels(other, [&](PriceLevel level) {
-        if (better(order.side, level.price, order.price)) return false;
+        if (order.type != OrderType::market && better(order.side, level.price, order.price)) return false;
         Lots& taken = market.taken_from(other, level.price);
         return visit(level.price, std::max(level.qty - taken, Lots{}), taken);
     });
@@ -125,7 +125,9 @@ void QueueModel::take(const Request& request, Timestamp now) {
     const OrderId subject = request.kind == Request::Kind::replace ? request.replaced : request.order;
     const auto order = std::ranges::find(orders, subject, &Resting::id);
     if (request.kind == Request::Kind::inquire) {
-        return order != orders.end() ? report(*order) : reports_({.kind = Report::Kind::absent, .order = subject});
+        return order != orders.end()
+                   ? report(*order)
+                   : reports_({.kind = Report::Kind::absent, .order = subject, .instrument = request.terms.instrument});
     }
     const bool missing = request.kind != Request::Kind::place && order == orders.end();
     const Reason reason = missing ? Reason::unknown_order : request.places() ? check(request) : Reason::none;

@@ -42,8 +42,8 @@ public:
     /// Whether the update in hand names a level, which it may do without changing it.
     using Named = FunctionRef<bool(Side, Ticks)>;
 
-    /// The instruments must outlive it, and `reports` must not call it. Throws as `PaperLedger` does.
-    QueueModel(std::span<const Instrument> instruments, const PaperAccount& account, Reports reports,
+    /// The instruments must outlive it, and `reports` must not call it. The accounts are by venue.
+    QueueModel(std::span<const Instrument> instruments, std::span<const PaperAccount> accounts, Reports reports,
                const QueueRules& rules = {});
 
     /// Its levels, its quote or its state changed. It must stay at its address.

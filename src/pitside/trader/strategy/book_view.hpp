@@ -23,6 +23,8 @@ struct MarketTrade {
     Side taker_side{};
     Ticks price;
     Lots qty;
+    /// How many trades before this one the strategy was too slow to be told of.
+    std::uint64_t missed = 0;
 };
 
 /// Where a book's levels are kept: by a live feed, or by a backtest.

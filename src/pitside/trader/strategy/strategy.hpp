@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "pitside/base/function_ref.hpp"
+#include "pitside/trader/orders/margin.hpp"
 #include "pitside/trader/orders/position.hpp"
 #include "pitside/trader/strategy/book_view.hpp"
 
@@ -32,12 +33,24 @@ public:
     /// This strategy's own. On a live run it includes the fills of earlier runs.
     [[nodiscard]] virtual const Position& position(InstrumentId instrument) const = 0;
 
-    // The account's, which all strategies share. Nothing for a market that is only watched, and for a simulated account
-    // that was given no balance.
+    // The account's, which all strategies share. Nothing for a contract, for a market that is only watched, and for a
+    // simulated account that was given no balance.
     [[nodiscard]] virtual std::optional<AssetBalance> base_balance(InstrumentId instrument) const = 0;
     [[nodiscard]] virtual std::optional<AssetBalance> quote_balance(InstrumentId instrument) const = 0;
 
-    /// As much of the order as the free balance pays for, with what `replaced` would set free.
+    // The same for a contract. The position's quantity and liquidation price follow each fill, and the rest is as the
+    // venue last reported it.
+    [[nodiscard]] virtual std::optional<AccountPosition> account_position(InstrumentId instrument) const = 0;
+    [[nodiscard]] virtual std::optional<MarginBalance> margin_balance(InstrumentId instrument) const = 0;
+
+    /// Whether orders can be sent to the instrument's venue.
+    [[nodiscard]] virtual bool connected(InstrumentId instrument) const = 0;
+
+    /// While the instrument's venue is down, this strategy's resting orders at the others are canceled and refused, but
+    /// for stops and reduce-only orders. Placing an order there says the same.
+    virtual void need(InstrumentId instrument) = 0;
+
+    /// As much of the order as the free balance pays for, with what `replaced` would set free. All of a contract's.
     [[nodiscard]] virtual Lots affordable(const NewOrder& order, OrderId replaced) const = 0;
 
     [[nodiscard]] virtual Result<OrderId, Refusal> place(const NewOrder& order) = 0;
@@ -45,7 +58,7 @@ public:
     /// A market order with protection: an `ioc` order, priced `limits.max_slippage` beyond the other side's best.
     [[nodiscard]] virtual Result<OrderId, Refusal> place_market(InstrumentId instrument, Side side, Lots qty) = 0;
 
-    /// All or none pass the limits, and they leave together. `ids` must be as long as `orders`.
+    /// All or none pass the limits, and those for one venue leave together. `ids` must be as long as `orders`.
     [[nodiscard]] virtual std::optional<Refusal> place(std::span<const NewOrder> orders, std::span<OrderId> ids) = 0;
 
     /// Leaves `left` at `price`. With less at the same price, the order keeps its id and its place. Otherwise a new
@@ -114,9 +127,12 @@ public:
     /// The venue's word, or its silence, changed the order. It is as it was then; `Desk::order` is as it is now.
     virtual void on_order(Desk& /*desk*/, const OwnOrder& /*order*/) {}
 
-    /// Once for each fill, which the position already includes. `on_order` follows.
+    /// Once for each fill, which the position already includes. `on_order` follows, if an order was its cause.
     virtual void on_fill(Desk& /*desk*/, const OwnFill& /*fill*/) {}
     virtual void on_timer(Desk& /*desk*/, TimerId /*timer*/) {}
+
+    /// A venue went down or came back: see `Desk::connected`.
+    virtual void on_connection(Desk& /*desk*/) {}
 
     /// The file was edited, and the members have their new values. Throw `BadInput` to get the old ones back.
     virtual void on_parameters(Desk& /*desk*/) {}

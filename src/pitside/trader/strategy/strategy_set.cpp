@@ -34,15 +34,24 @@ std::pair<std::string_view, std::string_view> split_key(std::string_view key) no
     return {dot == std::string_view::npos ? "" : key.substr(0, dot), key.substr(dot + 1)};
 }
 
-ParameterTable table_of(MarketLimits& market, std::int64_t* max_rate) {
+/// How many markets a table of limits is for.
+enum class Scope : std::uint8_t { market, venue, run };
+
+ParameterTable table_of(MarketLimits& market, Limits& all, Scope scope) {
     ParameterTable table;
-    if (max_rate != nullptr) table.add("max_rate", max_rate, {0, 1e6}, "Requests in any one second, over all markets");
-    table.add("max_order_qty", &market.max_order_qty, {0}, "Of one order, in the base asset");
+    if (scope != Scope::market)
+        table.add("max_rate", &market.max_rate, {0, 1e6}, "Requests to one venue in any one second");
+    table.add("max_order_qty", &market.max_order_qty, {0}, "Of one order, in the base asset or in contracts");
     table.add("max_order_notional", &market.max_order_notional, {0}, "Of one order, in the quote asset");
     table.add("max_position", &market.max_position, {0}, "Long or short, if every live order were filled");
+    table.add("max_net_position", &market.max_net_position, {0}, "The same in the base asset, over all markets of it");
     table.add("max_open_notional", &market.max_open_notional, {0}, "Of all live orders together");
     table.add("max_loss", &market.max_loss, {0}, "Realised and unrealised, after fees; it throws the kill switch");
+    if (scope == Scope::run)
+        table.add("max_total_loss", &all.max_total_loss, {0}, "The same over all markets together");
     table.add("max_slippage", &market.max_slippage, {1e-9, 0.5}, "Of a market order, as a share of the best price");
+    table.add("min_liquidation_distance", &market.min_liquidation_distance, {0, 1},
+              "Of a contract's liquidation price, as a share of the mark");
     return table;
 }
 
@@ -59,24 +68,47 @@ bool is_limit(std::string_view key) noexcept {
     return key.substr(0, key.find('.')) == limits_table && key != limits_table;
 }
 
-Result<Limits> read_limits(std::span<const protocol::SettingText> settings, std::span<const Instrument> instruments) {
-    Limits limits;
-    MarketLimits usual;
-    for (const protocol::SettingText& setting : settings) {
-        const auto [table, name] = split_key(setting.key);
-        if (table != limits_table) continue;
-        const Status read = assign(table_of(usual, &limits.max_rate), name, setting.value);
-        if (!read) return setting.error(read.error().message);
+/// Takes the setting if it is for that scope.
+Status read_limit(const protocol::SettingText& setting, Scope scope, std::span<const Instrument> instruments,
+                  Limits& limits) {
+    const auto [table, name] = split_key(setting.key);
+    const std::string_view subject = table.substr(std::min(limits_table.size() + 1, table.size()));
+    const auto is_at_venue = [&](const Instrument& other) { return equal_ignoring_case(other.venue_name(), subject); };
+    const auto market = instrument_named(subject, instruments);
+    const Scope meant = table == limits_table ? Scope::run : market ? Scope::market : Scope::venue;
+    if (meant != scope) return {};
+    if (scope == Scope::venue && (subject.empty() || std::ranges::none_of(instruments, is_at_venue))) {
+        return not_among("market", subject, names_in(instruments, &Instrument::name));
     }
-    limits.markets.assign(instruments.size(), usual);
-    for (const protocol::SettingText& setting : settings) {
-        const auto [table, name] = split_key(setting.key);
-        if (!is_limit(setting.key) || table == limits_table) continue;
-        const std::string_view market = table.substr(limits_table.size() + 1);
-        const auto found = instrument_named(market, instruments);
-        const Status read = found ? assign(table_of(limits.markets[*found], nullptr), name, setting.value)
-                                  : not_among("market", market, names_in(instruments, &Instrument::name));
-        if (!read) return setting.error(read.error().message);
+    MarketLimits unused;
+    Status read = assign(table_of(unused, limits, scope), name, setting.value);
+    for (InstrumentId id = 0; id < instruments.size() && read; ++id) {
+        const bool applies = scope == Scope::run || (market ? id == *market : is_at_venue(instruments[id]));
+        if (applies) read = assign(table_of(limits.markets[id], limits, scope), name, setting.value);
+    }
+    return read;
+}
+
+/// Dollars and the coins that follow them count as one.
+bool have_one_quote_asset(std::span<const Instrument> instruments) {
+    const auto kind_of = [](const Instrument& terms) {
+        return terms.quote.find("USD") != std::string::npos ? std::string_view{"USD"} : std::string_view{terms.quote};
+    };
+    return std::ranges::all_of(instruments, [&](const Instrument& other) {
+        return !other.tradable || kind_of(other) == kind_of(instruments.front());
+    });
+}
+
+Result<Limits> read_limits(std::span<const protocol::SettingText> settings, std::span<const Instrument> instruments) {
+    Limits limits{.markets = std::vector<MarketLimits>(instruments.size())};
+    for (const Scope scope : {Scope::run, Scope::venue, Scope::market}) {
+        for (const protocol::SettingText& setting : settings) {
+            const Status read = is_limit(setting.key) ? read_limit(setting, scope, instruments, limits) : Status{};
+            if (!read) return setting.error(read.error().message);
+        }
+    }
+    if (limits.max_total_loss > 0 && !have_one_quote_asset(instruments)) {
+        return Error{"limits.max_total_loss needs markets that have one quote asset; give each its max_loss"};
     }
     return limits;
 }
@@ -85,7 +117,7 @@ Status check_all_are_set(const Limits& limits, std::span<const Instrument> instr
     for (std::size_t index = 0; index < instruments.size() && instruments[index].tradable; ++index) {
         const MarketLimits& market = limits.markets[index];
         std::vector<std::string_view> missing;
-        if (market.max_loss == 0) missing.emplace_back("limits.max_loss");
+        if (market.max_loss == 0 && limits.max_total_loss == 0) missing.emplace_back("limits.max_loss");
         if (market.max_order_qty == 0 && market.max_order_notional == 0) {
             missing.emplace_back("limits.max_order_qty (or limits.max_order_notional)");
         }
@@ -146,7 +178,8 @@ Status StrategySet::read_parameter(std::string_view key, std::string_view text, 
     }
     if (changes.size() > before) return {};
     MarketLimits unused;
-    if (name == "max_rate" || table_of(unused, nullptr).find(name) != nullptr) {
+    Limits all;
+    if (table_of(unused, all, Scope::run).find(name) != nullptr) {
         return Error{fmt::format("unknown parameter {}; did you mean \"limits.{}\"?", quote(name), name)};
     }
     return not_among("parameter", name, known);
@@ -182,8 +215,9 @@ std::string StrategySet::sample_file() const {
     for (std::size_t index = 0; index < labels_.size(); ++index) append_table(file, labels_[index], tables_[index]);
     Limits limits;
     MarketLimits market;
-    file += "\n# For each market, over all strategies; [limits.MARKET] overrides them for one. Zero is no limit.";
-    append_table(file, limits_table, table_of(market, &limits.max_rate));
+    file +=
+        "\n# For each market, over all strategies; [limits.VENUE] and [limits.MARKET] override them. Zero is no limit.";
+    append_table(file, limits_table, table_of(market, limits, Scope::run));
     return file;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pitside/protocol/settings/file.hpp"
-#include "pitside/trader/orders/limits.hpp"
+#include "pitside/trader/orders/risk/limits.hpp"
 #include "pitside/trader/strategy/parameter_table.hpp"
 #include "pitside/trader/strategy/registry.hpp"
 
@@ -16,7 +16,8 @@ public:
     StrategySet(const Registry& registry, std::span<const std::string> choices);
 
     /// Takes all the settings or none. What they do not name goes back to its default, and a later one wins. A key is
-    /// `LABEL.NAME`, `limits.NAME` or `limits.MARKET.NAME`; a bare `NAME` is for every strategy that has it.
+    /// `LABEL.NAME`, `limits.NAME`, `limits.VENUE.NAME` or `limits.MARKET.NAME`; a bare `NAME` is for every strategy
+    /// that has it.
     [[nodiscard]] Status configure(std::span<const protocol::SettingText> settings,
                                    std::span<const Instrument> instruments);
 

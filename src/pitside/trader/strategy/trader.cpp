@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pitside/base/log.hpp"
 #include "pitside/base/overloaded.hpp"
 #include "pitside/trader/orders/steps.hpp"
 
@@ -44,28 +45,44 @@ public:
     }
 
     [[nodiscard]] std::optional<AssetBalance> base_balance(InstrumentId instrument) const override {
-        return orders_.balances().balance(orders_.balances().spent_by(checked(instrument), Side::sell));
+        return balance(instrument, Side::sell);
     }
     [[nodiscard]] std::optional<AssetBalance> quote_balance(InstrumentId instrument) const override {
-        return orders_.balances().balance(orders_.balances().spent_by(checked(instrument), Side::buy));
+        return balance(instrument, Side::buy);
+    }
+    [[nodiscard]] std::optional<AccountPosition> account_position(InstrumentId instrument) const override {
+        return orders_.portfolio().account_position(checked(instrument));
+    }
+    [[nodiscard]] std::optional<MarginBalance> margin_balance(InstrumentId instrument) const override {
+        return orders_.portfolio().margin_balance(checked(instrument));
+    }
+    [[nodiscard]] bool connected(InstrumentId instrument) const override {
+        return account_of(instrument).is_up() && instruments()[instrument].tradable;
+    }
+    void need(InstrumentId instrument) override {
+        const Instrument& terms = instruments()[checked(instrument)];
+        if (terms.tradable) orders_.need(owner_, terms.venue);
     }
     [[nodiscard]] Lots affordable(const NewOrder& terms, OrderId replaced) const override {
-        return orders_.balances().affordable(terms, order(replaced));
+        if (terms.instrument >= instruments().size()) return terms.qty;
+        return account_of(terms.instrument).balances.affordable(terms, order(replaced));
     }
 
     Result<OrderId, Refusal> place(const NewOrder& terms) override {
         OrderId id{};
-        if (const auto refusal = orders_.place(owner_, {&terms, 1}, {&id, 1})) return *refusal;
+        if (const auto refusal = place({&terms, 1}, {&id, 1})) return *refusal;
         return id;
     }
     Result<OrderId, Refusal> place_market(InstrumentId instrument, Side side, Lots qty) override {
-        const Ticks best = book(instrument).best(opposite(side)).price;
-        const double slippage = trader_.strategy_set_.limits().markets[instrument].max_slippage;
-        const Ticks reach{static_cast<std::int64_t>(static_cast<double>(best.count) * slippage)};
-        return place({instrument, side, side == Side::buy ? best + reach : best - reach, qty, TimeInForce::ioc});
+        const Ticks price = slipped(instrument, side, book(instrument).best(opposite(side)).price);
+        return place({instrument, side, price, qty, TimeInForce::ioc});
     }
     std::optional<Refusal> place(std::span<const NewOrder> group, std::span<OrderId> ids) override {
-        return orders_.place(owner_, group, ids);
+        const bool all_priced = std::ranges::count(group, OrderType::market, &NewOrder::type) == 0;
+        if (all_priced || group.size() > max_group_size) return orders_.place(owner_, group, ids);
+        std::array<NewOrder, max_group_size> priced;
+        std::ranges::transform(group, priced.begin(), [&](const NewOrder& terms) { return with_price(terms); });
+        return orders_.place(owner_, std::span{priced}.first(group.size()), ids);
     }
     Result<OrderId, Refusal> amend(OrderId id, Ticks price, Lots left) override {
         return orders_.amend(owner_, id, price, left);
@@ -101,6 +118,33 @@ private:
         throw std::out_of_range{fmt::format("there is no instrument {}", instrument)};
     }
 
+    [[nodiscard]] const Account& account_of(InstrumentId instrument) const {
+        return orders_.accounts()[instruments()[checked(instrument)].venue];
+    }
+
+    [[nodiscard]] std::optional<AssetBalance> balance(InstrumentId instrument, Side side) const {
+        const Balances& balances = account_of(instrument).balances;
+        return balances.balance(balances.spent_by(instrument, side));
+    }
+
+    /// `max_slippage` worse.
+    [[nodiscard]] Ticks slipped(InstrumentId instrument, Side side, Ticks price) const {
+        const double slippage = trader_.strategy_set_.limits().markets[instrument].max_slippage;
+        price = std::clamp(price, Ticks{}, Ticks{INT64_MAX / 2});
+        const Ticks reach{static_cast<std::int64_t>(static_cast<double>(price.count) * slippage)};
+        return side == Side::buy ? price + reach : price - reach;
+    }
+
+    /// The limits count a market order as if it slipped as far as they allow.
+    [[nodiscard]] NewOrder with_price(NewOrder terms) const {
+        if (terms.type != OrderType::market || terms.instrument >= instruments().size()) return terms;
+        const Ticks from =
+            terms.stop_price ? terms.stop_price : book(terms.instrument).best(opposite(terms.side)).price;
+        terms.price = slipped(terms.instrument, terms.side, from);
+        terms.tif = TimeInForce::ioc;
+        return terms;
+    }
+
     Timestamp& deadline(TimerId timer) {
         if (timer < max_timers) return timers[timer];
         throw std::out_of_range{fmt::format("timer {} is not below {}", timer, max_timers)};
@@ -116,7 +160,7 @@ Trader::Trader(const Parts& parts)
       strategy_set_{parts.strategy_set},
       host_{parts.host},
       feed_levels_(instruments_.size()),
-      orders_{instruments_, strategy_set_.labels().size(), parts.venue, *this, parts.log, parts.funding} {
+      orders_{instruments_, strategy_set_.labels().size(), parts.accounts, *this} {
     books_.reserve(instruments_.size());
     for (InstrumentId id = 0; id < instruments_.size(); ++id) {
         books_.emplace_back(id, instruments_[id], parts.books_show_own_orders);
@@ -170,7 +214,8 @@ void Trader::deliver_notices() {
         if (index == max_notices) seat.halt("its callbacks raise events without end");
         call(seat, [&](Strategy& strategy, Desk& desk) {
             std::visit(Overloaded{[&](const OwnOrder& order) { strategy.on_order(desk, order); },
-                                  [&](const OwnFill& fill) { strategy.on_fill(desk, fill); }},
+                                  [&](const OwnFill& fill) { strategy.on_fill(desk, fill); },
+                                  [&](Connection) { strategy.on_connection(desk); }},
                        notice.news);
         });
     }
@@ -179,11 +224,19 @@ void Trader::deliver_notices() {
 
 void Trader::start_if_ready() {
     if (!orders_.connected() || !orders_.live().empty() || orders_.stopped()) return;
-    if (!orders_.balances().settled()) return;
+    for (VenueId venue = 0; venue < orders_.accounts().size(); ++venue) {
+        if (!orders_.portfolio().settled(venue)) return;
+    }
     started_ = true;
     call_all([](Strategy& strategy, Desk& desk) { strategy.on_start(desk); });
     for (const BookView& book : books_) {
         if (book.live()) show(book);
+    }
+}
+
+void Trader::tell_of_connection() {
+    for (std::uint32_t owner = 0; owner < seats_.size() && !orders_.stopped(); ++owner) {
+        notices_.push_back({owner, Connection{}});
     }
 }
 
@@ -201,37 +254,47 @@ void Trader::on_order(std::uint32_t owner, const OwnOrder& order) {
 
 void Trader::on_fill(std::uint32_t owner, const OwnFill& fill) {
     notices_.push_back({owner, fill});
+    if (fill.cause != FillCause::order && orders_.accounts()[instruments_[fill.instrument].venue].funding.reported) {
+        const Instrument& terms = instruments_[fill.instrument];
+        log::warning(fmt::format("the venue closed {} of {}'s position in {}: {}", terms.to_string(fill.qty),
+                                 labels()[owner], terms.name, to_string(fill.cause)));
+    }
     host_.on_fill(owner, fill);
 }
 
 void Trader::show(const BookView& book) {
-    orders_.set_mark(book.instrument(), book.live(), book.mid().value_or(0));
+    orders_.set_mark(book.instrument(), book.live(), book.mid().value_or(0), now_);
     call_all([&](Strategy& strategy, Desk& desk) { strategy.on_book(desk, book); });
 }
 
-void Trader::on_book(InstrumentId instrument, const feed::Book& book) {
+void Trader::update(InstrumentId instrument, const feed::Book& book) {
     feed_levels_[instrument] = {book, instruments_[instrument]};
-    on_book(instrument, feed_levels_[instrument], book.live(), book.sequence());
+    books_[instrument].show_levels(feed_levels_[instrument], book.live(), book.sequence());
 }
 
-void Trader::on_quote(InstrumentId instrument, const feed::Quote& quote) {
+bool Trader::update(InstrumentId instrument, const feed::Quote& quote) {
     const Instrument& terms = instruments_[instrument];
-    on_quote(instrument, in_steps(quote.bid, Side::buy, terms), in_steps(quote.ask, Side::sell, terms), quote.sequence);
+    return books_[instrument].show_quote(in_steps(quote.bid, Side::buy, terms), in_steps(quote.ask, Side::sell, terms),
+                                         quote.sequence);
 }
 
-void Trader::on_trade(InstrumentId instrument, const feed::Trade& trade) {
+void Trader::show_book(InstrumentId instrument) {
+    handle([&] { show(books_[instrument]); });
+}
+
+void Trader::on_trade(InstrumentId instrument, const feed::Trade& trade, std::uint64_t missed) {
     const Instrument& terms = instruments_[instrument];
     on_trade({instrument, trade.taker_side, to_ticks(trade.price, opposite(trade.taker_side), terms),
-              to_lots(trade.qty, terms)});
+              to_lots(trade.qty, terms), missed});
 }
 
 void Trader::on_book(InstrumentId instrument, const Levels& levels, bool live, std::uint64_t sequence) {
     books_[instrument].show_levels(levels, live, sequence);
-    handle([&] { show(books_[instrument]); });
+    show_book(instrument);
 }
 
 void Trader::on_quote(InstrumentId instrument, PriceLevel bid, PriceLevel ask, std::uint64_t sequence) {
-    if (books_[instrument].show_quote(bid, ask, sequence)) handle([&] { show(books_[instrument]); });
+    if (books_[instrument].show_quote(bid, ask, sequence)) show_book(instrument);
 }
 
 void Trader::on_trade(const MarketTrade& trade) {
@@ -239,7 +302,7 @@ void Trader::on_trade(const MarketTrade& trade) {
 }
 
 void Trader::on_funding_rate(InstrumentId instrument, double rate, double price) {
-    handle([&] { orders_.pay_funding(instrument, rate, price); });
+    handle([&] { orders_.portfolio().pay_funding(instrument, rate, price); });
 }
 
 Desk& Trader::desk(std::uint32_t owner) noexcept { return *seats_[owner]; }
@@ -248,20 +311,50 @@ void Trader::catch_up() {
     handle([] {});
 }
 
-void Trader::on_connected(bool missed) {
-    handle([&] { orders_.on_connected(missed, now_); });
+void Trader::on_connected(bool missed, VenueId venue) {
+    handle([&] {
+        orders_.on_connected(venue, missed, now_);
+        tell_of_connection();
+    });
 }
 
-void Trader::on_disconnected() {
-    handle([&] { orders_.on_disconnected(); });
+void Trader::on_disconnected(VenueId venue) {
+    handle([&] {
+        orders_.on_disconnected(venue);
+        tell_of_connection();
+    });
 }
 
-void Trader::on_report(const Report& report) {
-    handle([&] { orders_.on_report(report, now_); });
+void Trader::fail(VenueId venue, const std::string& cause) {
+    handle([&] {
+        orders_.fail(venue, cause);
+        tell_of_connection();
+    });
 }
 
-void Trader::on_balances(std::span<const ReportedBalance> balances) {
-    handle([&] { orders_.on_balances(balances); });
+void Trader::on_report(const Report& report, VenueId venue) {
+    handle([&] { orders_.on_report(venue, report, now_); });
+}
+
+void Trader::on_balances(std::span<const ReportedBalance> balances, VenueId venue) {
+    handle([&] {
+        if (!orders_.in_doubt(venue)) orders_.portfolio().on_balances(venue, balances);
+    });
+}
+
+void Trader::on_positions(std::span<const AccountPosition> positions, std::span<const MarginBalance> wallets,
+                          VenueId venue) {
+    handle([&] {
+        if (!orders_.in_doubt(venue)) orders_.portfolio().on_positions(venue, positions, wallets, now_);
+    });
+}
+
+void Trader::on_funding(const FundingPayment& payment) {
+    handle([&] { orders_.portfolio().on_funding(payment); });
+}
+
+void Trader::on_forced_close(const ForcedClose& close) {
+    handle([&] { orders_.portfolio().on_forced_close(close); });
 }
 
 void Trader::wake() {

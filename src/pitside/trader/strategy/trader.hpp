@@ -10,7 +10,7 @@ namespace pitside::trader {
 
 /// Runs a strategy set: market data and reports in, callbacks, requests out. It has no clock, socket or thread of its
 /// own, so the same code runs live and in a backtest.
-class Trader final : public ReportSink, OrderTracker::Listener {
+class Trader final : OrderTracker::Listener {
 public:
     /// What the trader runs in.
     class Host {
@@ -31,11 +31,10 @@ public:
     struct Parts {
         std::span<const Instrument> instruments;
         StrategySet& strategy_set;
-        RequestSink& venue;
+        /// By venue.
+        std::vector<AccountLink> accounts;
         Host& host;
-        OrderLog* log = nullptr;
         bool books_show_own_orders = true;
-        Funding funding;
     };
 
     /// The parts must outlive it.
@@ -45,9 +44,16 @@ public:
     ~Trader();
 
     /// Its levels or its state changed. It must stay at its address.
-    void on_book(InstrumentId instrument, const feed::Book& book);
-    void on_quote(InstrumentId instrument, const feed::Quote& quote);
-    void on_trade(InstrumentId instrument, const feed::Trade& trade);
+    void on_book(InstrumentId instrument, const feed::Book& book) {
+        update(instrument, book);
+        show_book(instrument);
+    }
+    void on_trade(InstrumentId instrument, const feed::Trade& trade, std::uint64_t missed = 0);
+
+    // These change a book, and leave it to `show_book` to tell the strategies. A quote may change nothing.
+    void update(InstrumentId instrument, const feed::Book& book);
+    [[nodiscard]] bool update(InstrumentId instrument, const feed::Quote& quote);
+    void show_book(InstrumentId instrument);
 
     // The same in ticks and lots: see `BookView`.
     void on_book(InstrumentId instrument, const Levels& levels, bool live, std::uint64_t sequence);
@@ -60,10 +66,21 @@ public:
     /// For a run whose markets differ in that. Before its first book.
     void show_own_orders(InstrumentId instrument) { books_[instrument] = {instrument, instruments_[instrument], true}; }
 
-    void on_connected(bool missed) override;
-    void on_disconnected() override;
-    void on_report(const Report& report) override;
-    void on_balances(std::span<const ReportedBalance> balances) override;
+    // As a `ReportSink`'s, with the run's own instrument ids.
+    void on_connected(bool missed, VenueId venue = 0);
+    void on_disconnected(VenueId venue = 0);
+    void on_report(const Report& report, VenueId venue = 0);
+    void on_balances(std::span<const ReportedBalance> balances, VenueId venue = 0);
+    void on_positions(std::span<const AccountPosition> positions, std::span<const MarginBalance> wallets,
+                      VenueId venue = 0);
+    void on_funding(const FundingPayment& payment);
+    void on_forced_close(const ForcedClose& close);
+
+    /// Its balances and positions count as unchecked until the next report.
+    void unsettle(VenueId venue) noexcept { orders_.portfolio().unsettle(venue); }
+
+    /// It is down for the rest of the run.
+    void fail(VenueId venue, const std::string& cause);
 
     void wake();
 
@@ -91,9 +108,11 @@ public:
 private:
     class Seat;
 
+    struct Connection {};
+
     struct Notice {
         std::uint32_t owner = 0;
-        std::variant<OwnOrder, OwnFill> news;
+        std::variant<OwnOrder, OwnFill, Connection> news;
     };
 
     void on_order(std::uint32_t owner, const OwnOrder& order) override;
@@ -104,6 +123,7 @@ private:
     void call(Seat& seat, const auto& callback);
     void call_all(const auto& callback);
     void start_if_ready();
+    void tell_of_connection();
     void tell_of_stop();
     void deliver_notices();
 

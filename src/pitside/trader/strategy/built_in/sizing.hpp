@@ -14,16 +14,16 @@ public:
     }
 
     /// The one that the parameters name. Throws `BadInput` if they do not fit it.
-    [[nodiscard]] InstrumentId choose_market(const Desk& desk) {
-        const InstrumentId wanted = market_.empty() ? 0 : desk.find_instrument(market_);
+    [[nodiscard]] InstrumentId choose_market(const Desk& desk, InstrumentId usual = 0) {
+        const InstrumentId wanted = market_.empty() ? usual : desk.find_instrument(market_);
         chosen_ = {};
         if (const Ticks price = desk.book(wanted).bid().price) (void)size(desk.instruments()[wanted], price);
         return wanted;
     }
 
     /// Moves the quoter to that market.
-    void aim(Desk& desk, Quoter& quoter) {
-        const InstrumentId wanted = choose_market(desk);
+    void aim(Desk& desk, Quoter& quoter, InstrumentId usual = 0) {
+        const InstrumentId wanted = choose_market(desk, usual);
         if (wanted == quoter.instrument()) return;
         quoter.withdraw(desk);
         quoter = Quoter{wanted};

@@ -1,4 +1,4 @@
-#include "pitside/trader/orders/balances.hpp"
+#include "pitside/trader/orders/risk/balances.hpp"
 
 #include <algorithm>
 
@@ -32,10 +32,12 @@ bool compare_total(Balances::Entry& entry, feed::Quantity total) noexcept {
 
 }  // namespace
 
-Balances::Balances(std::span<const Instrument> instruments, const OrderStore& orders, const Funding& funding)
-    : instruments_{instruments}, orders_{orders}, reported_{funding.reported}, settled_{!funding.reported} {
+Balances::Balances(std::span<const Instrument> instruments, VenueId venue, const OrderStore& orders,
+                   const Funding& funding)
+    : instruments_{instruments}, orders_{orders}, spent_(instruments.size()), reported_{funding.reported} {
     for (InstrumentId id = 0; id < instruments.size() && instruments[id].tradable; ++id) {
-        spent_.emplace_back();
+        if (instruments[id].venue != venue || instruments[id].is_contract()) continue;
+        auto& spent = spent_[id].emplace();
         for (const Side side : {Side::sell, Side::buy}) {
             const std::string& asset = side == Side::sell ? instruments[id].base : instruments[id].quote;
             Entry* entry = reported_ ? find(asset) : nullptr;
@@ -44,9 +46,10 @@ Balances::Balances(std::span<const Instrument> instruments, const OrderStore& or
                 entry->expected = amount_of(1, *funds);
             }
             entry->uses.emplace_back(id, side);
-            spent_.back()[static_cast<std::size_t>(side)] = static_cast<std::size_t>(entry - entries_.data());
+            spent[static_cast<std::size_t>(side)] = static_cast<std::size_t>(entry - entries_.data());
         }
     }
+    unsettle();
 }
 
 Balances::Entry* Balances::find(std::string_view asset) noexcept {
@@ -59,16 +62,17 @@ void Balances::restore(std::string_view asset, feed::Quantity expected) {
 }
 
 void Balances::expect_at_least(InstrumentId instrument, feed::Quantity held) noexcept {
-    if (instrument >= spent_.size()) return;
+    if (!spent_[instrument]) return;
     // Another market may have spent it.
-    Entry& base = entries_[spent_[instrument][static_cast<std::size_t>(Side::sell)]];
+    Entry& base = entries_[(*spent_[instrument])[static_cast<std::size_t>(Side::sell)]];
     if (base.uses.size() == 1) base.least = held;
 }
 
 void Balances::add(const OwnFill& fill) noexcept {
+    if (!spent_[fill.instrument]) return;
     const Instrument& instrument = instruments_[fill.instrument];
-    Entry& base = entries_[spent_[fill.instrument][static_cast<std::size_t>(Side::sell)]];
-    Entry& quote = entries_[spent_[fill.instrument][static_cast<std::size_t>(Side::buy)]];
+    Entry& base = entries_[(*spent_[fill.instrument])[static_cast<std::size_t>(Side::sell)]];
+    Entry& quote = entries_[(*spent_[fill.instrument])[static_cast<std::size_t>(Side::buy)]];
     const Lots bought = fill.side == Side::buy ? fill.qty : -fill.qty;
     move_funds(base, base_amount(bought, instrument));
     move_funds(quote, -quote_amount(Int128{fill.price.count} * bought.count, instrument));
@@ -93,8 +97,8 @@ void Balances::check(std::span<const ReportedBalance> report) {
 }
 
 const Balances::Entry* Balances::spent_by(InstrumentId instrument, Side side) const noexcept {
-    if (instrument >= spent_.size() || !is_known(side)) return nullptr;
-    return &entries_[spent_[instrument][static_cast<std::size_t>(side)]];
+    if (instrument >= spent_.size() || !spent_[instrument] || !is_known(side)) return nullptr;
+    return &entries_[(*spent_[instrument])[static_cast<std::size_t>(side)]];
 }
 
 feed::Quantity Balances::locked_by_us(const Entry& entry) const noexcept {

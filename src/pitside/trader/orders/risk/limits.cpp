@@ -1,4 +1,4 @@
-#include "pitside/trader/orders/limits.hpp"
+#include "pitside/trader/orders/risk/limits.hpp"
 
 namespace pitside::trader {
 namespace {
@@ -6,28 +6,28 @@ namespace {
 /// So that no sum of live orders can overflow.
 constexpr Lots largest_qty{INT64_MAX / (8 * OrderStore::max_live)};
 
-/// An amount that is at the limit but for floating point's error passes.
-bool beyond(double amount, double limit) noexcept { return limit > 0 && amount > limit * (1 + 1e-13); }
-
-bool is_sound(const NewOrder& order) noexcept {
-    const bool rests = order.tif == TimeInForce::gtc;
+bool is_sound(const NewOrder& order, const Instrument& instrument) noexcept {
+    const bool stays = order.tif == TimeInForce::gtc;
     const bool takes = order.tif == TimeInForce::ioc || order.tif == TimeInForce::fok;
+    const bool for_contract = order.reduce_only || order.trigger_by != TriggerBy::last;
+    const bool stop_fits = order.stop_price > Ticks{} && instrument.takes_stops && is_known(order.trigger_by);
     return order.price > Ticks{} && order.qty > Lots{} && order.qty <= largest_qty && is_known(order.side) &&
-           (rests || (takes && !order.post_only));
+           is_known(order.type) && (stays || (takes && !order.post_only)) && (!order.stop_price || stop_fits) &&
+           (!for_contract || instrument.is_contract());
 }
 
 }  // namespace
 
 std::optional<Refusal> broken_limit(const NewOrder& order, const Instrument& instrument, const MarketLimits& limits,
                                     Lots position, const Exposure& exposure) noexcept {
-    if (!instrument.tradable || !is_sound(order)) return Refusal::bad_order;
+    if (!instrument.tradable || !is_sound(order, instrument)) return Refusal::bad_order;
     if (beyond(instrument.to_double(order.qty), limits.max_order_qty)) return Refusal::order_qty;
     const double notional = instrument.notional(order.price, order.qty);
     if (beyond(notional, limits.max_order_notional)) return Refusal::order_notional;
 
     const Lots held = order.side == Side::buy ? position : -position;
     const Lots worst = held + exposure.by_side[static_cast<std::size_t>(order.side)] + order.qty;
-    if (beyond(instrument.to_double(worst), limits.max_position)) return Refusal::position;
+    if (!order.reduce_only && beyond(instrument.to_double(worst), limits.max_position)) return Refusal::position;
     if (limits.max_open_notional == 0) return std::nullopt;
     const double open = instrument.kind == InstrumentKind::inverse
                             ? instrument.notional(order.price, exposure.by_side[0] + exposure.by_side[1])

@@ -15,10 +15,12 @@ struct Funding {
     /// Otherwise each market starts with funds of its own, as a simulated account does. Nothing is no limit.
     std::optional<Decimal> base;
     std::optional<Decimal> quote;
+    /// Then a contract's margin is the one that it settles in, and must stay above this share of its value.
+    double maintenance_rate = 0;
 };
 
-/// The account's balances in the traded assets. Between the venue's reports they follow from our own orders and fills,
-/// so they are never behind the position. Each report is checked against what the fills add up to.
+/// One account's balances in the assets of its spot markets. Between the venue's reports they follow from our own
+/// orders and fills, so they are never behind the position. Each report is checked against what the fills add up to.
 class Balances {
 public:
     struct Entry {
@@ -44,7 +46,7 @@ public:
     };
 
     /// Both must outlive it.
-    Balances(std::span<const Instrument> instruments, const OrderStore& orders, const Funding& funding);
+    Balances(std::span<const Instrument> instruments, VenueId venue, const OrderStore& orders, const Funding& funding);
 
     /// Goes on from where an earlier run left the asset.
     void restore(std::string_view asset, feed::Quantity expected);
@@ -60,11 +62,11 @@ public:
     /// Whether the venue's balances have been checked, with no doubt left. A simulated account's need no check.
     [[nodiscard]] bool settled() const noexcept { return settled_; }
     [[nodiscard]] bool wants_report() const noexcept { return !settled_ || locks_rose_; }
-    void unsettle() noexcept { settled_ = !reported_; }
+    void unsettle() noexcept { settled_ = !reported_ || entries_.empty(); }
 
     [[nodiscard]] std::span<const Entry> entries() const noexcept { return entries_; }
 
-    /// The asset that an order on that side spends. Null for a market that is only watched.
+    /// The asset that an order on that side spends. Null unless it is one of the account's spot markets.
     [[nodiscard]] const Entry* spent_by(InstrumentId instrument, Side side) const noexcept;
     [[nodiscard]] std::optional<AssetBalance> balance(const Entry* entry) const noexcept;
 
@@ -79,10 +81,10 @@ private:
     std::span<const Instrument> instruments_;
     const OrderStore& orders_;
     std::vector<Entry> entries_;
-    /// By traded instrument, then side: the place in `entries_` of what an order spends.
-    std::vector<std::array<std::size_t, 2>> spent_;
+    /// By instrument, then side: the place in `entries_` of what an order spends.
+    std::vector<std::optional<std::array<std::size_t, 2>>> spent_;
     bool reported_;
-    bool settled_;
+    bool settled_ = false;
     /// The last report showed more locked by others, which may have been an order of ours that was closing.
     bool locks_rose_ = false;
 };
