@@ -39,6 +39,10 @@ std::string some_trading() {
     return script;
 }
 
+constexpr std::string_view open_position =
+    R"({"op":"order","account":"house","id":"s","market":"BTCUSDT-PERP","side":"sell","price":60000,"qty":1}
+       {"op":"order","account":"bot","id":"b","market":"BTCUSDT-PERP","side":"buy","price":60000,"qty":1})";
+
 class Sandbox {
 public:
     explicit Sandbox(const std::vector<std::string>& flags) : venue_{serve(flags)} {}
@@ -92,10 +96,12 @@ void measure_restarts(Report& report, const std::string& name, const std::vector
     report.figure(name + "_slowest_reset_ms", std::ranges::max(resets));
 }
 
-double median_stepping(const std::vector<std::string>& flags, const char* step, int count) {
+double median_stepping(const std::vector<std::string>& flags, const char* step, int count,
+                       std::string_view script = {}) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
         Sandbox sandbox{flags};
+        if (!script.empty()) sandbox.post("script", std::string{script});
         double& taken = times.emplace_back();
         for (int done = 0; done < count; ++done)
             taken += sandbox.post("advance", fmt::format(R"({{"by":"{}"}})", step));
@@ -108,6 +114,7 @@ void measure_sandbox(Report& report) {
     const std::vector<std::string> traders{"--sandbox", "--clock-speed", "0", "--traders"};
     measure_restarts(report, "traders", traders, "BTCUSDT");
     report.figure("traders_ten_minutes_ms", median_stepping(traders, "10m", 1));
+    report.figure("position_day_ms", median_stepping({"--sandbox", "--clock-speed", "0"}, "1d", 1, open_position));
 
     const fs::path candles = shared_data("candles/UNITTEST_BTC-1m.json");
     if (!fs::exists(candles))
@@ -117,6 +124,9 @@ void measure_sandbox(Report& report) {
     measure_restarts(report, "replay", replay, "UNITTESTBTC");
     report.figure("replay_day_ms", median_stepping(replay, "1d", 1));
     report.figure("replay_day_by_minutes_ms", median_stepping(replay, "1m", 1440));
+    std::vector<std::string> with_perpetual = replay;
+    with_perpetual.insert(with_perpetual.end(), {"--symbol", "UNITTESTUSDT"});
+    report.figure("replay_day_with_perpetual_ms", median_stepping(with_perpetual, "1d", 1));
 }
 
 void measure_demo(Report& report, std::chrono::seconds length) {
