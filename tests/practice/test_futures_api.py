@@ -184,3 +184,14 @@ def test_a_replay_gives_the_perpetual_its_candles_and_its_past(tmp_path):
         assert bot.fetch_ohlcv(SYMBOL, "1m")[:4] == listed
         lows = [candle[3] for candle in bot.fetch_mark_ohlcv(SYMBOL, "1m")[:4]]
         assert lows == pytest.approx([candle[2] for candle in prices], abs=0.02)
+
+
+def test_a_cheap_asset_with_fine_lots_is_replayed_in_a_perpetual_too(tmp_path):
+    candle = [START_MS, 0.00262013, 0.00264381, 0.002525, 0.00262202, 30_884_000.95826021]
+    (tmp_path / "ZED_USDT-1m.json").write_text(json.dumps([candle]))
+    with Practice(tmp_path, "sandbox", *STOPPED, "--replay", tmp_path / "ZED_USDT-1m.json") as sandbox:
+        sandbox.advance("1m")
+        assert client_of(sandbox).fetch_ohlcv("ZED/USDT:USDT", "1m")[0] == [
+            *candle[:5],
+            pytest.approx(candle[5], abs=20),
+        ]

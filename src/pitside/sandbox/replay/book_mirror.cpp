@@ -137,6 +137,9 @@ void BookMirror::pass_stops(Timestamp time, Ticks price) {
 Lots BookMirror::within_limits(Lots qty, Ticks price) const noexcept {
     const Int128 value = valuation_.quote(price, Lots{1}).count;
     Int128 most = static_cast<Int128>(most_units) / std::max(value, valuation_.lot().count);
+    // The largest price in ticks is also the largest position in lots, with its orders.
+    if (market_.is_perpetual())
+        most = std::min<Int128>(most, desk_.core().perpetuals().largest_price(market_.id).count / 8);
     if (market_.max_qty) most = std::min<Int128>(most, market_.max_qty.count);
     if (market_.max_notional) most = std::min(most, market_.max_notional.count / value);
     const Int128 least = std::max<Int128>({1, market_.min_qty.count, (market_.min_notional.count + value - 1) / value});

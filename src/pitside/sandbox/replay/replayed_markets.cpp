@@ -133,8 +133,12 @@ std::vector<Action> set_up_perpetuals(std::span<const ReplayedMarket> markets, c
     for (const ReplayedMarket& replayed : markets) {
         const Market* const spot = catalog.market(replayed.name.view());
         const bool has_room = replayed.name.view().size() + perpetual_suffix.size() <= Symbol::capacity;
-        if (spot != nullptr && replayed.quote.view() == "USDT" && has_room && twin_of(*spot, catalog) == nullptr)
-            actions.emplace_back(usual_perpetual(replayed.base, replayed.quote, spot->tick, spot->lot));
+        if (spot == nullptr || replayed.quote.view() != "USDT" || !has_room || twin_of(*spot, catalog) != nullptr)
+            continue;
+        // A position has a limit in lots, which a cheap asset's would soon reach if they were as fine as spot's.
+        const int most_decimals = std::max(usual_decimals - spot->tick.scale, 0);
+        const Decimal lot = spot->lot.scale <= most_decimals ? spot->lot : step_of(most_decimals);
+        actions.emplace_back(usual_perpetual(replayed.base, replayed.quote, spot->tick, lot));
     }
     return actions;
 }
