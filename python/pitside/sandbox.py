@@ -147,6 +147,8 @@ class Sandbox:
         scheme, address = self.url.split("://")
         here = rf"\1{scheme.removeprefix('http')}://{address}"
         client.urls = json.loads(re.sub(r'(http|ws)s?://[^/"]+', here, json.dumps(client.urls)))
+        if futures:  # ccxt knows these error codes only from Binance's own hosts
+            client.exceptions["exact"] = client.exceptions["exact"] | client.exceptions["linear"]["exact"]
         return client
 
     def admin(self, route: str, *body: Command, method: str = "POST") -> dict[str, Any]:

@@ -216,6 +216,7 @@ def test_a_cascade_liquidates_the_longs_one_after_another(busy):
     assert positions(busy) == [] and mark(busy) < 0.92 * start
     assert 100_000 - wallet(busy) == pytest.approx(Decimal(start) / 200, rel=Decimal("0.05"))
     assert float(rows(busy, "insurance")[0]["balance"]) > 1_000_000
+    assert "insufficient" not in busy.http("/metrics")[1]
 
 
 def test_a_funding_spike_is_paid_as_the_premium_ends(busy):

@@ -54,6 +54,8 @@ def test_a_mark_a_funding_rate_and_a_futures_wallet(sandbox):
         assert sandbox.futures_balances().get("USDT", 0) == Decimal(amount) and sandbox.balances() == spot
     sandbox.set_mark(market, 50_000)
     sandbox.set_book(market, asks=[(50_000, 1)])
+    with pytest.raises(ccxt.InsufficientFunds):
+        exchange.create_order(symbol, "limit", "buy", 2, 49_000)
     exchange.create_order(symbol, "market", "buy", 1)
 
     sandbox.set_funding_rate(market, -0.002)

@@ -4,13 +4,15 @@
 #include "pitside/model/notation.hpp"
 #include "pitside/sandbox/perpetuals/contracts.hpp"
 #include "pitside/sandbox/scenarios/scenario.hpp"
-#include "pitside/sandbox/traders/reference_prices.hpp"
 #include "pitside/venue/sequencer/mark_formulas.hpp"
 
 namespace pitside::sandbox {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// A copy of Binance's has hundreds of perpetuals, and each mark takes memory for its candles.
+constexpr std::size_t most_idle_in_rounds = 20;
 
 double in_ticks(Decimal price, const Market& market) { return approximately(price) / approximately(market.tick); }
 
@@ -25,7 +27,7 @@ Decimal index_price(double ticks, const Market& market) {
 }  // namespace
 
 Marks::Marks(Desk& desk, const PracticeClock& clock, MarketId last_market, OnRate on_rate)
-    : desk_{desk}, clock_{clock}, on_rate_{std::move(on_rate)} {
+    : desk_{desk}, clock_{clock}, worth_{desk.catalog()}, on_rate_{std::move(on_rate)} {
     desk.core().perpetuals().visit_marks([&](const MarkPrice& mark) {
         if (mark.market <= last_market) track_of(mark.market).source = Source::spot;
     });
@@ -121,17 +123,20 @@ void Marks::act(Timestamp now) {
     if (has_funded_) return;
 
     const bool is_round = clock_.is_real_time() || now >= next_round_;
-    next_round_ = std::chrono::floor<std::chrono::hours>(now) + 1h;
+    const bool is_new_hour = now >= next_hour_;
+    next_round_ = next_hour_ = std::chrono::floor<std::chrono::hours>(now) + 1h;
     const Timestamp next_minute = std::chrono::floor<std::chrono::minutes>(now) + 1min;
     watches_posts_ = false;
+    std::size_t rank = 0;
     desk_.core().perpetuals().visit_marks([&](const MarkPrice& last) {
-        if (last.open_interest) next_round_ = std::min(next_round_, next_minute);
+        const bool is_in_rounds = last.open_interest || (clock_.is_real_time() && rank++ < most_idle_in_rounds);
+        if (is_in_rounds) next_round_ = std::min(next_round_, next_minute);
         if (last.next_funding > now) next_round_ = std::min(next_round_, last.next_funding);
         Track& track = track_of(last.market);
         if (track.source == Source::posted_index) {
             mark_from_posted_index(track, now);
         } else if (track.source != Source::none) {
-            mark(track, now, is_round);
+            mark(track, now, is_new_hour || (is_round && is_in_rounds));
         }
     });
 }
@@ -143,7 +148,7 @@ Marks::Track& Marks::track_of(MarketId market) {
     track.market = catalog.market(market);
     track.spot = twin_of(*track.market, catalog);
     const Ticks mark = desk_.core().perpetuals().mark(market)->price;
-    track.last_index = mark ? static_cast<double>(mark.count) : ReferencePrices{catalog}.price_of(*track.market);
+    track.last_index = mark ? static_cast<double>(mark.count) : worth_.price_of(*track.market);
     return track;
 }
 

@@ -3,13 +3,15 @@
 #include <map>
 
 #include "pitside/sandbox/clock/scheduler.hpp"
+#include "pitside/sandbox/traders/reference_prices.hpp"
 
 namespace pitside::sandbox {
 
 /// Gives the perpetuals their index prices, marks and fundings, by the venue's formulas and the practice clock.
 ///
-/// On real time it marks each second. On any other clock it does so only while a market changes, and otherwise once a
-/// minute, or with no position open once an hour, so that a long step stays quick. Its scheduler must have it act last.
+/// It marks a market each second while that changes, and otherwise in rounds: each second on real time, and on any
+/// other clock each minute, so that a long step stays quick. A market with no position may wait for the hour. Its
+/// scheduler must have it act last.
 class Marks final : public Actor {
 public:
     /// Told the rate that a market's next funding will have, or nothing once the formula gives it again.
@@ -83,12 +85,13 @@ private:
 
     Desk& desk_;
     const PracticeClock& clock_;
+    ReferencePrices worth_;
     OnRate on_rate_;
     std::map<MarketId, Track> tracks_;
 
     Timestamp checked_at_;
-    /// When every market is next marked, whatever happens.
     Timestamp next_round_;
+    Timestamp next_hour_;
     /// Whether an index that is posted from outside may yet go stale.
     bool watches_posts_ = false;
     /// The fundings of this second have been sent, and its marks are next.

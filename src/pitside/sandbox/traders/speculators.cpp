@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pitside/model/notation.hpp"
 #include "pitside/model/valuation.hpp"
 #include "pitside/sandbox/perpetuals/contracts.hpp"
 
@@ -28,7 +29,8 @@ void Speculators::prepare(Crowd& crowd, const Phase::Perpetuals& phase) {
             desk_.send(Deposit{speculator(side, number), asset.name, funds});
         }
         crowd.withdraw();
-        groups_.push_back({&market, side, accounts, phase.leverage, speculators_size * crowd.usual_lots()});
+        groups_.push_back(
+            {&market, side, accounts, phase.leverage, speculators_size * crowd.usual_lots(), units_of(funds, asset)});
     }
 }
 
@@ -61,8 +63,7 @@ void Speculators::enter(const Group& group, Lots& makers) {
     const std::uint32_t greatest = greatest_leverage(market, qty);
     for (std::uint32_t number = 1; number <= group.accounts; ++number) {
         const AccountId account = desk_.account(speculator(group.side, number));
-        const Units funds = desk_.core().balance(account, market.quote).free;
-        desk_.send(TransferFunds{account, market.quote, funds, Wallet::spot, Wallet::futures});
+        desk_.send(TransferFunds{account, market.quote, group.funds, Wallet::spot, Wallet::futures});
         desk_.send(SetMargin{account, market.id, MarginMode::isolated});
         // Their liquidation prices are evenly spaced.
         const std::uint32_t leverage = (group.least_leverage * group.accounts + number / 2) / number;

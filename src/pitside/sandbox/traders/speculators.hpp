@@ -31,6 +31,8 @@ private:
         std::uint32_t least_leverage;
         /// Of each, besides what it takes over.
         double lots;
+        /// What each has been given for it.
+        Units funds;
     };
 
     /// `makers` is the maker's position, which it keeps up to date.
