@@ -69,6 +69,18 @@ def test_the_end_of_a_call_and_a_delisting_are_answered_after_their_last_slice(v
     assert (status_of(venue), venue.json("admin", "orders")["total"]) == ("delisted", 0)
 
 
+def test_a_script_goes_on_once_its_call_is_uncrossed(venue):
+    venue.run("admin", "set-capacity", "--cancel-slice", 1)
+    events = venue.send(
+        {"op": "set_market", "market": "XUSD", "status": "auction"},
+        *(order_line("a", f"s{n}", "sell", 10, 1) for n in range(9)),
+        order_line("b", "b", "buy", 10, 8),
+        {"op": "set_market", "market": "XUSD", "status": "trading"},
+        order_line("c", "after", "buy", None, 1),
+    )
+    assert [event["taker"] for event in events if event["event"] == "trade"] == ["b"] * 8 + ["after"]
+
+
 def test_an_adjustment_moves_funds_once_and_tells_both_accounts(venue):
     ann = venue.client("a")
     command = ["admin", "adjust", "a", "USD", -5, "b", "USD", 5, "--why", "a refund", "--reference", "r1"]

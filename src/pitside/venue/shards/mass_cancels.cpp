@@ -28,6 +28,8 @@ std::vector<Event> MassCancels::Slice::closed() const {
 
 bool MassCancels::may_take_slices(const Action& action, std::size_t commands_before) const noexcept {
     constexpr std::size_t most_orders_a_command = 2;
+    if (is_about_market(action))
+        return !action.is<SetMarket>() || action.as<SetMarket>().settings.state == MarketState::trading;
     if (!may_cancel_many(action)) return false;
     const std::optional<AccountId> account = account_of(action);
     if (!account) return false;

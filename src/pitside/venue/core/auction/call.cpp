@@ -18,8 +18,7 @@ Rank best_own_rank(const SpotOrder& order, Side side) {
     const OrderStore& orders = order.shard.orders;
     auto [entry, is_new] = order.market.auction->quotes.try_emplace({order->owner, side});
     std::vector<Auction::Quote>& heap = entry->second;
-    if (is_new || heap.size() > 2 * std::size_t{order.owner.open_order_count()}) {
-        heap.clear();
+    if (is_new) {
         for (OrderRef ref = order.owner.orders.first; ref != OrderRef::none; ref = orders[ref].in_owner.next) {
             if (orders[ref].stage != Stage::resting || orders[ref].side != side) continue;
             heap.push_back({rank_of(side, orders[ref].price), ref, orders.arrival(ref)});
@@ -33,11 +32,15 @@ Rank best_own_rank(const SpotOrder& order, Side side) {
     return heap.empty() ? no_rank : heap.front().rank;
 }
 
+/// A heap that is mostly of orders that have gone is dropped, and made again when it is next needed.
 void add_own_quote(const SpotOrder& order) {
-    const auto entry = order.market.auction->quotes.find({order->owner, order.side});
-    if (entry == order.market.auction->quotes.end()) return;
-    entry->second.push_back({order.place().rank(), order.ref, order.shard.orders.arrival(order.ref)});
-    std::ranges::push_heap(entry->second, std::greater{}, &Auction::Quote::rank);
+    auto& quotes = order.market.auction->quotes;
+    const auto entry = quotes.find({order->owner, order.side});
+    if (entry == quotes.end()) return;
+    std::vector<Auction::Quote>& heap = entry->second;
+    heap.push_back({order.place().rank(), order.ref, order.shard.orders.arrival(order.ref)});
+    std::ranges::push_heap(heap, std::greater{}, &Auction::Quote::rank);
+    if (heap.size() > 2 * std::size_t{order.owner.open_order_count()}) quotes.erase(entry);
 }
 
 void publish(Shard& shard, MarketRecord& market) {
