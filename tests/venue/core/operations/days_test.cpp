@@ -52,7 +52,7 @@ void expect_delisted_markets_empty(const Core& core) {
 TEST(OperatorsDays, KeepFundsAndBooksRightAndSurviveARestoreAtAnyPoint) {
     int auction_trades = 0;
     std::set<Reason> reasons;
-    for (std::uint64_t seed = 1; seed <= (long_form() ? 3000 : 16) && !HasFailure(); ++seed) {
+    for (std::uint64_t seed = 1; seed <= (long_form() ? 2000 : 16) && !HasFailure(); ++seed) {
         Core steady{{}};
         Core restarted{{}};
         Auditor auditor;

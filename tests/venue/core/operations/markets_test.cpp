@@ -75,6 +75,19 @@ TEST_F(Delisting, SettlesEachPositionAtThePriceWithNoFee) {
     EXPECT_EQ(run(SetMark{perpetual, {100}}), "delisted");
 }
 
+TEST_F(Delisting, LeavesAPoolThatItMakesDueToItsOtherMarketsNextMarkEvenBetweenSlices) {
+    constexpr Symbol other{"Q"};
+    given({SetCapacity{.cancel_slice = 1}, AddMarket{other, x, usd, {1}, {1}, {}, MarketKind::perpetual},
+           SetMark{other, {100}}});
+    for (PlaceOrder each : {sell(ann, "s2", 1, 100), buy(ben, "b", 1, 100)}) {
+        each.market = MarketId{3};
+        given({each});
+    }
+    given({SetMark{other, {100}}, Delist{perpetual, Decimal{200}}, SetMark{other, {100}}});
+    EXPECT_TRUE(
+        std::ranges::any_of(events, [](const Event& event) { return std::holds_alternative<Liquidated>(event); }));
+}
+
 TEST_F(Delisting, TakesNoMoreThanItsMarginFromAnIsolatedPosition) {
     given({Delist{perpetual, Decimal{50}}});
     EXPECT_EQ((std::array{wallet(ann), wallet(ben), wallet(cat)}), (std::array<std::int64_t, 3>{1500, 700, 980}));

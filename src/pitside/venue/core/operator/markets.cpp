@@ -3,6 +3,7 @@
 #include "pitside/venue/core/auction/call.hpp"
 #include "pitside/venue/core/clearing/perpetual/commands.hpp"
 #include "pitside/venue/core/clearing/perpetual/margin.hpp"
+#include "pitside/venue/core/clearing/perpetual/watch.hpp"
 #include "pitside/venue/core/orders/mass_cancel.hpp"
 #include "pitside/venue/core/settings.hpp"
 
@@ -42,6 +43,9 @@ void set_settlement_price(Shard& shard, PerpetualMarket& market, Ticks price) {
     market.mark.stale = true;
     market.mark.next_funding = {};
     shard.log.emit(MarkChanged{describe(market)});
+    // A pool that this makes due is liquidated at the next mark of another of its markets.
+    list_due_pools(shard.perpetuals, market);
+    shard.perpetuals.due.clear();
 }
 
 }  // namespace
