@@ -2,17 +2,20 @@
 
 #include "pitside/protocol/binance/parameters.hpp"
 #include "pitside/protocol/json/json.hpp"
-#include "pitside/trader/connector/binance_writer.hpp"
+#include "pitside/trader/connector/binance/writer.hpp"
 
 #include "bench/trader/dialect.hpp"
 
 namespace pitside::bench {
 namespace {
 
-class BinanceDialect final : public Dialect {
+std::int64_t binance_time() { return binance::milliseconds_of(std::chrono::system_clock::now()); }
+
+class BinanceDialect : public Dialect {
 public:
     BinanceDialect() {
         name = "binance";
+        connector = trader::ConnectorKind::binance;
         type = transport::MessageType::text;
     }
 
@@ -43,27 +46,69 @@ public:
     [[nodiscard]] std::string order() const override {
         const trader::Instrument instrument{std::string{market}};
         const trader::Request request{.terms = {0, Side::buy, {6'000'000}, {10}, TimeInForce::ioc}};
-        trader::BinanceWriter writer{{"0123456789abcdef", "secret"}};
+        trader::BinanceWriter writer{credentials};
         return std::string{writer.request({1000, std::chrono::system_clock::now()}, request, instrument)};
     }
 
-    [[nodiscard]] std::string snapshot() const override {
+    [[nodiscard]] std::string fetch(std::string_view /*path*/) const override {
         return R"({"lastUpdateId":1,"bids":[["60000.00","1"]],"asks":[["60000.01","0.5"]]})";
     }
 
-private:
+protected:
     static std::string result_of(std::string_view method) {
         if (method == "time") {
-            return fmt::format(R"({{"serverTime":{}}})", binance::milliseconds_of(std::chrono::system_clock::now()));
+            return fmt::format(R"({{"serverTime":{}}})", binance_time());
         }
         if (method != "exchangeInfo") return "{}";
-        return R"({"symbols":[{"symbol":"BTCUSDT","status":"TRADING","baseAsset":"BTC","quoteAsset":"USDT","filters":[)"
+        return R"({"symbols":[{"symbol":"BTCUSDT","status":"TRADING","baseAsset":"BTC","quoteAsset":"USDT",)"
+               R"("contractType":"PERPETUAL","marginAsset":"USDT","filters":[)"
                R"({"filterType":"PRICE_FILTER","tickSize":"0.01"},{"filterType":"LOT_SIZE","stepSize":"0.00001"}]}]})";
+    }
+};
+
+class BinanceFuturesDialect final : public BinanceDialect {
+public:
+    BinanceFuturesDialect() {
+        name = "binance-futures";
+        connector = trader::ConnectorKind::binance_futures;
+    }
+
+    Heard hear(std::string_view message, FunctionRef<void()> on_order) override {
+        if (message.find("order.place") == std::string_view::npos) return BinanceDialect::hear(message, on_order);
+        on_order();
+        const JsonDocument request = JsonDocument::parse(message).or_throw();
+        const std::string_view id = request["id"].text();
+        return {
+            .replies = {fmt::format(R"({{"id":{},"status":200,"result":{{}}}})", id)},
+            .report = fmt::format(
+                R"({{"e":"ORDER_TRADE_UPDATE","o":{{"s":"{}","c":"{}","x":"EXPIRED","X":"EXPIRED","i":{},"z":"0"}}}})",
+                market, request["params"]["newClientOrderId"].text(), id)};
+    }
+
+    [[nodiscard]] std::string quote(std::uint64_t number) const override {
+        return fmt::format(
+            R"({{"stream":"btcusdt@bookTicker","data":{{"e":"bookTicker","u":{0},"s":"{1}","b":"60000.00",)"
+            R"("B":"1.{2:05}","a":"60000.01","A":"0.50000","T":{3},"E":{3}}}}})",
+            number + 1, market, number % 100'000, binance_time());
+    }
+
+    [[nodiscard]] std::string order() const override {
+        const trader::Request request{.terms = {0, Side::buy, {6'000'000}, {10}, TimeInForce::ioc}};
+        trader::BinanceWriter writer{credentials};
+        return std::string{
+            writer.futures_request({1000, std::chrono::system_clock::now()}, request, {std::string{market}}, false)};
+    }
+
+    [[nodiscard]] std::string fetch(std::string_view path) const override {
+        if (path.ends_with("/depth")) return BinanceDialect::fetch(path);
+        return path.ends_with("/listenKey") ? R"({"listenKey":"key"})" : result_of(path.substr(path.rfind('/') + 1));
     }
 };
 
 }  // namespace
 
 std::unique_ptr<Dialect> binance_dialect() { return std::make_unique<BinanceDialect>(); }
+
+std::unique_ptr<Dialect> binance_futures_dialect() { return std::make_unique<BinanceFuturesDialect>(); }
 
 }  // namespace pitside::bench

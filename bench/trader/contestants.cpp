@@ -101,8 +101,8 @@ void reply_by_trader(QuotingVenue& venue, const Dialect& dialect, const std::str
                      const std::function<void()>& on_order) {
     const std::string url = fmt::format("wss://127.0.0.1:{}", venue.port());
     const trader::ConnectorOptions options{
-        .url = url, .tls = {.ca_file = ca_file}, .credentials = {"0123456789abcdef", "secret"}};
-    const auto connector = dialect.name == "binance" ? connect_binance(loop, options) : connect_native(loop, options);
+        .url = url, .tls = {.ca_file = ca_file}, .credentials = Dialect::credentials};
+    const auto connector = connect(dialect.connector, loop, options);
     const std::array markets{std::string{Dialect::market}};
     trader::Feeds feeds{loop, {markets, {}, {.venue = std::string{dialect.name}, .url = url, .tls = options.tls}}};
 

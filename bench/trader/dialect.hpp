@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "pitside/trader/connector/connector.hpp"
 #include "pitside/transport/server/server.hpp"
 
 namespace pitside::bench {
@@ -16,6 +17,8 @@ public:
         std::vector<std::string> replies;
         bool subscribes = false;
         bool leaves = false;
+        /// For a venue whose reports have a connection of their own.
+        std::string report;
     };
 
     static constexpr std::string_view market = "BTCUSDT";
@@ -33,14 +36,18 @@ public:
     [[nodiscard]] virtual std::string order() const = 0;
 
     /// The body for a request over HTTP.
-    [[nodiscard]] virtual std::string snapshot() const { return {}; }
+    [[nodiscard]] virtual std::string fetch(std::string_view /*path*/) const { return {}; }
 
     /// As `feed::Options::venue` has it.
     std::string_view name;
+    trader::ConnectorKind connector{};
     transport::MessageType type{};
+    static inline const trader::Credentials credentials{"0123456789abcdef", "secret", "passphrase"};
 };
 
 [[nodiscard]] std::unique_ptr<Dialect> native_dialect();
 [[nodiscard]] std::unique_ptr<Dialect> binance_dialect();
+[[nodiscard]] std::unique_ptr<Dialect> binance_futures_dialect();
+[[nodiscard]] std::unique_ptr<Dialect> okx_dialect();
 
 }  // namespace pitside::bench

@@ -54,7 +54,7 @@ public:
     }
 
     void report(Report& report) const {
-        for (const std::string prefix : {"", "binance_"}) {
+        for (const std::string prefix : {"", "binance_", "binance_futures_", "okx_"}) {
             report.ratio(prefix + "tick_to_trade_over_floor",
                          samples_.ratio(prefix + "tick_to_trade_p50_us", prefix + "floor_p50_us"));
         }
@@ -87,6 +87,8 @@ void measure(Report& report, bool quick) {
     for (int round = 0; round < rounds; ++round) {
         benchmark.run_round("", *native_dialect());
         benchmark.run_round("binance_", *binance_dialect());
+        benchmark.run_round("binance_futures_", *binance_futures_dialect());
+        benchmark.run_round("okx_", *okx_dialect());
     }
     benchmark.report(report);
 }

@@ -11,9 +11,12 @@ public:
           server_{transport::Server::listen(*loop_, {.tls = transport::TlsServerContext::create(tls).or_throw()})
                       .or_throw()} {
         server_->route("GET", "/*", [this](const transport::ServerRequest& request) {
-            if (request.upgrade) return void(server_->accept(request.id, *this));
-            server_->respond(request.id, transport::HttpResponse::json(200, dialect_.snapshot()));
+            if (!request.upgrade) return answer(request);
+            const bool is_user_stream = request.path().starts_with("/private");
+            const auto connection = server_->accept(request.id, *this);
+            if (is_user_stream) user_stream_ = connection;
         });
+        server_->route("POST", "/*", [this](const transport::ServerRequest& request) { answer(request); });
     }
 
     [[nodiscard]] std::uint16_t port() const noexcept { return server_->address().port; }
@@ -44,6 +47,10 @@ private:
         return start_ + interval * static_cast<std::int64_t>(index);
     }
 
+    void answer(const transport::ServerRequest& request) {
+        server_->respond(request.id, transport::HttpResponse::json(200, dialect_.fetch(request.path())));
+    }
+
     void on_message(transport::ConnectionId connection, const transport::Message& message) override {
         const Instant now = loop_->now();
         const Dialect::Heard heard = dialect_.hear(message.text(), [&] {
@@ -52,6 +59,7 @@ private:
         });
         if (heard.subscribes) subscriber_ = connection;
         for (const std::string& reply : heard.replies) (void)server_->send(connection, dialect_.type, as_bytes(reply));
+        if (!heard.report.empty()) (void)server_->send_text(user_stream_, heard.report);
         if (heard.leaves) server_->close(connection);
     }
 
@@ -59,6 +67,7 @@ private:
     std::unique_ptr<transport::Loop> loop_ = transport::make_loop().or_throw();
     std::unique_ptr<transport::Server> server_;
     transport::ConnectionId subscriber_;
+    transport::ConnectionId user_stream_;
     Instant start_;
     std::uint64_t orders_ = 0;
     Histogram latency_;

@@ -3,7 +3,8 @@
 #include <deque>
 
 #include "pitside/base/histogram.hpp"
-#include "pitside/transport/io/loop.hpp"
+
+#include "tests/support/forwarding_loop.hpp"
 
 namespace pitside::bench {
 
@@ -14,7 +15,7 @@ struct Allocations {
 
 /// A loop around a real one. It times, and counts allocations, from when a socket's encrypted bytes are handed to the
 /// program until the encrypted answer is ready for the kernel.
-class TimedLoop final : public transport::Loop {
+class TimedLoop final : public test::ForwardingLoop {
 public:
     explicit TimedLoop(std::function<Allocations()> count_allocations) : count_{std::move(count_allocations)} {}
 
@@ -28,42 +29,8 @@ public:
 
     transport::SocketId connect(const transport::Address& to, const std::optional<transport::Address>& from,
                                 const transport::SocketOptions& options, transport::SocketHandler& handler) override {
-        return real_->connect(to, from, options, taps_.emplace_back(*this, handler));
+        return ForwardingLoop::connect(to, from, options, taps_.emplace_back(*this, handler));
     }
-
-    // The rest is the real loop's.
-    void flush() override { real_->flush(); }
-    [[nodiscard]] Instant now() const noexcept override { return real_->now(); }
-    [[nodiscard]] Timestamp wall_time() const noexcept override { return real_->wall_time(); }
-    void random_bytes(MutableBytes into) override { real_->random_bytes(into); }
-    void post(std::function<void()> task) override { real_->post(std::move(task)); }
-    transport::WorkId offload(std::function<void()> work, std::function<void()> done) override {
-        return real_->offload(std::move(work), std::move(done));
-    }
-    void abandon(transport::WorkId work) override { real_->abandon(work); }
-    void on_signal(int signal, std::function<void()> handler) override { real_->on_signal(signal, std::move(handler)); }
-    [[nodiscard]] transport::Disk& disk() noexcept override { return real_->disk(); }
-    void write(transport::File& file, std::uint64_t offset, Bytes bytes, transport::Sync sync,
-               std::function<void(transport::IoResult<>)> done) override {
-        real_->write(file, offset, bytes, sync, std::move(done));
-    }
-    void abandon_writes(transport::File& file) override { real_->abandon_writes(file); }
-    void resolve(const std::string& host, std::uint16_t port, Resolved done) override {
-        real_->resolve(host, port, std::move(done));
-    }
-    transport::IoResult<Listening> listen(const transport::Address& address, const transport::SocketOptions& options,
-                                          Acceptor acceptor) override {
-        return real_->listen(address, options, std::move(acceptor));
-    }
-    void stop_listening(transport::ListenerId listener) override { real_->stop_listening(listener); }
-    MutableBytes append(transport::SocketId socket, std::size_t size) override { return real_->append(socket, size); }
-    [[nodiscard]] std::size_t queued_bytes(transport::SocketId socket) const noexcept override {
-        return real_->queued_bytes(socket);
-    }
-    void pause(transport::SocketId socket) override { real_->pause(socket); }
-    void resume(transport::SocketId socket) override { real_->resume(socket); }
-    void close(transport::SocketId socket, Duration linger) override { real_->close(socket, linger); }
-    [[nodiscard]] std::string_view backend_name() const noexcept override { return real_->backend_name(); }
 
 private:
     struct Mark {
@@ -100,11 +67,8 @@ private:
         SocketHandler& handler_;
     };
 
-    bool exchange(Instant /*deadline*/) override { return real_->poll(transport::Wait::none); }
-
     std::function<Allocations()> count_;
     std::deque<Tap> taps_;
-    std::unique_ptr<Loop> real_ = transport::make_loop().or_throw();
     Mark arrival_;
     std::optional<Mark> answering_;
 };

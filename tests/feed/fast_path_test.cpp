@@ -11,18 +11,22 @@
 namespace pitside::feed {
 namespace {
 
-TEST(FastPath, EqualsSimdjsonOnEachShapeAndWithAnyByteOfItChangedOrCutOff) {
-    Twins twins;
-    for (const std::string_view shape : fast_shapes) {
-        EXPECT_TRUE(twins.read(shape).fast) << shape;
-        for (std::size_t place = 0; place < shape.size(); ++place) {
-            ASSERT_TRUE(twins.read(shape.substr(0, place)).equal) << shape.substr(0, place);
-            for (const char byte : std::string_view{"09.\"\\ -e/:\n\xff"}) {
-                const std::string changed = std::string{shape}.replace(place, 1, 1, byte);
-                ASSERT_TRUE(twins.read(changed).equal) << changed;
-            }
+void expect_equal_twins(Twins& twins, std::string_view shape) {
+    EXPECT_TRUE(twins.read(shape).fast) << shape;
+    for (std::size_t place = 0; place < shape.size(); ++place) {
+        ASSERT_TRUE(twins.read(shape.substr(0, place)).equal) << shape.substr(0, place);
+        for (const char byte : std::string_view{"09.\"\\ -e/:\n\xff"}) {
+            const std::string changed = std::string{shape}.replace(place, 1, 1, byte);
+            ASSERT_TRUE(twins.read(changed).equal) << changed;
         }
     }
+}
+
+TEST(FastPath, EqualsSimdjsonOnEachShapeAndWithAnyByteOfItChangedOrCutOff) {
+    Twins binance;
+    for (const std::string_view shape : fast_shapes) expect_equal_twins(binance, shape);
+    Twins okx{{"X"}, "okx"};
+    expect_equal_twins(okx, okx_fast_shape);
 }
 
 TEST(FastPath, EqualsSimdjsonOnTheRecordingsAndTakesAllOfTheirQuotesAndDepth) {

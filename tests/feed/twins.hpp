@@ -16,7 +16,10 @@ inline constexpr auto fast_shapes = std::to_array<std::string_view>({
     R"({"stream":"x@trade","data":{"e":"trade","E":1700000000002,"s":"X","t":12,"p":"0.001","q":"100","T":1700000000001,"m":true,"M":true}})",
 });
 
-/// Binance's adapter with its fast paths, and without.
+inline constexpr std::string_view okx_fast_shape =
+    R"({"arg":{"channel":"bbo-tbt","instId":"X"},"data":[{"asks":[["111.06","55154","0","2"]],"bids":[["111.05","0.5","0","12"]],"ts":"1670324386802","seqId":363996337}]})";
+
+/// A venue's adapter with its fast paths, and without.
 class Twins {
 public:
     struct Verdict {
@@ -36,8 +39,8 @@ public:
                                     std::ranges::equal(fast_out_.updates(), plain_out_.updates())};
     }
 
-    explicit Twins(std::vector<std::string> symbols = {"ABCUSD", "X"})
-        : plan_{Plan::of({.venue = "binance", .symbols = std::move(symbols)}).or_throw()} {}
+    explicit Twins(std::vector<std::string> symbols = {"ABCUSD", "X"}, std::string venue = "binance")
+        : plan_{Plan::of({.venue = std::move(venue), .symbols = std::move(symbols)}).or_throw()} {}
 
 private:
     Plan plan_;

@@ -1,6 +1,6 @@
 // What a venue tells a trader of its orders, balances, prices and limits.
-#include "pitside/trader/connector/binance_limits.hpp"
-#include "pitside/trader/connector/binance_reader.hpp"
+#include "pitside/trader/connector/binance/limits.hpp"
+#include "pitside/trader/connector/binance/reader.hpp"
 
 #include "tests/fuzz/target.hpp"
 
@@ -10,6 +10,8 @@ std::vector<std::string> seeds() {
     return {
         R"({"s":"XY","c":"00000000-5","C":"","x":"TRADE","X":"FILLED","i":9,"q":"0.5","z":"0.3","l":"0.1",
                 "L":"200.00","n":"0.0001","N":"X","m":true,"T":1})",
+        R"({"caid":"00000000-5","s":"XY","X":"FINISHED","ai":"9","c":"autoclose-1","ap":"2"})",
+        R"([{"symbol":"XY","positionAmt":"-1.5","notional":"3","positionInitialMargin":"1","income":"-0.1","time":1}])",
         R"({"balances":[{"asset":"X","free":"1.5","locked":"0.00"}]})",
         R"([{"symbol":"ZY","baseAsset":"Z","quoteAsset":"Y","price":"600"}])",
         R"([{"rateLimitType":"ORDERS","interval":"SECOND","intervalNum":10,"limit":50,"count":12}])",
@@ -27,6 +29,11 @@ void run(std::string_view input) {
     static_cast<void>(reader.state(json, {}, 0));
     static_cast<void>(reader.trade(json, {}, 0, Lots{1}));
     static_cast<void>(trader::BinanceReader::balances(json));
+    static_cast<void>(reader.forced_close(json));
+    static_cast<void>(reader.stop(json));
+    static_cast<void>(reader.positions(json));
+    static_cast<void>(reader.funding(json));
+    static_cast<void>(trader::BinanceReader::wallets(json));
     reader.prices.read_markets(json);
     reader.prices.read_prices(json);
     static_cast<void>(reader.prices.price("Z", "Y"));

@@ -1,4 +1,4 @@
-// Binance's fast paths must equal simdjson on any bytes, and no venue's adapter or books may crash on them.
+// The fast paths must equal simdjson on any bytes, and no venue's adapter or books may crash on them.
 
 #include "tests/feed/twins.hpp"
 
@@ -8,6 +8,7 @@ using namespace pitside;
 using namespace pitside::feed;
 
 constexpr auto other_shapes = std::to_array<std::string_view>({
+    okx_fast_shape,
     R"({"jsonrpc":"2.0","method":"subscription","params":{"channel":"book.X.100ms","data":{"type":"snapshot","timestamp":1,"instrument_name":"X","change_id":5,"bids":[["new",1.5,2e3]],"asks":[]}}})",
     R"({"jsonrpc":"2.0","id":1000,"result":["book.X.100ms"]})",
     R"({"arg":{"channel":"books","instId":"X"},"action":"snapshot","data":[{"asks":[["2.0","1","0","1"]],"bids":[],"ts":"1","checksum":-5,"seqId":3,"prevSeqId":-1}]})",
@@ -40,7 +41,8 @@ struct Deaf final : Listener {};
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string message = message_of({reinterpret_cast<const char*>(data), size});
     static Twins twins;
-    PITSIDE_INVARIANT(twins.read(message).equal);
+    static Twins okx_twins{{"X"}, "okx"};
+    PITSIDE_INVARIANT(twins.read(message).equal && okx_twins.read(message).equal);
 
     static Deaf deaf;
     static std::deque<Handler> handlers;

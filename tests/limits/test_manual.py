@@ -105,6 +105,7 @@ TESTS = {
     "a trader's venues": "test_one_venue_too_many_is_refused",
     "trades held for a slow strategy or reader": "ASlowListenerGetsTheNewestQuoteMergedDepthAndACountOfTrades",
     "a trader's markets and feeds": "test_a_traders_markets_and_feeds",
+    "a venue's order connections, and the addresses of a host that are probed": "test_too_many_connections_are_refused",
     "live orders and timers": "LiveOrdersAndTimersAreCounted",
     "a backtest's signals": "OneSignalTooManyIsRefused",
     "a backtest's book": "DropsTheWorstOfTooManyFarLevels",

@@ -15,7 +15,8 @@
 namespace pitside::cli {
 
 [[nodiscard]] inline trader::Credentials credentials_in(const JsonDocument& key) {
-    return {std::string{key["api_key"].text()}, std::string{key["secret"].text()}};
+    return {std::string{key["api_key"].text()}, std::string{key["secret"].text()},
+            std::string{key["passphrase"].text()}};
 }
 
 [[nodiscard]] inline trader::Credentials read_credentials(const std::string& path) {
@@ -37,7 +38,8 @@ namespace pitside::cli {
     const char* const secret = std::getenv("PITSIDE_API_SECRET");
     if (key == nullptr && secret == nullptr) return std::nullopt;
     if (key == nullptr || secret == nullptr) throw BadInput{"set both PITSIDE_API_KEY and PITSIDE_API_SECRET"};
-    return trader::Credentials{key, secret};
+    const char* const passphrase = std::getenv("PITSIDE_API_PASSPHRASE");
+    return trader::Credentials{key, secret, passphrase != nullptr ? passphrase : ""};
 }
 
 }  // namespace pitside::cli

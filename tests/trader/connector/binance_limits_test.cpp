@@ -1,11 +1,11 @@
-#include "pitside/trader/connector/binance_limits.hpp"
-
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <deque>
 #include <map>
 #include <random>
+
+#include "pitside/trader/connector/binance/limits.hpp"
 
 namespace pitside::trader {
 namespace {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "pitside/protocol/binance/api_message.hpp"
-#include "pitside/trader/connector/binance_hosts.hpp"
-#include "pitside/trader/connector/binance_reader.hpp"
-#include "pitside/trader/connector/binance_writer.hpp"
+#include "pitside/trader/connector/binance/reader.hpp"
+#include "pitside/trader/connector/binance/writer.hpp"
+#include "pitside/trader/connector/hosts.hpp"
 
 #include "tests/support/allocations.hpp"
 
@@ -70,13 +70,19 @@ TEST(BinancePrices, GoByAMarketEitherWayRoundOrByTwo) {
     EXPECT_EQ(prices.symbols_in_use(), (std::vector<std::string>{"BNBBTC", "BTCEUR"}));
 }
 
-TEST(BinanceHosts, DemoModeAndTheTestnetHaveTheirOwnMarketData) {
-    EXPECT_EQ(binance_hosts("demo-ws-api.binance.com")->stream_url, "wss://demo-stream.binance.com");
-    EXPECT_EQ(binance_hosts("Demo-WS-API.binance.com")->rest_url, "https://demo-api.binance.com");
-    EXPECT_EQ(binance_hosts("ws-api.testnet.binance.vision")->stream_url, "wss://stream.testnet.binance.vision");
-    EXPECT_EQ(binance_hosts("ws-api.testnet.binance.vision")->rest_url, "https://testnet.binance.vision");
-    EXPECT_EQ(binance_hosts("ws-api.binance.com")->rest_url, "https://api.binance.com");
-    EXPECT_FALSE(binance_hosts("127.0.0.1"));
+TEST(VenueHosts, DemosAndTestnetsHaveTheirOwnMarketData) {
+    const auto of = [](std::string_view url) {
+        const VenueHosts hosts = hosts_of(*transport::Url::parse(url));
+        return hosts.stream_url + " " + hosts.rest_url + (hosts.simulated ? " simulated" : "");
+    };
+    EXPECT_EQ(of("wss://Demo-WS-API.binance.com"), "wss://demo-stream.binance.com https://demo-api.binance.com");
+    EXPECT_EQ(of("wss://ws-api.testnet.binance.vision"),
+              "wss://stream.testnet.binance.vision https://testnet.binance.vision");
+    EXPECT_EQ(of("wss://ws-api.binance.com"), "wss://stream.binance.com:9443 https://api.binance.com");
+    EXPECT_EQ(of("wss://ws-fapi.binance.com"), "wss://fstream.binance.com https://fapi.binance.com");
+    EXPECT_EQ(of("wss://ws.okx.com:8443"), "wss://ws.okx.com:8443 https://www.okx.com");
+    EXPECT_EQ(of("wss://wspap.okx.com/ws/v5/private"), "wss://wspap.okx.com https://openapi.okx.com simulated");
+    EXPECT_EQ(of("http://127.0.0.1:7/ws-api/v3"), "ws://127.0.0.1:7 ws://127.0.0.1:7");
 }
 
 }  // namespace

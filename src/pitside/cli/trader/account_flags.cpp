@@ -7,7 +7,7 @@
 #include "pitside/cli/default_data.hpp"
 #include "pitside/cli/venue_address.hpp"
 #include "pitside/protocol/json/json.hpp"
-#include "pitside/trader/connector/binance_hosts.hpp"
+#include "pitside/trader/connector/hosts.hpp"
 #include "pitside/transport/http/url.hpp"
 #include "pitside/venue/node/credentials.hpp"
 
@@ -42,18 +42,26 @@ void require_this_machine(const std::string& urls) {
 }  // namespace
 
 void AccountFlags::declare(CommandLine& command) {
-    command.option("--connector", "native|binance", &connector_, "The protocol to trade by")
+    command
+        .option("--connector", "NAME", &connector_, "The protocol to trade by: native, binance, binance-futures or okx")
         .option("--data", "DIR", &data_, "Trade at the venue that runs on this directory (default: pitside-data)")
         .option("--account", "NAME", &account_,
                 "As this account of it, with no credentials (default: demo, or else buyer)")
         .option("--url", "URL,...", &url_, "Or reach a venue at this address, or a cluster at any of these")
         .option("--credentials", "FILE", &credentials_file_,
                 "As `pitside key --json` prints them (default: $PITSIDE_API_KEY and $PITSIDE_API_SECRET)")
+        .option("--order-connections", "N", &connections_, "Keep so many, and send each order by the fastest")
         .option("--ca-file", "FILE", &ca_file_, "Trust these PEM certificates in place of the system's")
         .flag("--live", &live_, "Allow an address that is not on this machine. It needs --market, and limits")
         .flag("--cancel-on-disconnect", &cancel_on_disconnect_,
               "Insist that the venue cancels if the connection breaks, as a native one does by default")
         .flag("--no-cancel-on-disconnect", &keep_orders_, "Leave the orders open instead");
+}
+
+trader::ConnectorKind AccountFlags::kind() const {
+    if (const auto known = parse_keyword<trader::ConnectorKind>(connector_)) return *known;
+    throw BadInput{
+        fmt::format("--connector {} is none of native, binance, binance-futures and okx", quote(connector_))};
 }
 
 std::string AccountFlags::data() const { return data_.value_or(default_data()); }
@@ -86,16 +94,21 @@ trader::Credentials AccountFlags::local_credentials() const {
 }
 
 trader::ConnectorOptions AccountFlags::connector_options(std::span<const std::string> markets) const {
-    if (connector_ != "native" && !is_binance()) {
-        throw BadInput{fmt::format("--connector {} is neither native nor binance", quote(connector_))};
+    const bool is_native = kind() == trader::ConnectorKind::native;
+    if (cancel_on_disconnect_ && !is_native) {
+        throw BadInput{fmt::format("{}'s API has no --cancel-on-disconnect",
+                                   kind() == trader::ConnectorKind::okx ? "OKX" : "Binance")};
     }
-    if (cancel_on_disconnect_ && is_binance()) throw BadInput{"Binance's API has no --cancel-on-disconnect"};
+    if (kind() == trader::ConnectorKind::okx && !url_) {
+        throw BadInput{"--connector okx needs --url, such as wss://wspap.okx.com for OKX's demo trading"};
+    }
     if (cancel_on_disconnect_ && keep_orders_)
         throw BadInput{"give either --cancel-on-disconnect or --no-cancel-on-disconnect"};
     if (url_ && !live_) require_this_machine(*url_);
     trader::ConnectorOptions options{.tls = {.ca_file = ca_file_},
                                      .markets = {markets.begin(), markets.end()},
-                                     .cancel_on_disconnect = !keep_orders_ && !is_binance()};
+                                     .cancel_on_disconnect = !keep_orders_ && is_native,
+                                     .connections = connections_};
     const std::optional<trader::Credentials> given = given_credentials();
     if (url_) {
         options.url = *url_;
@@ -111,21 +124,20 @@ trader::ConnectorOptions AccountFlags::connector_options(std::span<const std::st
 
 std::unique_ptr<trader::Connector> AccountFlags::connect(transport::Loop& loop,
                                                          const trader::ConnectorOptions& options) const {
-    return is_binance() ? trader::connect_binance(loop, options) : trader::connect_native(loop, options);
+    return trader::connect(kind(), loop, options);
 }
 
 feed::Options AccountFlags::own_feed(const trader::ConnectorOptions& options, std::string_view kind) const {
-    feed::Options own{.venue = std::string{kind.empty() ? is_binance() ? "binance" : "pitside" : kind},
-                      .tls = options.tls};
-    // A Pitside venue has everything at one address. Each of Binance's own has its market data elsewhere.
+    const std::string_view usual = this->kind() == trader::ConnectorKind::native ? "pitside" : to_string(this->kind());
+    feed::Options own{.venue = std::string{kind.empty() ? usual : kind}, .tls = options.tls};
     for (const std::string& text : transport::split_urls(options.url).or_throw<BadInput>()) {
-        const transport::Url url = *transport::Url::parse(text);
-        if (const auto hosts = trader::binance_hosts(url.host)) {
-            own.url = hosts->stream_url;
-            own.rest_url = hosts->rest_url;
+        const trader::VenueHosts hosts = trader::hosts_of(*transport::Url::parse(text));
+        if (hosts.known) {
+            own.url = hosts.stream_url;
+            if (own.venue != "okx") own.rest_url = hosts.rest_url;
             return own;
         }
-        own.url += fmt::format("{}{}://{}", own.url.empty() ? "" : ",", url.tls ? "wss" : "ws", url.authority());
+        own.url += (own.url.empty() ? "" : ",") + hosts.stream_url;
     }
     own.next_url = options.next_url;
     // Its markets may be quiet for long, and pings tell whether it is there.

@@ -25,7 +25,8 @@ public:
     [[nodiscard]] const std::string& ca_file() const noexcept { return ca_file_; }
 
 private:
-    [[nodiscard]] bool is_binance() const noexcept { return connector_ == "binance"; }
+    /// Throws `BadInput`.
+    [[nodiscard]] trader::ConnectorKind kind() const;
     [[nodiscard]] std::optional<trader::Credentials> given_credentials() const;
     [[nodiscard]] trader::Credentials local_credentials() const;
     [[nodiscard]] std::string data() const;
@@ -36,6 +37,7 @@ private:
     std::optional<std::string> url_;
     std::optional<std::string> credentials_file_;
     std::string ca_file_;
+    std::uint64_t connections_ = 1;
     bool live_ = false;
     bool cancel_on_disconnect_ = false;
     bool keep_orders_ = false;

@@ -152,9 +152,20 @@ struct GetMargin {
     PITSIDE_FIELDS(account, market)
 };
 
+/// One page of the `PastPayment`s of an account's funding. The last moments' may be missing, until they are stored.
+struct GetPastFunding {
+    AccountId account{};
+    /// `none` is every market.
+    MarketId market{};
+    Paging paging;
+
+    PITSIDE_FIELDS(account, market, paging)
+};
+
 /// What a client sends besides actions. The place in this list gives the type: add new ones at the end.
-using Query = std::variant<Login, Logout, GetMarkets, GetAccounts, GetBalances, GetOrders, GetOrder, Subscribe,
-                           FindOrder, GetPastOrders, GetPastTrades, GetPerpetuals, GetPositions, GetMargin>;
+using Query =
+    std::variant<Login, Logout, GetMarkets, GetAccounts, GetBalances, GetOrders, GetOrder, Subscribe, FindOrder,
+                 GetPastOrders, GetPastTrades, GetPerpetuals, GetPositions, GetMargin, GetPastFunding>;
 
 struct Welcome {
     std::uint16_t version = 0;
@@ -238,9 +249,19 @@ struct PublicTrade {
     PITSIDE_FIELDS(market, number, taker_side, price, qty, time)
 };
 
+struct PastPayment {
+    Place place;
+    MarketId market{};
+    PositionSide position_side{};
+    /// Negative if the account paid.
+    Units amount;
+
+    PITSIDE_FIELDS(place, market, position_side, amount)
+};
+
 /// What the gateway sends besides events. The place in this list gives the type: add new ones at the end.
 using Reply = std::variant<Welcome, Answer, Refusal, End, Asset, Market, Account, Balance, Order, BookSnapshot, Level,
                            PublicTrade, PastOrder, PastTrade, MarkPrice, MarginTier, InsuranceFund, FuturesWallet,
-                           PerpetualPosition, MarginSettings, Indication>;
+                           PerpetualPosition, MarginSettings, Indication, PastPayment>;
 
 }  // namespace pitside::native

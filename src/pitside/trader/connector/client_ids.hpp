@@ -17,6 +17,13 @@ public:
         prefix_.back() = '-';
     }
 
+    /// For a venue that takes only letters and digits: an `x` stands for the dash.
+    [[nodiscard]] ClientIds alphanumeric() const noexcept {
+        ClientIds ids = *this;
+        ids.prefix_.back() = 'x';
+        return ids;
+    }
+
     [[nodiscard]] ClientId name(OrderId id) const noexcept {
         std::array<char, ClientId::capacity> text;
         char* const digits = std::copy(prefix_.begin(), prefix_.end(), text.begin());

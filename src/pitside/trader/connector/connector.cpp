@@ -24,6 +24,55 @@ void Connector::await(transport::Loop& loop, std::string_view url, FunctionRef<b
     if (!done()) throw std::runtime_error{fmt::format("{} gave no answer in {} seconds", url, patience.count())};
 }
 
+bool Connector::trades_contracts() const noexcept {
+    return std::ranges::any_of(instruments_, &Instrument::is_contract);
+}
+
+bool Connector::trades_spot() const noexcept { return !std::ranges::all_of(instruments_, &Instrument::is_contract); }
+
+void Connector::ask_for_funding(Timestamp after) {
+    if (after == Timestamp::max()) return;
+    funding_after_ = after;
+    expect_funding();
+}
+
+void Connector::expect_funding() {
+    funding_rechecks_ = 3;
+    recheck_funding();
+}
+
+void Connector::recheck_funding() {
+    if (funding_rechecks_ == 0 || !funding_after_ || !trades_contracts()) return;
+    --funding_rechecks_;
+    read_funding(*funding_after_);
+}
+
+void Connector::report_funding(std::span<const FundingPayment> oldest_first) {
+    for (const FundingPayment& payment : oldest_first) {
+        // Another market's payment of the same moment may not be on record yet.
+        if (funding_after_) funding_after_ = std::max(*funding_after_, payment.time - std::chrono::minutes{1});
+        if (reports_ != nullptr) reports_->on_funding(payment);
+    }
+}
+
+void Connector::report_forced_close(const ForcedClose& close) {
+    if (reports_ != nullptr) reports_->on_forced_close(close);
+}
+
+void Connector::report_doubt(const Request& request) {
+    if (request.kind == Request::Kind::inquire) return;
+    if (request.replaced != OrderId::none) pass_on_({.kind = Report::Kind::in_doubt, .order = request.replaced});
+    pass_on_({.kind = Report::Kind::in_doubt, .order = request.order});
+}
+
+std::unique_ptr<Connector> connect(ConnectorKind kind, transport::Loop& loop, ConnectorOptions options) {
+    if (options.connections < 1 || options.connections > max_order_connections) {
+        throw BadInput{fmt::format("there can be 1 to {} order connections", max_order_connections)};
+    }
+    constexpr std::array makers{connect_native, connect_binance, connect_binance_futures, connect_okx};
+    return makers.at(static_cast<std::size_t>(kind))(loop, std::move(options));
+}
+
 std::vector<std::size_t> choose_markets(std::span<const std::string> wanted, std::span<const std::string_view> offered,
                                         std::size_t usual) {
     constexpr std::size_t most_listed = 20;

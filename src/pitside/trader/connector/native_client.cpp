@@ -87,6 +87,8 @@ public:
         }
     }
 
+    void ping() { (void)pool_.ping(connection_); }
+
     [[nodiscard]] std::size_t unanswered() const noexcept { return requests_.size(); }
 
 private:
@@ -102,7 +104,8 @@ private:
             tls_ = *std::move(tls);
         }
         transport::DialOptions dial{.tls = tls_};
-        if (urls_.size() > 1) dial.connect_timeout = connect_timeout_with_others;
+        if (options_.address) dial.remote_address = options_.address();
+        if (urls_.size() > 1 || options_.address) dial.connect_timeout = connect_timeout_with_others;
         connection_ = pool_.connect(*url, *this, {.dial = dial, .websocket = {.ping_interval = ping_interval}});
         return {};
     }
@@ -128,6 +131,8 @@ private:
         stage_ = Stage::logging_in;
         (void)pool_.send_binary(connection_, {frame.data(), native::encode(frame.data(), 0, login)});
     }
+
+    void on_pong(transport::ConnectionId, Bytes) override { listener_.on_pong(); }
 
     void on_drained(transport::ConnectionId) override { flush(); }
 
@@ -226,7 +231,7 @@ private:
 
         const Error cause{fmt::format("{}: {}", options_.url, closure.reason)};
         if (is_final(closure)) return end(cause);
-        if (!was_ready_) return try_another(cause);
+        if (!was_ready_ && !options_.keeps_dialling) return try_another(cause);
         // A result too large for the venue to hold would be asked for again and again.
         const bool too_slow = static_cast<std::uint16_t>(closure.code) == close_code(RefusalCode::too_slow);
         if (too_slow && first && first->is_query_or_reply() &&
@@ -301,6 +306,8 @@ std::optional<std::uint64_t> NativeClient::send(const Action& action) { return s
 void NativeClient::flush() { state_->flush(); }
 
 std::uint64_t NativeClient::ask(const native::Query& query) { return state_->ask(query); }
+
+void NativeClient::ping() { state_->ping(); }
 
 void NativeClient::logout() { state_->logout(); }
 

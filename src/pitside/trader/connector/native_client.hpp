@@ -8,6 +8,7 @@
 
 #include "pitside/base/result.hpp"
 #include "pitside/protocol/native/messages.hpp"
+#include "pitside/transport/io/address.hpp"
 #include "pitside/transport/tls/context.hpp"
 
 namespace pitside::transport {
@@ -36,6 +37,10 @@ public:
         bool read_only = false;
         /// How long to go on trying after a connection broke. For the first, each address is tried only once.
         Duration reconnect_for = std::chrono::seconds{30};
+        /// Treats the first connection as any later one.
+        bool keeps_dialling = false;
+        /// If set, it is asked before each attempt for the one address of the host to dial.
+        std::function<std::optional<transport::Address>()> address;
     };
 
     /// What is passed is borrowed for the call. Any of these may call the client, but not destroy it.
@@ -54,6 +59,8 @@ public:
 
         /// In place of an answer or a result. Only a command refused as `unavailable` is tried again.
         virtual void on_refusal(std::uint64_t /*number*/, const native::Refusal& /*refusal*/) {}
+
+        virtual void on_pong() {}
 
         /// The connection broke, and the client is trying to get it back.
         virtual void on_interrupted(const Error& /*cause*/) {}
@@ -80,6 +87,8 @@ public:
 
     /// The query's number, from 1. Its result shows every command sent before it.
     std::uint64_t ask(const native::Query& query);
+
+    void ping();
 
     /// Ends the session once all before is answered.
     void logout();

@@ -1,34 +1,144 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <deque>
+#include <set>
 
 #include "pitside/base/log.hpp"
-#include "pitside/base/overloaded.hpp"
 #include "pitside/protocol/auth/master_secret.hpp"
-#include "pitside/trader/connector/connector.hpp"
-#include "pitside/trader/connector/native_client.hpp"
+#include "pitside/trader/connector/native_session.hpp"
 #include "pitside/trader/connector/native_terms.hpp"
 #include "pitside/trader/orders/exact.hpp"
-#include "pitside/transport/io/loop.hpp"
 
 namespace pitside::trader {
 namespace {
 
-class NativeConnector final : public Connector, NativeClient::Listener {
+template <class Row>
+void visit_rows(NativeSession::Rows rows, auto visit) {
+    for (const native::Reply& row : rows.value_or(std::span<const native::Reply>{})) {
+        if (const auto* const wanted = std::get_if<Row>(&row)) visit(*wanted);
+    }
+}
+
+/// Each connection is a session of its own, and hears all of the account's events.
+class NativeConnector final : public Connector, NativeSession::Owner {
 public:
     NativeConnector(transport::Loop& loop, ConnectorOptions options)
-        : loop_{loop}, options_{std::move(options)}, renewal_{loop, [this] { open_session(); }} {
+        : loop_{loop},
+          options_{std::move(options)},
+          selector_{options_.connections},
+          ping_timer_{loop, [this] { ping_all(); }},
+          funding_timer_{loop, [this] { poll_funding(); }} {
         if (!auth::parse_api_key(options_.credentials.api_key)) {
             throw BadInput{"the API key is not one of a Pitside venue's, which are 16 hex digits"};
         }
-        open_session();
-        client_->ask(native::GetMarkets{});
-        await(loop, options_.url, [&] { return client_->unanswered() == 0; });
+        if (selector_.has_choice()) {
+            routes_.emplace(loop, Routes::Settings{transport::split_urls(options_.url).or_throw<BadInput>(),
+                                                   std::string{native::path}, options_.tls});
+            ping_timer_.start_after(ConnectionSelector::ping_interval);
+        }
+        for (std::size_t number = 0; number < options_.connections; ++number) {
+            sessions_.emplace_back(loop, options_, routes_ ? &*routes_ : nullptr, number, static_cast<Owner&>(*this));
+        }
+        read_markets();
+        if (!trades_contracts()) return;
+        const std::vector<native::Reply> accounts = fetch(native::GetAccounts{});
+        const auto* const own = accounts.size() == 1 ? std::get_if<Account>(&accounts.front()) : nullptr;
+        if (own != nullptr && own->position_mode == PositionMode::hedge)
+            throw BadInput{std::string{hedge_mode_refusal}};
+    }
 
+    void start(ClientIds ids, ReportSink& reports) override {
+        terms_.ids = ids;
+        reports_ = &reports;
+        if (selector_.any_up()) resume(true);
+    }
+
+    void send(std::span<const Request> requests) override {
+        const Instant now = loop_.now();
+        for (const Request& request : requests) {
+            if (request.kind == Request::Kind::inquire) {
+                inquire(request);
+                continue;
+            }
+            const std::size_t connection = selector_.choose(request, now);
+            selector_.note_sent(connection, request, now);
+            if (!sessions_[connection].send(terms_.action_for(request), request, now)) {
+                report_failure(request, Reason::at_capacity, pass_on_);
+            }
+        }
+        for (NativeSession& session : sessions_) session.flush();
+        loop_.flush();
+    }
+
+    void ask_for_balances() override {
+        if (account_queries_ > 0) return;
+        const auto read = [this](const native::Query& query, auto take) {
+            ++account_queries_;
+            ask(query, [this, take](Rows rows) {
+                --account_queries_;
+                if (rows && reports_ != nullptr) (this->*take)(rows);
+            });
+        };
+        if (trades_spot()) read(native::GetBalances{}, &NativeConnector::take_balances);
+        if (trades_contracts()) read(native::GetPositions{}, &NativeConnector::take_positions);
+        if (lacks_orders_) ask_for_orders();
+        recheck_funding();
+    }
+
+    void close() override {
+        reports_ = nullptr;
+        ping_timer_.cancel();
+        funding_timer_.cancel();
+        for (NativeSession& session : sessions_) session.log_out();
+        loop_.run_until([&] { return std::ranges::none_of(sessions_, &NativeSession::is_up); },
+                        std::chrono::seconds{2});
+    }
+
+    [[nodiscard]] std::span<const ConnectionStatus> connections() const noexcept override {
+        return selector_.connections();
+    }
+
+private:
+    using Rows = NativeSession::Rows;
+
+    /// An order's state is asked for first. If it shows more fills than we have, they are paged from the history.
+    struct Inquiry {
+        OrderId id{};
+        Order order;
+        std::optional<CloseReason> closed;
+        Lots counted;
+    };
+
+    void ask(const native::Query& query, std::function<void(Rows)> done) {
+        sessions_[selector_.fastest(loop_.now())].ask(query, std::move(done));
+    }
+
+    /// For the constructor.
+    std::vector<native::Reply> fetch(const native::Query& query) {
+        while (true) {
+            await(loop_, options_.url, [&] { return selector_.any_up(); });
+            bool answered = false;
+            std::optional<std::vector<native::Reply>> result;
+            ask(query, [&](Rows rows) {
+                answered = true;
+                if (rows) result.emplace(rows->begin(), rows->end());
+            });
+            await(loop_, options_.url, [&] { return answered; });
+            if (result) return *result;
+        }
+    }
+
+    void read_markets() {
+        const std::vector<native::Reply> rows = fetch(native::GetMarkets{});
+        visit_rows<Asset>(rows, [&](const Asset& asset) { catalog_.put(asset); });
+        visit_rows<Market>(rows, [&](const Market& market) { catalog_.put(market); });
         std::vector<std::string_view> names;
-        for (const auto& [id, market] : catalog_.markets()) {
-            if (!market.is_perpetual()) names.push_back(market.name.view());
+        // The default is the first spot market.
+        for (const bool perpetuals : {false, true}) {
+            for (const auto& [id, market] : catalog_.markets()) {
+                if (market.is_perpetual() == perpetuals) names.push_back(market.name.view());
+            }
         }
         for (const std::size_t place : choose_markets(options_.markets, names)) {
             const Market& market = *catalog_.market(names[place]);
@@ -36,224 +146,201 @@ public:
         }
     }
 
-    void start(ClientIds ids, ReportSink& reports) override {
-        terms_.ids = ids;
-        reports_ = &reports;
-        if (ready_) resume(true);
-    }
-
-    void send(std::span<const Request> requests) override {
-        for (const Request& request : requests) {
-            if (request.kind == Request::Kind::inquire) {
-                inquire(request);
-            } else if (const auto number = client_->send(terms_.action_for(request))) {
-                unanswered_[*number % unanswered_.size()] = {request, loop_.now()};
-                last_sent_ = *number;
-            } else {
-                report_failure(request, Reason::at_capacity, pass_on_);
-            }
-        }
-        client_->flush();
-        loop_.flush();
-    }
-
-    void ask_for_balances() override {
-        if (ready_ && balances_query_ == 0) balances_query_ = client_->ask(native::GetBalances{});
-    }
-
-    void close() override {
-        reports_ = nullptr;
-        closing_ = true;
-        if (!ready_) return;
-        client_->logout();
-        loop_.run_until([&] { return !ready_; }, std::chrono::seconds{2});
-    }
-
-private:
-    /// An order's state is asked for first. If it shows more fills than we have, they are paged from the history.
-    struct Inquiry {
-        Request request;
-        std::optional<Order> order;
-        std::optional<CloseReason> closed;
-        Lots counted;
-    };
-
-    struct Sent {
-        Request request;
-        Instant time;
-    };
-
-    /// Whether resuming the session would place an order at a price that is old by now.
-    [[nodiscard]] bool holds_old_order() const noexcept {
-        const Instant too_old = loop_.now() - std::chrono::seconds{2};
-        for (std::uint64_t number = last_answered_ + 1; number <= last_sent_; ++number) {
-            const Sent& sent = unanswered_[number % unanswered_.size()];
-            if (sent.request.places() && sent.time < too_old) return true;
-        }
-        return false;
-    }
-
-    void open_session() {
-        if (client_ && options_.next_url) options_.url = options_.next_url();
-        new_session_ = true;
-        last_sent_ = last_answered_ = balances_query_ = 0;
-        inquiries_.clear();
-        client_.emplace(loop_,
-                        NativeClient::Options{.url = options_.url,
-                                              .token = [this] { return options_.credentials.token(loop_.wall_time()); },
-                                              .next_url = options_.next_url,
-                                              .tls = options_.tls,
-                                              .cancel_on_disconnect = options_.cancel_on_disconnect,
-                                              .reconnect_for = Duration::max()},
-                        static_cast<Listener&>(*this));
-    }
-
     void resume(bool missed) {
-        // It shows any order of ours that no log remembers.
-        if (missed) client_->ask(native::GetOrders{});
+        if (missed || lacks_orders_) ask_for_orders();
         reports_->on_connected(missed);
     }
 
-    void inquire(const Request& request) {
-        const auto is_same = [&](const auto& entry) { return entry.second.request.order == request.order; };
-        if (std::ranges::any_of(inquiries_, is_same)) return;
-        const ClientId id = terms_.ids.name(request.order);
-        const auto query = has_history_ ? native::Query{native::FindOrder{.id = id}} : native::GetOrder{.id = id};
-        inquiries_[client_->ask(query)] = {request};
+    /// They show any order of ours that no log remembers.
+    void ask_for_orders() {
+        lacks_orders_ = false;
+        ask(native::GetOrders{}, [this](Rows rows) {
+            lacks_orders_ = !rows;
+            visit_rows<Order>(rows, [&](const Order& order) { terms_.report(order, std::nullopt, pass_on_); });
+        });
     }
 
-    void take_state(Inquiry& inquiry, std::span<const native::Reply> rows) {
-        if (rows.empty()) return pass_on_({.kind = Report::Kind::absent, .order = inquiry.request.order});
-        if (const auto* const past = std::get_if<PastOrder>(&rows.front())) {
-            inquiry.order = past->order;
-            inquiry.closed = past->reason;
-        } else if (const auto* const open = std::get_if<Order>(&rows.front())) {
-            inquiry.order = *open;
-        } else {
-            return;
-        }
-        const bool behind = inquiry.order->filled > inquiry.request.filled;
-        if (behind && has_history_) return ask_for_trades(inquiry, {inquiry.order->created});
-        terms_.report(*inquiry.order, inquiry.closed, pass_on_);
+    void inquire(const Request& request) {
+        if (!inquiries_.insert(request.order).second) return;
+        const ClientId id = terms_.ids.name(request.order);
+        ask(has_history_ ? native::Query{native::FindOrder{.id = id}} : native::GetOrder{.id = id},
+            [this, request](Rows rows) {
+                inquiries_.erase(request.order);
+                if (rows) take_state(request, *rows);
+            });
+    }
+
+    void take_state(const Request& request, std::span<const native::Reply> rows) {
+        if (rows.empty()) return pass_on_({.kind = Report::Kind::absent, .order = request.order});
+        Inquiry inquiry{request.order};
+        visit_rows<Order>(rows, [&](const Order& open) { inquiry.order = open; });
+        visit_rows<PastOrder>(rows, [&](const PastOrder& past) { inquiry = {request.order, past.order, past.reason}; });
+        if (inquiry.order.filled > request.filled && has_history_)
+            return ask_for_trades(inquiry, {inquiry.order.created});
+        terms_.report(inquiry.order, inquiry.closed, pass_on_);
     }
 
     void ask_for_trades(const Inquiry& inquiry, Place after) {
-        inquiries_[client_->ask(native::GetPastTrades{.market = inquiry.order->market, .paging = {after}})] = inquiry;
+        inquiries_.insert(inquiry.id);
+        ask(native::GetPastTrades{.market = inquiry.order.market, .paging = {after}}, [this, inquiry](Rows rows) {
+            inquiries_.erase(inquiry.id);
+            if (rows) take_trades(inquiry, *rows);
+        });
     }
 
-    void take_trades(Inquiry& inquiry, std::span<const native::Reply> rows) {
+    void take_trades(Inquiry inquiry, std::span<const native::Reply> rows) {
         Place last;
-        for (const native::Reply& row : rows) {
-            if (const auto* const trade = std::get_if<PastTrade>(&row)) {
-                terms_.report(*trade, inquiry.order->number, inquiry.counted, pass_on_);
-                last = trade->place;
-            }
-        }
-        const bool more = rows.size() == Paging::max_limit && inquiry.counted < inquiry.order->filled;
-        more ? ask_for_trades(inquiry, last) : terms_.report(*inquiry.order, inquiry.closed, pass_on_);
+        visit_rows<PastTrade>(rows, [&](const PastTrade& trade) {
+            terms_.report(trade, inquiry.order.number, inquiry.counted, pass_on_);
+            last = trade.place;
+        });
+        const bool more = rows.size() == Paging::max_limit && inquiry.counted < inquiry.order.filled;
+        more ? ask_for_trades(inquiry, last) : terms_.report(inquiry.order, inquiry.closed, pass_on_);
     }
 
-    void take_balances(std::span<const native::Reply> rows) {
-        balances_query_ = 0;
+    void take_balances(Rows rows) {
         std::vector<ReportedBalance> balances;
-        for (const native::Reply& row : rows) {
-            const auto* const balance = std::get_if<Balance>(&row);
-            const Asset* const asset = balance != nullptr ? catalog_.asset(balance->asset) : nullptr;
-            if (asset == nullptr) continue;
+        visit_rows<Balance>(rows, [&](const Balance& balance) {
+            const Asset* const asset = catalog_.asset(balance.asset);
+            if (asset == nullptr) return;
             const Decimal unit{1, asset->decimals};
             balances.push_back({std::string{asset->name.view()},
-                                {amount_of(balance->free.count, unit), amount_of(balance->locked.count, unit)}});
-        }
-        if (reports_ != nullptr) reports_->on_balances(balances);
+                                {amount_of(balance.free.count, unit), amount_of(balance.locked.count, unit)}});
+        });
+        reports_->on_balances(balances);
     }
 
-    void on_ready(const native::Welcome& welcome) override {
-        // A timer runs before the turn's end, when the client would send it. The trader then asks what became of it.
-        if (holds_old_order()) return renewal_.start_after({});
-        ready_ = true;
-        const bool missed = std::exchange(new_session_, false) || welcome.events_lost;
-        if (reports_ == nullptr) return;
+    void take_positions(Rows rows) {
+        std::vector<AccountPosition> positions;
+        visit_rows<PerpetualPosition>(rows, [&](const PerpetualPosition& held) {
+            if (const auto position = terms_.position(held)) positions.push_back(*position);
+        });
+        std::vector<MarginBalance> wallets;
+        visit_rows<FuturesWallet>(rows, [&](const FuturesWallet& wallet) {
+            const Asset* const asset = catalog_.asset(wallet.asset);
+            if (asset == nullptr) return;
+            const auto money = [&](Units amount) { return amount_of(amount.count, {1, asset->decimals}); };
+            wallets.push_back({std::string{asset->name.view()}, money(wallet.balance), money(wallet.equity),
+                               money(wallet.available)});
+        });
+        reports_->on_positions(positions, wallets);
+    }
+
+    /// The event has no time, by which the trader tells a repeat, so the payment is read from the history.
+    void take_funding(Sequence seq, const PositionChanged& change) {
+        const auto payment = terms_.funding(change.position.market, change.amount, loop_.wall_time());
+        if (!payment || !change.amount || seq <= last_funding_seq_) return;
+        last_funding_seq_ = seq;
+        if (!has_history_) return report_funding({&*payment, 1});
+        unrecorded_funding_.push_back(*payment);
+        await_funding(std::chrono::milliseconds{50});
+    }
+
+    void await_funding(Duration wait) {
+        funding_wait_ = std::min<Duration>(wait, std::chrono::seconds{10});
+        funding_timer_.start_after(funding_wait_);
+    }
+
+    void poll_funding() {
+        await_funding(2 * funding_wait_);
+        expect_funding();
+    }
+
+    void read_funding(Timestamp after) override {
+        if (has_history_) read_funding_after({after});
+    }
+
+    void read_funding_after(Place after) {
+        ask(native::GetPastFunding{.paging = {after}}, [this](Rows rows) {
+            Place last;
+            visit_rows<native::PastPayment>(rows, [&](const native::PastPayment& past) {
+                last = past.place;
+                if (const auto payment = terms_.funding(past.market, past.amount, last.time))
+                    report_funding({&*payment, 1});
+            });
+            if (last.seq >= last_funding_seq_) {
+                funding_timer_.cancel();
+                unrecorded_funding_.clear();
+            }
+            if (rows && rows->size() == Paging::max_limit) read_funding_after(last);
+        });
+    }
+
+    void ping(std::size_t connection) {
+        if (selector_.has_choice() && selector_.note_ping(connection, loop_.now())) sessions_[connection].ping();
+    }
+
+    void ping_all() {
+        ping_timer_.start_after(ConnectionSelector::ping_interval);
+        for (std::size_t connection = 0; connection < sessions_.size(); ++connection) ping(connection);
+    }
+
+    void on_up(std::size_t connection, bool missed) override {
+        const bool was_connected = selector_.any_up();
+        selector_.set_up(connection, sessions_[connection].url(), loop_.now());
+        ping(connection);
+        if (was_connected || reports_ == nullptr) return;
         log::info("connected to the venue again");
         resume(missed);
     }
 
-    void on_event(Sequence /*seq*/, const Event& event) override { terms_.report(event, pass_on_); }
-
-    void on_answer(std::uint64_t number, const native::Answer& answer) override {
-        last_answered_ = number;
-        const Reason reason = answer.outcome.reason;
-        if (reason == Reason::none || reason == Reason::already_applied) return;
-        report_failure(unanswered_[number % unanswered_.size()].request, reason, pass_on_);
+    void on_down(std::size_t connection, const Error& cause) override {
+        selector_.set_down(connection);
+        if (reports_ == nullptr) return;
+        log::warning(fmt::format("lost {}: {}", selector_.any_up() ? "a connection" : "the venue", cause.message));
+        if (!selector_.any_up()) return reports_->on_disconnected();
+        sessions_[connection].visit_unanswered([&](const Request& request) { report_doubt(request); });
+        if (!selector_.is_covered(connection)) resume(true);
     }
 
-    void on_result(std::uint64_t query, std::span<const native::Reply> rows) override {
-        if (query == balances_query_) return take_balances(rows);
-        if (auto entry = inquiries_.extract(query)) {
-            return entry.mapped().order ? take_trades(entry.mapped(), rows) : take_state(entry.mapped(), rows);
+    void on_event(Sequence seq, const Event& event) override {
+        terms_.report(event, pass_on_);
+        std::optional<ForcedClose> forced;
+        if (const auto* const change = std::get_if<PositionChanged>(&event)) {
+            if (change->cause == PositionCause::funding) take_funding(seq, *change);
+        } else if (const auto* const due = std::get_if<Liquidated>(&event)) {
+            forced = terms_.forced_close(due->position.market, FillCause::liquidation, due->mark);
+        } else if (const auto* const taken = std::get_if<Deleveraged>(&event)) {
+            forced = terms_.forced_close(taken->market, FillCause::deleveraging, taken->price);
         }
-        const Overloaded take{
-            [&](const Asset& asset) { catalog_.put(asset); }, [&](const Market& market) { catalog_.put(market); },
-            [&](const Order& order) { terms_.report(order, std::nullopt, pass_on_); }, [](const auto&) {}};
-        for (const native::Reply& row : rows) std::visit(take, row);
+        if (forced) report_forced_close(*forced);
     }
 
-    void on_refusal(std::uint64_t number, const native::Refusal& refusal) override {
-        if (!refusal.of_command) inquiries_.erase(number);
-        if (!refusal.of_command && number == balances_query_) balances_query_ = 0;
-        // The client sends such a command again, and the trader repeats such an inquiry.
-        if (refusal.code == native::RefusalCode::unavailable) return;
-        if (refusal.of_command || refusal.code != native::RefusalCode::unsupported) {
-            failure_ = Error{fmt::format("the venue refused a request: {}", printable(refusal.text))};
-            if (refusal.of_command) {
-                report_failure(unanswered_[number % unanswered_.size()].request, Reason::cannot_trade, pass_on_);
-            }
-        } else if (std::exchange(has_history_, false)) {
-            log::warning("the venue keeps no history, so a fill that was missed cannot be added to the position");
-        }
+    void on_answer(std::size_t connection, const Request& request, Instant sent, Reason reason) override {
+        if (selector_.has_choice()) selector_.note_answer(connection, sent, loop_.now());
+        if (reason != Reason::none) report_failure(request, reason, pass_on_);
     }
 
-    void on_interrupted(const Error& cause) override {
-        if (!std::exchange(ready_, false) || reports_ == nullptr) return;
-        log::warning(fmt::format("lost the venue: {}", cause.message));
-        reports_->on_disconnected();
+    void on_pong(std::size_t connection) override { selector_.note_pong(connection, loop_.now()); }
+
+    void on_no_history() override {
+        if (!std::exchange(has_history_, false)) return;
+        log::warning(
+            "the venue keeps no history, so a fill or a payment that was missed cannot be added to the position");
+        funding_timer_.cancel();
+        report_funding(std::exchange(unrecorded_funding_, {}));
     }
 
-    void on_ended(const Status& status) override {
-        if (status || closing_) {
-            ready_ = false;
-            return;
-        }
-        on_interrupted(status.error());
-        // The session may only have expired. If a new one is refused too, the cause is a lasting one.
-        if (new_session_ || reports_ == nullptr) {
-            failure_ = status.error();
-        } else {
-            renewal_.start_after({});
-        }
-    }
+    void on_failure(const Error& cause) override { failure_ = cause; }
 
     transport::Loop& loop_;
     ConnectorOptions options_;
     Catalog catalog_;
     NativeTerms terms_;
-    ReportSink* reports_ = nullptr;
-    std::function<void(const Report&)> pass_on_ = [this](const Report& report) {
-        if (reports_ != nullptr) reports_->on_report(report);
-    };
-    /// By request number. There is room for the one being answered, as its reports may cause another.
-    std::vector<Sent> unanswered_{2 * native::max_unanswered};
-    std::uint64_t last_sent_ = 0;
-    std::uint64_t last_answered_ = 0;
-    /// By query number.
-    std::map<std::uint64_t, Inquiry> inquiries_;
-    /// Zero if none is unanswered.
-    std::uint64_t balances_query_ = 0;
-    bool ready_ = false;
-    bool new_session_ = true;
+    ConnectionSelector selector_;
+    std::optional<Routes> routes_;
+    std::set<OrderId> inquiries_;
+    /// For balances and positions, unanswered.
+    int account_queries_ = 0;
+    Sequence last_funding_seq_ = 0;
+    /// What events have told of and the history has not, in case the venue turns out to keep none.
+    std::vector<FundingPayment> unrecorded_funding_;
+    Duration funding_wait_{};
+    bool lacks_orders_ = false;
     bool has_history_ = true;
-    bool closing_ = false;
-    transport::Timer renewal_;
-    std::optional<NativeClient> client_;
+    transport::Timer ping_timer_;
+    transport::Timer funding_timer_;
+    std::deque<NativeSession> sessions_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "pitside/model/catalog.hpp"
 #include "pitside/model/command.hpp"
 #include "pitside/model/past.hpp"
+#include "pitside/model/perpetual.hpp"
 #include "pitside/trader/connector/client_ids.hpp"
 #include "pitside/trader/orders/messages.hpp"
 
@@ -33,6 +34,12 @@ public:
     /// Adds the trade's quantity to `filled` and reports it, if it is that order's.
     void report(const PastTrade& trade, OrderNumber order, Lots& filled, Reporter reporter) const;
 
+    // These give nothing for a market that is not traded.
+    [[nodiscard]] std::optional<InstrumentId> instrument(MarketId market) const noexcept;
+    [[nodiscard]] std::optional<AccountPosition> position(const PerpetualPosition& held) const noexcept;
+    [[nodiscard]] std::optional<FundingPayment> funding(MarketId market, Units received, Timestamp time) const noexcept;
+    [[nodiscard]] std::optional<ForcedClose> forced_close(MarketId market, FillCause cause, Ticks price) const noexcept;
+
     ClientIds ids;
     /// `none` is the caller's own.
     AccountId account{};
@@ -45,6 +52,8 @@ private:
         /// How much of each asset one of the core's units is.
         Decimal base_unit;
         Decimal quote_unit;
+        Ticks price_step;
+        Lots qty_step;
     };
 
     [[nodiscard]] std::optional<Report> begin_report(Report::Kind kind, const ClientId& id,

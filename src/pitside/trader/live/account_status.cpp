@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pitside/base/approximate.hpp"
 #include "pitside/trader/orders/figures.hpp"
 
 namespace pitside::trader {
@@ -13,6 +14,10 @@ struct VenueRow {
 
     [[nodiscard]] std::string_view state() const noexcept {
         return !account.failure.empty() ? "failed" : account.connected ? "connected" : "disconnected";
+    }
+
+    [[nodiscard]] std::span<const ConnectionStatus> connections() const noexcept {
+        return venue.connector != nullptr ? venue.connector->connections() : std::span<const ConnectionStatus>{};
     }
 };
 
@@ -89,6 +94,18 @@ void write_contract(JsonWriter& json, const ContractRow& row) {
     json.end_object();
 }
 
+void report_connections(const VenueRow& row, MetricsPage& page) {
+    for (std::size_t place = 0; place < row.connections().size(); ++place) {
+        const ConnectionStatus& connection = row.connections()[place];
+        const std::string number = std::to_string(place);
+        const MetricsPage::Labels labels{{"venue", row.venue.name}, {"connection", number}};
+        page.gauge("pitside_trader_connection_up", "1 while this order connection is.", connection.up ? 1 : 0, labels);
+        page.gauge("pitside_trader_connection_round_trip_seconds", "Of its recent pings, if there are several.",
+                   in_seconds(connection.round_trip), labels);
+        page.counter("pitside_trader_connection_requests_total", "Sent on it.", connection.requests, labels);
+    }
+}
+
 }  // namespace
 
 std::string name_at(const LiveRun::Venue& venue, std::string_view asset) {
@@ -101,7 +118,13 @@ void write_accounts(JsonWriter& json, const LiveRun& run) {
     for (const VenueRow& row : all.venues) {
         json.begin_object().field("name", row.venue.name).field("state", row.state());
         if (!row.account.failure.empty()) json.field("failure", row.account.failure);
-        json.end_object();
+        json.key("connections").begin_array();
+        for (const ConnectionStatus& connection : row.connections()) {
+            json.begin_object().field("address", connection.address).field("up", connection.up);
+            json.field("round_trip_us", in_microseconds(connection.round_trip));
+            json.field("requests", connection.requests).end_object();
+        }
+        json.end_array().end_object();
     }
     json.end_array().key("balances").begin_array();
     for (const BalanceRow& row : all.balances) {
@@ -125,6 +148,7 @@ void report_accounts(const LiveRun& run, MetricsPage& page) {
     for (const VenueRow& row : all.venues) {
         page.gauge("pitside_trader_venue_up", "1 while orders can be sent there.", row.account.is_up() ? 1 : 0,
                    {{"venue", row.venue.name}});
+        report_connections(row, page);
     }
     for (const BalanceRow& row : all.balances) {
         const std::string asset = name_at(row.venue, row.entry.asset);

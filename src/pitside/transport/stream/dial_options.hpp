@@ -16,6 +16,8 @@ struct DialOptions {
     SocketOptions socket;
     /// For https and wss. By default, one that verifies servers against the system's certificates.
     std::optional<TlsClientContext> tls;
+    /// Dialled in place of the host's addresses. The host's name is still the one that TLS checks.
+    std::optional<Address> remote_address;
 };
 
 }  // namespace pitside::transport

@@ -24,9 +24,11 @@ void Dialer::start(const std::string& host, std::uint16_t port, const DialOption
     timer_.start_after(options.connect_timeout);
     deadline_ = timer_.deadline();
     lookup_ = std::make_shared<Dialer*>(this);
-    loop_.resolve(host, port, [lookup = std::weak_ptr{lookup_}](IoResult<std::vector<Address>> addresses) {
-        if (const auto dialer = lookup.lock()) (*dialer)->on_resolved(std::move(addresses));
-    });
+    const std::optional<Address>& remote = options.remote_address;
+    loop_.resolve(remote ? remote->ip_text() : host, remote ? remote->port : port,
+                  [lookup = std::weak_ptr{lookup_}](IoResult<std::vector<Address>> addresses) {
+                      if (const auto dialer = lookup.lock()) (*dialer)->on_resolved(std::move(addresses));
+                  });
 }
 
 void Dialer::refuse(std::string reason) {

@@ -247,6 +247,7 @@ Result<std::vector<Record>, Unanswered> search_stored(Table table, const Query& 
                         .limit = paging.limit};
     if (query.account.id != AccountId::none) selection.account = query.account.name.view();
     if (const Market* const market = stored.catalog.market(query.market)) selection.market = market->name.view();
+    if (query.kind) selection.kind = to_string(*query.kind);
     const auto page = stored.read(selection);
     if (!page) return Unanswered{false, page.error().message};
     std::vector<Record> records;

@@ -24,6 +24,8 @@ struct Query {
     /// With `by_number`: the legs of pairs, or of those with this id.
     bool pairs_only = false;
     std::optional<ClientId> pair_id;
+    /// For postings.
+    std::optional<PostingKind> kind;
     /// Later commands are left out, so that a query which has to wait is not kept waiting by newer rows.
     Sequence as_of = UINT64_MAX;
 

@@ -37,6 +37,8 @@ struct Selection {
     bool by_number = false;
     bool pairs_only = false;
     std::optional<std::string> pair_id;
+    /// For postings.
+    std::optional<std::string> kind;
     /// Not for candles.
     std::optional<Sequence> up_to_seq;
     bool newest_first = false;

@@ -8,15 +8,38 @@
 #include <tuple>
 
 #include "pitside/trader/feed/adapter.hpp"
+#include "pitside/trader/feed/cursor.hpp"
 
 namespace pitside::feed {
 namespace {
 
 using namespace std::chrono_literals;
 
+/// A `bbo-tbt` message with both sides, of a symbol that is known already, with its fields in the order in which OKX
+/// sends them. If it fails, `out` may hold a part of the message.
+bool read_okx_quote(std::string_view message, const Symbols& symbols, Decoded& out) {
+    constexpr std::uint64_t latest = Duration::max() / 1ms;
+    Cursor in{message};
+    const auto symbol = in.skip(R"({"arg":{"channel":"bbo-tbt","instId":")") ? symbols.find(in.word()) : std::nullopt;
+    if (!symbol) return false;
+    Quote& quote = out.quotes.emplace_back();
+    quote.symbol = *symbol;
+    std::uint64_t number = 0;
+    const auto level = [&](Level& best) {
+        return in.amount(best.price) && in.skip(R"(",")") && in.amount(best.qty) && in.skip(R"(","0",")") &&
+               in.count(number);
+    };
+    if (!in.skip(R"("},"data":[{"asks":[[")") || !level(quote.ask) || !in.skip(R"("]],"bids":[[")") ||
+        !level(quote.bid) || !in.skip(R"("]],"ts":")") || !in.count(number) || number > latest) {
+        return false;
+    }
+    quote.times.exchange = Timestamp{std::chrono::milliseconds{number}};
+    return in.skip(R"(","seqId":)") && in.count(quote.sequence) && in.skip("}]}") && in.finished();
+}
+
 class Okx final : public JsonAdapter {
 public:
-    using JsonAdapter::JsonAdapter;
+    explicit Okx(const Setup& setup) : JsonAdapter{setup}, fast_paths_{setup.fast_paths} {}
 
     Requests greet(std::size_t /*connection*/, std::string_view /*path*/) override {
         const auto channels = [&](std::string_view symbol) {
@@ -32,6 +55,9 @@ public:
     }
 
     Status decode(std::string_view message, Decoded& out) override {
+        out.fast = fast_paths_ && message.size() >= 8 && read_okx_quote(message, symbols(), out);
+        if (out.fast) return {};
+        out.clear();
         return message == "pong" ? Status{} : JsonAdapter::decode(message, out);
     }
 
@@ -137,6 +163,7 @@ private:
     /// The few levels that were sent with trailing zeros, which a book does not keep.
     std::map<std::tuple<SymbolId, Side, Price>, std::string> odd_spellings_;
     std::string text_;
+    bool fast_paths_;
 };
 
 }  // namespace

@@ -76,6 +76,7 @@ private:
     void ask_history(std::uint64_t number, native::FindOrder query);
     void ask_history(std::uint64_t number, native::GetPastOrders query);
     void ask_history(std::uint64_t number, native::GetPastTrades query);
+    void ask_history(std::uint64_t number, native::GetPastFunding query);
     [[nodiscard]] bool may_see(std::uint64_t number, AccountId& account);
     void ask_store(std::uint64_t number, AccountId account, history::PendingQuery pending);
     Progress collect_history(std::uint64_t number);

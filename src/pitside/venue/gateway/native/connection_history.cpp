@@ -40,6 +40,14 @@ void Connection::ask_history(std::uint64_t number, native::GetPastTrades query) 
     ask_store(number, query.account, {PendingQuery::Subject::trades, {.market = query.market, .paging = query.paging}});
 }
 
+void Connection::ask_history(std::uint64_t number, native::GetPastFunding query) {
+    if (!may_see(number, query.account)) return;
+    if (query.paging.limit == 0) query.paging.limit = Paging::max_limit;
+    ask_store(number, query.account,
+              {PendingQuery::Subject::postings,
+               {.market = query.market, .paging = query.paging, .kind = PostingKind::funding}});
+}
+
 bool Connection::may_see(std::uint64_t number, AccountId& account) {
     const Status allowed = authorize(caller_, account);
     if (!allowed) refuse(number, {.code = RefusalCode::forbidden, .text = allowed.error().message});
@@ -77,8 +85,12 @@ NativeLink::Progress Connection::collect_history(std::uint64_t number) {
     }
     for (const PastOrder& order : answer->orders) outbox().put(number, order);
     for (const PastTrade& trade : answer->trades) outbox().put(number, trade);
+    for (const auto& [place, posting] : answer->postings) {
+        if (posting.wallet == Wallet::insurance) continue;
+        outbox().put(number, native::PastPayment{place, posting.market, posting.position_side, posting.amount});
+    }
     outbox().put(number, native::End{});
-    count_rows(answer->orders.size() + answer->trades.size());
+    count_rows(answer->orders.size() + answer->trades.size() + answer->postings.size());
     return Progress::taken;
 }
 

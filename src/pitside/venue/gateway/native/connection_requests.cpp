@@ -140,6 +140,7 @@ NativeLink::Progress Connection::take_query(const native::Message& message) {
                    [&](const native::FindOrder& past) { ask_history(message.number, past); },
                    [&](const native::GetPastOrders& past) { ask_history(message.number, past); },
                    [&](const native::GetPastTrades& past) { ask_history(message.number, past); },
+                   [&](const native::GetPastFunding& past) { ask_history(message.number, past); },
                    [&](const auto& other) { look_up(message.number, other); },
                },
                query);

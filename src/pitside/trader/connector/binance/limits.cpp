@@ -1,4 +1,4 @@
-#include "pitside/trader/connector/binance_limits.hpp"
+#include "pitside/trader/connector/binance/limits.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "pitside/trader/connector/binance_prices.hpp"
+#include "pitside/trader/connector/binance/prices.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
 
 #include "pitside/protocol/binance/signature.hpp"
 #include "pitside/trader/connector/connector.hpp"
+#include "pitside/trader/connector/link/message_text.hpp"
+#include "pitside/transport/http/message.hpp"
 
 namespace pitside::trader {
 
@@ -38,6 +39,14 @@ public:
     /// With an HMAC key or a session that is logged on, it does not allocate.
     [[nodiscard]] std::string_view request(Stamp stamp, const Request& request, const Instrument& instrument);
 
+    /// The same for futures: any request but an inquiry or a replacement. `of_stop` is for one that has not triggered.
+    [[nodiscard]] std::string_view futures_request(Stamp stamp, const Request& request, const Instrument& instrument,
+                                                   bool of_stop);
+
+    /// `query` is empty, or ends with `&`.
+    [[nodiscard]] transport::HttpRequest signed_get(std::string_view path, std::string query, Timestamp time);
+    [[nodiscard]] transport::HttpRequest listen_key() const;
+
     static constexpr std::size_t trades_in_page = 1000;
 
     ClientIds ids;
@@ -52,15 +61,19 @@ private:
 
     std::string_view place(Stamp stamp, const Request& request, const Instrument& instrument);
 
+    std::string_view place_futures(Stamp stamp, const Request& request, const Instrument& instrument);
+
     /// The parameters must be in the order of their names, as the signature takes them.
     std::string_view write(std::uint64_t id, std::string_view method, bool sign,
-                           std::initializer_list<Parameter> parameters);
+                           const std::same_as<Parameter> auto&... parameters);
+    void add(const Parameter& parameter, bool sign) noexcept;
 
     std::string api_key_;
     binance::SigningKey key_;
     bool logs_on_;
-    std::string message_;
-    std::string payload_;
+    MessageText message_;
+    MessageText payload_;
+    std::string signature_;
 };
 
 }  // namespace pitside::trader
