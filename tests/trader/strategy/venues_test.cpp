@@ -121,6 +121,13 @@ TEST(Venues, ALogKnowsItsOwnMarketsByTheirSymbols) {
     EXPECT_TRUE(alone.orders().live().empty());
 }
 
+TEST(HedgedMaker, ItsUsualSizeCanBeHedged) {
+    std::vector<Instrument> instruments = two_venues();
+    instruments[1].min_qty = Lots{3};
+    Rig rig{{.strategies = {"hedged-maker"}, .instruments = instruments}};
+    EXPECT_EQ(rig.writes(), Lines{"buy 30 at 98, sell 30 at 102"});
+}
+
 TEST(HedgedMaker, QuotesWithinItsHedgeAndSendsOneHedgeAtATime) {
     Rig rig{{.strategies = {"hedged-maker"}, .settings = {"size=20", "edge=0.02"}, .instruments = two_venues()}};
     EXPECT_EQ(rig.writes(), Lines{"buy 20 at 97, sell 20 at 104"});

@@ -106,6 +106,7 @@ private:
 
     std::vector<trader::AccountLink> open_accounts() {
         std::vector<trader::AccountLink> accounts;
+        accounts.reserve(venues_.size());
         for (trader::VenueId venue = 0; venue < venues_.size(); ++venue) {
             accounts.push_back({&routes_.emplace_back(*this, venue), nullptr, venues_[venue].account.funding()});
         }

@@ -90,10 +90,10 @@ void HedgedMaker::quote(Desk& desk, Side side) {
     const BookView& book = desk.book(contract_);
     const Ticks best = quoter_.best_of_others(desk, side).price;
     if (!best) return quoter_.withdraw(desk, side);
-    const Lots size = sizing_.size(spot, best);
+    const double least_hedge = book.terms().in_base(book.terms().least_qty(book.bid().price), *book.mid());
+    const Lots size = sizing_.size(spot, best, spot.lots_within(least_hedge));
 
     // While a quote's worth waits for its hedge, nothing is added to it.
-    const double least_hedge = book.terms().in_base(book.terms().least_qty(book.bid().price), *book.mid());
     const double open = unhedged(desk, *book.mid()) * (side == Side::buy ? 1 : -1);
     if (open >= std::max(spot.to_double(size), least_hedge)) return quoter_.withdraw(desk, side);
 

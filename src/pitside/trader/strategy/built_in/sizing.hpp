@@ -29,11 +29,12 @@ public:
         quoter = Quoter{wanted};
     }
 
-    /// It is settled at the first price, so that it does not move with the market.
-    [[nodiscard]] Lots size(const Instrument& instrument, Ticks price) {
+    /// It is settled at the first price, so that it does not move with the market. Unless a parameter gives it, it is
+    /// no less than `least_usual`.
+    [[nodiscard]] Lots size(const Instrument& instrument, Ticks price, Lots least_usual = {}) {
         if (chosen_) return chosen_;
         const Lots least = instrument.least_qty(price);
-        chosen_ = size_ > 0 ? instrument.lots_within(size_) : Lots{10 * least.count};
+        chosen_ = size_ > 0 ? instrument.lots_within(size_) : std::max(Lots{10 * least.count}, least_usual);
         if (chosen_ >= least) return chosen_;
         throw BadInput{"size is below " + instrument.name + "'s least order, " + instrument.to_string(least)};
     }
