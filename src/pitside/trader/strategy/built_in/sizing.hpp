@@ -32,7 +32,7 @@ public:
     /// It is settled at the first price, so that it does not move with the market. Unless a parameter gives it, it is
     /// no less than `least_usual`.
     [[nodiscard]] Lots size(const Instrument& instrument, Ticks price, Lots least_usual = {}) {
-        if (chosen_) return chosen_;
+        if (chosen_) return chosen_ = size_ > 0 ? chosen_ : std::max(chosen_, least_usual);
         const Lots least = instrument.least_qty(price);
         chosen_ = size_ > 0 ? instrument.lots_within(size_) : std::max(Lots{10 * least.count}, least_usual);
         if (chosen_ >= least) return chosen_;
