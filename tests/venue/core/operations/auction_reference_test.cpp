@@ -52,8 +52,10 @@ public:
         for (auto buy = buys.begin(), sell = sells.begin(); buy != buys.end() && sell != sells.end();) {
             const Lots qty = std::min(buy->qty, sell->qty);
             all.push_back(fmt::format("{} {} {}", buy->id.view(), sell->id.view(), qty.count));
-            if (!(buy->qty -= qty)) ++buy;
-            if (!(sell->qty -= qty)) ++sell;
+            buy->qty -= qty;
+            sell->qty -= qty;
+            if (!buy->qty) ++buy;
+            if (!sell->qty) ++sell;
         }
         return all;
     }
