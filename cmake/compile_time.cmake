@@ -69,7 +69,7 @@ function(shorten_compiles directory)
       compile_in_units(${target})
     elseif(target MATCHES "_unit$")
       target_compile_options(${target} PRIVATE ${test_headers})
-    elseif(NOT target MATCHES "^(pitside_dpdk|bench_feed)$") # they have instructions of their own
+    elseif(NOT target MATCHES "^(pitside_dpdk|bench_feed|quickfix_.*)$") # they have instructions or a standard of their own
       target_compile_options(${target} PRIVATE ${standard_headers})
     endif()
   endforeach()

@@ -19,6 +19,8 @@ set(public_headers
 )
 set(trader_headers
   base/decimal base/inline_string base/text cli/trader/main model/amounts model/ids model/reason model/terms
+  protocol/fix/dictionary protocol/fix/message protocol/fix/message_store protocol/fix/session protocol/fix/tags
+  protocol/fix/values protocol/fix/writer
   trader/feed/amounts trader/orders/fees trader/orders/instrument trader/orders/margin trader/orders/order
   trader/orders/position trader/strategy/book_view trader/strategy/quoter trader/strategy/registry trader/strategy/strategy
 )
@@ -65,6 +67,6 @@ if(TARGET pitside)
   endforeach()
   list(TRANSFORM behind_trader PREPEND pitside_)
   install_headers(trader ${trader_headers})
-  install(TARGETS pitside_trader ${behind_trader} EXPORT pitside-trader-targets COMPONENT trader)
+  install(TARGETS pitside_fix pitside_trader ${behind_trader} EXPORT pitside-trader-targets COMPONENT trader)
   install(EXPORT pitside-trader-targets NAMESPACE pitside:: DESTINATION ${package_folder} COMPONENT trader)
 endif()

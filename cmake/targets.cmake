@@ -34,3 +34,9 @@ function(pitside_library name)
   target_include_directories(pitside_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(pitside_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# For a test or a benchmark. QuickFIX's headers have exception specifications, which C++17 removed.
+function(use_quickfix target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 14)
+  target_link_libraries(${target} PRIVATE quickfix Threads::Threads)
+endfunction()

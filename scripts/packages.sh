@@ -14,7 +14,7 @@ build_packages=(
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libipsec-mb-dev)
 test_packages=(
     ccache etcd-client etcd-server fuse3 iproute2 mold libfaketime libgmock-dev libgtest-dev
-    openssl procps python3-venv
+    libquickfix-dev openssl procps python3-venv
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-19 clang-format-19 clang-tidy-22 git libclang-rt-22-dev shellcheck)
@@ -77,6 +77,19 @@ install_kafka_and_postgres() {
     compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || install_packages postgresql
     install_packages kcat
     scripts/local_kafka.sh --install
+}
+
+# Puts QuickFIX/J into the cache, and links that as the folder $1/quickfixj.
+install_quickfixj() {
+    local pom=tests/fix/quickfixj/pom.xml home
+    home=$cache/quickfixj-$(sha256sum <"$pom" | cut -c1-16)
+    install_maven
+    ln -sfn "$home" "$1/quickfixj"
+    [[ ! -e $home/complete ]] || return 0
+    echo "Installing QuickFIX/J from Maven Central into $home" >&2
+    mvn --quiet --batch-mode --file "$pom" -DoutputDirectory="$home" \
+        org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies >&2
+    touch "$home/complete"
 }
 
 # Sets $python to an environment that holds a list of requirements, by default the tests', shared by every checkout.

@@ -10,12 +10,13 @@
 namespace pitside::bench {
 namespace {
 
-BotKey add_key(transport::Loop& loop, const ServedVenue& served, std::string_view public_pem) {
+BotKey add_key(transport::Loop& loop, const ServedVenue& served, std::string_view account,
+               std::string_view public_pem) {
     const loadgen::Connection::Options admin = served.as_admin();
     const transport::Url url = transport::Url::parse(admin.url).or_throw();
     transport::HttpRequest request{"POST", "/admin/v1/key", {{"Authorization", "Bearer " + admin.token()}}};
     JsonWriter json{request.body};
-    json.begin_object().field("account", "buyer");
+    json.begin_object().field("account", account);
     if (!public_pem.empty()) json.field("ed25519", public_pem);
     json.end_object();
 
@@ -35,12 +36,14 @@ std::string pem_of(const auto& write) {
 
 }  // namespace
 
-BotKey BotKey::hmac(transport::Loop& loop, const ServedVenue& served) { return add_key(loop, served, {}); }
+BotKey BotKey::hmac(transport::Loop& loop, const ServedVenue& served, std::string_view account) {
+    return add_key(loop, served, account, {});
+}
 
 BotKey BotKey::ed25519(transport::Loop& loop, const ServedVenue& served) {
     const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> pair{EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"),
                                                                    EVP_PKEY_free};
-    BotKey key = add_key(loop, served, pem_of([&](BIO* to) { PEM_write_bio_PUBKEY(to, pair.get()); }));
+    BotKey key = add_key(loop, served, "buyer", pem_of([&](BIO* to) { PEM_write_bio_PUBKEY(to, pair.get()); }));
     key.secret =
         pem_of([&](BIO* to) { PEM_write_bio_PrivateKey(to, pair.get(), nullptr, nullptr, 0, nullptr, nullptr); });
     return key;

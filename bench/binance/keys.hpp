@@ -8,14 +8,15 @@
 
 namespace pitside::bench {
 
-/// A bot's way into a venue, for the sample account `buyer`.
+/// A bot's way into a venue, by default for the sample account `buyer`.
 struct BotKey {
     transport::Url venue;
     std::string api_key;
     /// For HMAC, or a private key in PEM.
     std::string secret;
 
-    [[nodiscard]] static BotKey hmac(transport::Loop& loop, const ServedVenue& served);
+    [[nodiscard]] static BotKey hmac(transport::Loop& loop, const ServedVenue& served,
+                                     std::string_view account = "buyer");
     [[nodiscard]] static BotKey ed25519(transport::Loop& loop, const ServedVenue& served);
 
     [[nodiscard]] transport::Url url(std::string target) const {

@@ -270,8 +270,8 @@ class Sandbox:
     ) -> int:
         """Switches on a fault, for `count` hits or a `duration`, and returns its id.
 
-        `kind` is delay, timeout, no_answer, rate_limit, server_error, drop, depth_gap, silence or clock_skew. The other
-        fields are `by`, `status`, `account` and `path`.
+        `kind` is delay, timeout, no_answer, rate_limit, server_error, drop, depth_gap, silence, clock_skew, or for FIX
+        sequence_gap or missed_heartbeat. The other fields are `by`, `status`, `account` and `path`.
         """
         return int(self.admin("fault", {"kind": kind, "count": count, "for": duration, **fields})["id"])
 

@@ -32,6 +32,13 @@ pitside_library(json FOLDERS protocol/json PUBLIC pitside::base PRIVATE fmt::fmt
 pitside_library(script FOLDERS protocol/script PUBLIC pitside::json pitside::model PRIVATE fmt::fmt)
 pitside_library(binance FOLDERS protocol/binance PUBLIC pitside::json pitside::model
                 PRIVATE fmt::fmt OpenSSL::Crypto pitside::auth)
+pitside_library(fix FOLDERS protocol/fix PUBLIC pitside::model PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt)
+# The published dictionary is the one that is built in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS protocol/fix/pitside-fix44.xml)
+file(READ protocol/fix/pitside-fix44.xml fix_dictionary)
+file(CONFIGURE OUTPUT generated/pitside/protocol/fix/pitside-fix44.inc
+     CONTENT "R\"xml(@fix_dictionary@)xml\"\n" @ONLY)
+target_include_directories(pitside_fix PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 pitside_library(settings FOLDERS protocol/settings PUBLIC pitside::base PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 pitside_library(lobster FOLDERS protocol/lobster PUBLIC pitside::model PRIVATE fmt::fmt)
 pitside_library(core FOLDERS venue/core PUBLIC pitside::model PRIVATE fmt::fmt pitside::native)
@@ -64,10 +71,11 @@ pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster pitside::j
 pitside_library(shards FOLDERS venue/shards PUBLIC pitside::cluster PRIVATE fmt::fmt)
 pitside_library(market_data FOLDERS venue/market_data PUBLIC pitside::history pitside::shards PRIVATE fmt::fmt)
 
-foreach(gateway admin binance native)
+foreach(gateway admin binance fix native)
   pitside_library(${gateway}_gateway FOLDERS venue/gateway/${gateway} PUBLIC pitside::gateway PRIVATE fmt::fmt)
   list(APPEND gateways pitside::${gateway}_gateway)
 endforeach()
+target_link_libraries(pitside_fix_gateway PUBLIC pitside::fix)
 pitside_library(gateway FOLDERS venue/gateway PUBLIC pitside::auth pitside::binance pitside::market_data pitside::script
                 PRIVATE fmt::fmt)
 pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::auth pitside::journal PRIVATE fmt::fmt)
@@ -76,7 +84,7 @@ pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials ${gateways} 
 
 # The order path. Joining two loads of words that were just stored one by one stalls the load until both stores have
 # landed, and so does moving a 128-bit amount through a vector register. `rep stos` and `rep movs` are slow to start.
-foreach(library core native json binance journal market_data gateway native_gateway binance_gateway)
+foreach(library core native json binance fix journal market_data gateway native_gateway binance_gateway fix_gateway)
   target_compile_options(pitside_${library} PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(pitside_${library} PRIVATE --machine-no-stv --machine-stringop-strategy=libcall)

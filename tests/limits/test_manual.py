@@ -45,6 +45,16 @@ TESTS = {
     "queries waiting for the cluster, or for a market's past to be read": "test_only_so_many_wait_for_the_cluster",
     "unsent to one WebSocket": "test_many_readers_get_the_same_and_one_that_does_not_read_is_dropped",
     "unsent to all WebSockets": "test_binance_readers_that_are_furthest_behind_are_cut_off",
+    "a FIX message": "test_a_message_over_the_limit_ends_the_session",
+    "FIX connections": "test_a_connection_that_has_not_logged_on_makes_way",
+    "an account's FIX connections, and its sessions with sequence numbers": (
+        "test_an_account_has_only_so_many_sessions_and_a_forgotten_one_must_reset"
+    ),
+    "messages that wait for a gap to be filled": "DropsWhatItCannotQueueAndTakesItFromTheResend",
+    "resends from the journal": "test_a_long_resend_goes_in_steps_for_several_clients",
+    "unsent to one FIX connection": "test_a_client_that_does_not_read_is_dropped_and_loses_nothing",
+    "a session's subscriptions": "test_a_session_has_at_most_1000_subscriptions",
+    "a snapshot of a whole book": "test_a_market_of_too_many_orders_is_given_only_by_level",
     "rows of a listing": "test_the_rows_and_events_of_an_answer",
     "events in an answer": "test_the_rows_and_events_of_an_answer",
     "requests waiting for the cluster": "test_only_so_many_wait_for_the_cluster",

@@ -4,6 +4,7 @@
 #include "pitside/protocol/script/reader.hpp"
 #include "pitside/sandbox/venue.hpp"
 #include "pitside/venue/gateway/admin/responses.hpp"
+#include "pitside/venue/gateway/fix/gateway.hpp"
 
 namespace pitside::sandbox {
 namespace {
@@ -42,6 +43,8 @@ PracticeVenue::Response PracticeVenue::add_fault(std::string_view body) {
     if (fault) fault = faults_.add(*fault);
     if (!fault) return venue::malformed(fault.error());
     for (FaultTap& tap : taps_) tap.drop_websockets();
+    node_->find_gateway<venue::FixGateway>()->cut_connections(
+        [this](AccountId account, std::string_view service) { return fix_tap_.drops(account, service); });
     skew_clock(faults_.standing_skew());
     return written([&](JsonWriter& json) { fault->write(json, core().catalog(), now); });
 }

@@ -6,9 +6,12 @@
 #include "pitside/sandbox/furnishing.hpp"
 #include "pitside/transport/io/random.hpp"
 #include "pitside/venue/gateway/binance/gateway.hpp"
+#include "pitside/venue/gateway/fix/gateway.hpp"
 #include "pitside/venue/node/setup.hpp"
 
 namespace pitside::sandbox {
+
+constexpr std::uint16_t usual_fix_port = 9878;
 
 venue::Config PracticeVenue::defaults_of(PracticeMode mode) {
     venue::Config config;
@@ -133,7 +136,15 @@ void PracticeVenue::start_node() {
         }
         return ports_[next++];
     };
+    venue::FixGatewayOptions& fix = options_.config.fix;
+    if (!fix.listen) {
+        fix.listen = options_.config.listen;
+        fix.listen->port = options_.mode == PracticeMode::demo && fix.listen->port != 0 ? usual_fix_port : 0;
+        fix.takes_any_port_if_busy = true;
+    }
     node_.emplace(loop_, options_.config, std::move(hooks));
+    fix.listen = node_->fix_address();  // it stays through a reset
+    node_->find_gateway<venue::FixGateway>()->set_tap(fix_tap_);
     desk_.emplace(node_->sequencer());
 }
 

@@ -6,6 +6,7 @@
 
 #include "pitside/sandbox/activity.hpp"
 #include "pitside/sandbox/directory.hpp"
+#include "pitside/sandbox/faults/fix_tap.hpp"
 #include "pitside/sandbox/faults/tap.hpp"
 #include "pitside/sandbox/gateway.hpp"
 #include "pitside/venue/node/node.hpp"
@@ -95,6 +96,7 @@ private:
     /// Its files are read only once, when a venue is first to be made from them.
     std::optional<std::vector<Action>> setup_;
     Faults faults_;
+    FixFaultTap fix_tap_{faults_};
     /// One for each port, the admin's last.
     std::deque<FaultTap> taps_;
     std::vector<std::shared_ptr<transport::Server>> ports_;

@@ -16,6 +16,8 @@ const kinds: Partial<Record<string, string>> = {
   depth_gap: "Gap in depth",
   silence: "Silent streams",
   clock_skew: "Clock skew",
+  sequence_gap: "Gap in FIX sequence",
+  missed_heartbeat: "Missed FIX heartbeats",
 };
 
 function detailOf({ by_ms, status }: FaultRow): string {

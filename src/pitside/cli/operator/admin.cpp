@@ -286,7 +286,8 @@ void declare_fault(CommandLine& admin) {
                                            "pitside admin fault delay --by 2s --for 1m");
     command
         .argument("KIND", &fields["kind"],
-                  "delay, timeout, no_answer, rate_limit, server_error, drop, depth_gap, silence or clock_skew")
+                  "delay, timeout, no_answer, rate_limit, server_error, drop, depth_gap, silence, clock_skew, "
+                  "sequence_gap or missed_heartbeat")
         .option("--account", "NAME", &fields["account"], "Only for this account")
         .option("--path", "PREFIX", &fields["path"], "Only on paths that start so, such as /api/v3/order")
         .option("--count", "N", &fields["count"], "End after this many hits")

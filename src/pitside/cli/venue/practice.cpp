@@ -9,6 +9,7 @@
 #include "pitside/cli/flag_values.hpp"
 #include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/streams.hpp"
+#include "pitside/cli/venue/quickfix_config.hpp"
 #include "pitside/model/notation.hpp"
 #include "pitside/sandbox/furnishing.hpp"
 
@@ -66,7 +67,10 @@ std::string page_link(const sandbox::PracticeVenue& practice) {
 void greet_person(const sandbox::PracticeVenue& practice) {
     print_line("ready " + practice.node().local_url());
     print_line("\nOpen this, to trade and to operate as the funded account `demo`:\n\n" + page_link(practice));
-    print_line("\nOr trade as that account from Python, after `pip install ccxt`:\n");
+    const auto quickfix = QuickfixConfig::write(practice);
+    print_line(fmt::format("\nFIX 4.4 is on {}. For QuickFIX, {} holds this:\n\n{}", quickfix.address, quickfix.path,
+                           quickfix.text));
+    print_line("Or trade as that account from Python, after `pip install ccxt`:\n");
     print_line(ccxt_snippet(practice.node().local_url(), practice.credentials(Rights::trade)));
     const Catalog& catalog = practice.node().sequencer().core().catalog();
     if (const auto* const market = practice.activity().busiest(catalog)) print_line(first_order(*market, catalog));
@@ -83,6 +87,8 @@ void greet_program(const sandbox::PracticeVenue& practice) {
     json.field("api_key", keys.api_key).field("secret", keys.secret).field("token", keys.token);
     json.field("admin_url", practice.node().local_admin_url())
         .field("admin_token", practice.credentials(Rights::admin).token);
+    const auto quickfix = QuickfixConfig::write(practice);
+    json.field("fix", quickfix.address).field("quickfix_config", quickfix.path);
     json.field("page", page_link(practice)).field("data", practice.directory().data().root()).end_object();
     print_line(line);
 }

@@ -126,6 +126,7 @@ Exit serve(const ServeFlags& options) {
 
     // A port that was picked must stay, as it has been printed.
     config.listen.port = transport::Url::parse(node->url())->port;
+    config.fix.listen = node->fix_address();
     const transport::Wait wait = config.spin ? transport::Wait::spin : transport::Wait::block;
     for (loop->run(wait); node->wants_restart(); loop->run(wait)) node.emplace(*loop, config, hooks);
     std::move(ending).or_throw();

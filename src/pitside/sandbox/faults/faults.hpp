@@ -22,11 +22,13 @@ enum class FaultKind : std::uint8_t {
     depth_gap,
     silence,
     clock_skew,
+    sequence_gap,
+    missed_heartbeat,
 };
 
 constexpr auto words_of(FaultKind) {
-    return std::to_array<std::string_view>(
-        {"delay", "timeout", "no_answer", "rate_limit", "server_error", "drop", "depth_gap", "silence", "clock_skew"});
+    return std::to_array<std::string_view>({"delay", "timeout", "no_answer", "rate_limit", "server_error", "drop",
+                                            "depth_gap", "silence", "clock_skew", "sequence_gap", "missed_heartbeat"});
 }
 
 struct Fault {

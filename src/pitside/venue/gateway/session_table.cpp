@@ -117,7 +117,8 @@ void SessionTable::on_joined(SessionId id, Reason reason, const Joiner& joiner) 
 
 void SessionTable::note_abandoned(SessionId id) {
     const auto session = sequencer_.core().session(id);
-    if (!session || holder(id) != nullptr || !abandoned_accounts_.emplace(id, session->account).second) return;
+    if (!session || !session->name.empty() || holder(id) != nullptr) return;
+    if (!abandoned_accounts_.emplace(id, session->account).second) return;
     abandoned_[session->account].push_back({id, loop_.now()});
 }
 

@@ -38,7 +38,7 @@ public:
     /// Null once the connection has gone.
     using Joiner = std::shared_ptr<SessionHolder*>;
 
-    /// A session that has had no connection for `timeout` is closed.
+    /// A session that has had no connection for `timeout` is closed, unless it has a name.
     SessionTable(transport::Loop& loop, Sequencer& sequencer, Duration timeout);
 
     /// After recovery, when no session has a connection here.

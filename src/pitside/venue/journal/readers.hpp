@@ -40,6 +40,9 @@ public:
     std::size_t add(std::string name, std::unique_ptr<Consumer> consumer);
     [[nodiscard]] std::size_t size() const noexcept { return readers_.size(); }
 
+    /// As a reader of the live journal must open it.
+    [[nodiscard]] const DataDirectory& directory() const noexcept { return directory_; }
+
     /// Lets the readers go as far as `seq`.
     void publish(Sequence seq) noexcept { published_.store(seq, std::memory_order_release); }
 

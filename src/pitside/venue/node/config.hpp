@@ -10,6 +10,7 @@
 #include "pitside/transport/io/socket.hpp"
 #include "pitside/transport/server/proxies.hpp"
 #include "pitside/venue/gateway/binance/options.hpp"
+#include "pitside/venue/gateway/fix/options.hpp"
 #include "pitside/venue/gateway/native/options.hpp"
 #include "pitside/venue/history/options.hpp"
 #include "pitside/venue/journal/options.hpp"
@@ -65,6 +66,7 @@ struct Config {
     std::uint64_t rejections_per_second = 2000;
     NativeGatewayOptions native;
     BinanceGatewayOptions binance;
+    FixGatewayOptions fix;
     transport::LoopSettings loop;
     transport::SocketOptions socket;
     bool spin = false;

@@ -10,7 +10,8 @@ namespace pitside::venue {
 
 /// The gateways that every node has, in the order in which they hear of a command. `mode` and `disk` are for the
 /// status.
-[[nodiscard]] std::vector<std::unique_ptr<Gateway>> make_gateways(const GatewayServices& services, const Config& config,
-                                                                  std::string_view mode, const DiskStatus& disk);
+[[nodiscard]] std::vector<std::unique_ptr<Gateway>> make_gateways(
+    const GatewayServices& services, const Config& config, std::string_view mode, const DiskStatus& disk,
+    const std::optional<transport::TlsServerContext>& tls);
 
 }  // namespace pitside::venue

@@ -5,6 +5,7 @@
 #include "pitside/base/log.hpp"
 #include "pitside/venue/gateway/access.hpp"
 #include "pitside/venue/gateway/admin/caller.hpp"
+#include "pitside/venue/gateway/fix/gateway.hpp"
 #include "pitside/venue/gateway/origin.hpp"
 #include "pitside/venue/node/credentials.hpp"
 #include "pitside/venue/node/gateways.hpp"
@@ -90,7 +91,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       thread_shares_{loop, shards_, config.rejections_per_second},
       services_{loop,         shards_,           keyring_,       sessions_,
                 market_data_, transfer_service_, thread_shares_, {shards_, hooks_.clock}},
-      gateways_{make_gateways(services_, config, hooks_.mode, disk_.status())},
+      gateways_{make_gateways(services_, config, hooks_.mode, disk_.status(), tls_)},
       trading_port_{listen(config.listen, config)},
       admin_port_{config.admin_listen ? listen(*config.admin_listen, config) : nullptr},
       stop_timer_{loop, [this] { end_once_clients_left(); }} {
@@ -125,6 +126,13 @@ std::string Node::local_url() const { return url_of(reachable(trading_port_->add
 
 std::string Node::local_admin_url() const {
     return admin_port_ ? url_of(reachable(admin_port_->address())) : local_url();
+}
+
+std::optional<transport::Address> Node::fix_address() const { return find_gateway<FixGateway>()->address(); }
+
+std::optional<transport::Address> Node::local_fix_address() const {
+    const auto address = fix_address();
+    return address ? std::optional{reachable(*address)} : std::nullopt;
 }
 
 void Node::reload_certificate() {

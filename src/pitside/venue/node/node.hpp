@@ -60,6 +60,10 @@ public:
     [[nodiscard]] std::string local_url() const;
     [[nodiscard]] std::string local_admin_url() const;
 
+    /// Of the FIX port, if there is one: where it listens, and where a program on this machine reaches it.
+    [[nodiscard]] std::optional<transport::Address> fix_address() const;
+    [[nodiscard]] std::optional<transport::Address> local_fix_address() const;
+
     /// For new connections. If the files are bad, the old certificate stays.
     void reload_certificate();
 

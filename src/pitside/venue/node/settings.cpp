@@ -140,6 +140,7 @@ std::vector<Setting> make_settings() {
     const auto history = [](const auto& parse, auto member) { return into(parse, &Config::history, member); };
     const auto kafka = [](const auto& parse, auto member) { return into(parse, &Config::kafka, member); };
     const auto native = [](const auto& parse, auto member) { return into(parse, &Config::native, member); };
+    const auto fix = [](const auto& parse, auto member) { return into(parse, &Config::fix, member); };
     const auto etcd = [](const auto& parse, auto member) { return into(parse, &Config::etcd, member); };
     const auto cluster = [](const auto& parse, auto member) { return into(parse, &Config::cluster, member); };
     const auto binance = [](const auto& parse, auto member) { return into(parse, &Config::binance, member); };
@@ -238,6 +239,13 @@ std::vector<Setting> make_settings() {
         {"native.max_backlog_bytes", native(size("64KiB", "16GiB"), &NativeGatewayOptions::max_backlog_bytes)},
         {"native.total_backlog_bytes", native(size("64KiB", "1TiB"), &NativeGatewayOptions::total_backlog_bytes)},
         {"native.resume_bytes", native(size("16KiB", "16GiB"), &NativeGatewayOptions::resume_bytes)},
+
+        {"fix.listen",
+         fix(Address::parse, &FixGatewayOptions::listen),
+         {"--fix-listen", "ADDR", "Take FIX 4.4 sessions here (docs/fix.md; default: only in a demo or a sandbox)"}},
+        {"fix.max_connections", fix(count("1", "100000"), &FixGatewayOptions::max_connections)},
+        {"fix.sessions_per_account", fix(count("1", "1000"), &FixGatewayOptions::sessions_per_account)},
+        {"fix.max_backlog_bytes", fix(size("2MiB", "1GiB"), &FixGatewayOptions::max_backlog_bytes)},
 
         {"etcd.endpoints",
          etcd(parse_endpoints, &EtcdSettings::endpoints),

@@ -22,6 +22,20 @@ void number_reports(Shard& shard) noexcept {
         Ignore<OrderQueued, BookUpdate, Rejected>{},
         IgnoreNotices{},
     });
+    AccountId liquidated{};
+    for (const Notice& notice : shard.log.notices()) {
+        if (const auto* const due = std::get_if<Liquidated>(&notice)) {
+            liquidated = due->position.account;
+        } else if (const auto* const other = std::get_if<Deleveraged>(&notice)) {
+            report_to(other->account);
+            report_to(liquidated);
+        } else if (const auto* const settled = std::get_if<PositionSettled>(&notice)) {
+            report_to(settled->account);
+        } else if (const auto* const bust = std::get_if<TradeBusted>(&notice)) {
+            report_to(bust->trade.maker.account);
+            report_to(bust->trade.taker.account);
+        }
+    }
 }
 
 void take_note(Session& session, const NoteSession& note, Sequence seq) noexcept {

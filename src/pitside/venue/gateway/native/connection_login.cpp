@@ -66,8 +66,8 @@ void Connection::admit(const native::Login& login) {
 
 bool Connection::may_resume(const native::Login& login) const noexcept {
     const auto session = gateway_.sequencer_.core().session(login.session);
-    return !login.read_only && session && !session->of_node && session->account == caller_.account &&
-           session->rights == caller_.rights;
+    return !login.read_only && session && !session->of_node && session->name.empty() &&
+           session->account == caller_.account && session->rights == caller_.rights;
 }
 
 /// A login counts as a request, as it may write to the journal or bring many missed events.
