@@ -67,7 +67,7 @@ foreach(part kafka postgres)
   endif()
 endforeach()
 pitside_library(history FOLDERS venue/history PUBLIC pitside::cluster pitside::json
-                PRIVATE fmt::fmt pitside::text_file SQLite::SQLite3 ${history_clients})
+                PRIVATE fmt::fmt pitside::auth pitside::text_file SQLite::SQLite3 ${history_clients})
 pitside_library(shards FOLDERS venue/shards PUBLIC pitside::cluster PRIVATE fmt::fmt)
 pitside_library(market_data FOLDERS venue/market_data PUBLIC pitside::history pitside::shards PRIVATE fmt::fmt)
 

@@ -3,6 +3,7 @@
 #include "pitside/base/decimal.hpp"
 #include "pitside/base/measure.hpp"
 #include "pitside/base/percent_encoding.hpp"
+#include "pitside/protocol/auth/master_secrets.hpp"
 #include "pitside/protocol/auth/token.hpp"
 #include "pitside/protocol/binance/signature.hpp"
 #include "pitside/transport/http/url.hpp"
@@ -57,6 +58,7 @@ void read_credentials(std::string_view text) {
     if (checked(auth::verify_token(text, master, now))) PITSIDE_INVARIANT(text == token);
     static_cast<void>(auth::parse_api_key(text));
     static_cast<void>(checked(auth::MasterSecret::from_text(text)));
+    static_cast<void>(checked(auth::parse_generations(text)));
     static_cast<void>(checked(binance::read_public_key(text)));
 }
 
@@ -72,6 +74,7 @@ std::vector<std::string> seeds() {
             "wss://localhost:9443/a?b=%41,http://127.0.0.1",
             "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA" + std::string(43, 'A') + "=\n-----END PUBLIC KEY-----\n",
             master.to_text(),
+            auth::to_text({{0, master}, {2, master}}),
             sound_token()};
 }
 

@@ -18,7 +18,7 @@ from support.venue import Venue, pitside
 FIXTURES = Path(__file__).parent / "fixtures"
 SCRIPT = "".join((FIXTURES / name).read_text() for name in ("script.jsonl", "perpetuals.jsonl"))
 SPOT_LISTINGS = ("trades", "orders", "balances", "candles")
-LISTINGS = (*SPOT_LISTINGS, "postings", "liquidations", "fundings")
+LISTINGS = (*SPOT_LISTINGS, "postings", "liquidations", "fundings", "operations")
 
 
 def pick(rows, *names):
@@ -195,25 +195,31 @@ def test_with_history_off_there_is_no_store_until_it_is_built(tmp_path):
 def test_a_stored_fixture_is_read_checked_and_continued(tmp_path, version):
     subprocess.run(["tar", "-xf", FIXTURES / f"version-{version}.tar.gz", "-C", tmp_path], check=True)
     data = tmp_path / "data"
+    listings = (*LISTINGS, "busts")
     columns = "SELECT group_concat(name) FROM pragma_table_info(?)"
     views = [f"SELECT {sql(data, columns, name)[0][0]} FROM {name}" for name in ("orders", "trades", "candles")]
     assert sql(data, "PRAGMA user_version") == [(version,)]
-    exported, shown = [export(data, name) for name in LISTINGS], [sql(data, view) for view in views]
+    exported, shown = [export(data, name) for name in listings], [sql(data, view) for view in views]
     movements = Counter(sql(data, "SELECT * FROM balance_movements"))
-    assert [bool(rows) for rows in exported] == [version >= 4 or name in SPOT_LISTINGS for name in LISTINGS]
-    rows = reconcile(data)["rows"]
+    assert [bool(rows) for rows in exported] == [version >= 4 or name in SPOT_LISTINGS for name in listings]
+    # No release wrote version 3, whose journal has the second rules and so operators' commands that it lacks.
+    status = int(version == 3)
+    before = reconcile(data, status)
+    assert {(each["table"], each["problem"]) for each in before["differences"]} <= {("operations", "missing")}
     account, asset = sql(data, "SELECT account, asset FROM transfers")[0]
     own = export(data, "orders", "--account", account)
     pitside("secret", "replace", "--data", data)  # the fixture has none
     with Venue(tmp_path) as venue:
         eventually(lambda: sql(data, "PRAGMA user_version") == [(4,)])
-        assert [export(data, name) for name in LISTINGS] == exported
+        assert [export(data, name) for name in listings] == exported
         assert [sql(data, view) for view in views] == shown
         assert Counter(sql(data, "SELECT * FROM balance_movements")) == movements
         assert export(data, "orders", "--account", account) == own != []
         venue.send({"op": "deposit", "account": account, "asset": asset, "amount": 1})
         venue.send({"op": "transfer", "account": account, "asset": asset, "amount": 1, "from": "spot", "to": "futures"})
-    assert reconcile(data)["rows"] == rows + 3
+    after = reconcile(data, status)
+    assert after["differences"] == before["differences"]
+    assert after["rows"] == before["rows"] + 5  # a transfer, two postings, and the two commands
     assert ("history is moving to schema 4: 0 of" in venue.log.read_text()) == (version == 2)
 
 
@@ -245,6 +251,7 @@ def test_a_store_of_version_1_is_refused_and_rebuilt_to_the_same_rows(tmp_path):
     pitside("history", "rebuild", "--data", data)
     exported = {name: pitside("export", name, "--data", data).stdout for name in SPOT_LISTINGS}
     exported["orders"] = re.sub(r"(,pair_id.*|,{9})\n", "\n", exported["orders"])  # the columns of later versions
+    exported["candles"] = re.sub(r",(busted)?\n", "\n", exported["candles"])
     assert "".join(exported.values()) == (FIXTURES / "version-1.csv").read_text()
 
 

@@ -279,3 +279,18 @@ def test_a_backup_of_a_front_has_every_shard(front, tmp_path):
     front.rest("ben").place("BUY", 10, 1, symbol="ETHUSDT")
     assert front.json("backup", tmp_path / "copy")["shards"] == 2
     assert '"ETHUSDT"' in pitside("replay", "--state", "--data", tmp_path / "copy" / "shard-1").stdout
+
+
+def test_a_front_busts_on_the_markets_shard_and_gives_each_shards_statement(front):
+    before = front.json("admin", "balances")
+    terms = {"symbol": "ETHUSDT"}
+    front.rest("cat").place("SELL", 100, 1, **terms)
+    front.rest("ben").place("BUY", 100, 1, **terms)
+    assert "busted 1 trade" in front.run("admin", "bust", "ETHUSDT", 1, "--why", "a slip").stdout
+    assert front.json("admin", "balances") == before
+    assert [row["why"] for row in front.json("admin", "operations", "--market", "ETHUSDT")["operations"]][0] == "a slip"
+
+    assert "--shard" in front.run("admin", "statement", "ben", status=2).stderr
+    token = front.key("ben")["token"]
+    lines = [json.loads(front.http(f"/account/v1/statement?shard={n}", token=token)[1])["lines"] for n in (0, 1)]
+    assert [{line["kind"] for line in each} for each in lines] == [{"deposit"}, {"deposit", "trade", "bust"}]

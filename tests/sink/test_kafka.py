@@ -30,14 +30,17 @@ def test_messages_are_those_of_the_documented_version_and_agree_with_the_export(
     with Venue(tmp_path, *topic.flags, setup=script + perpetuals) as venue:
         wait_until_published(venue)
     spot, later = ([json.loads(line) for line in path.read_text().splitlines()] for path in FIXTURES)
-    assert len({each["record"] for each in spot + later}) == 11
+    assert len({each["record"] for each in spot + later}) == 13
     # The first fixture's journal did not begin by raising the rules and setting the capacity.
     kept = [each | {"seq": each["seq"] + 2} for each in spot] + later
     kept = [without(each, "time", "created") for each in kept if each["record"] != "progress"]
-    assert [{name: each[name] for name in old} for each, old in zip(records(topic), kept, strict=True)] == kept
+    # It has no operations either, and the second goes on beyond the set-up, with a bust.
+    kept = [each for each in kept if each["seq"] <= 2 + len(script + perpetuals)]
+    sent = [each for each in records(topic) if each["record"] != "operation" or each["seq"] > 2 + len(script)]
+    assert [{name: each[name] for name in old} for each, old in zip(sent, kept, strict=True)] == kept
 
     listings = {"order_closed": "orders"} | {
-        kind: kind + "s" for kind in ("trade", "posting", "liquidation", "funding")
+        kind: kind + "s" for kind in ("trade", "posting", "liquidation", "funding", "operation")
     }
     for kind, listing in listings.items():
         rows = [without(each, "version", "record", "shard", "movements") for each in records(topic, kind)]
@@ -62,7 +65,7 @@ def test_a_market_stays_in_order_in_one_partition_and_a_restart_repeats_nothing(
         venue.send(*crossing_orders(50, "later"))
         wait_until_published(venue)
     messages = topic.read()
-    market = [(partition, key, each) for partition, key, each in messages if "market" in each]
+    market = [(partition, key, each) for partition, key, each in messages if each.get("market")]
     assert {key for _, key, _ in market} == {"0/XUSD"} and len({partition for partition, _, _ in market}) == 1
     places = [(each["seq"], each["event"]) for _, _, each in market]
     assert places == sorted(set(places))
@@ -87,7 +90,7 @@ def test_publishing_can_begin_after_a_command(tmp_path, topic):
     last = 2 + len(SETUP)  # the first commands raise the rules and set the capacity
     with TradingVenue(tmp_path, *topic.flags, config=f"kafka.after_command = {last - 1}") as venue:
         wait_until_published(venue)
-    assert [(each["record"], each["seq"]) for each in records(topic)] == [("transfer", last)]
+    assert [(each["record"], each["seq"]) for each in records(topic)] == [("transfer", last), ("operation", last)]
 
 
 def test_tls_and_sasl_settings_reach_the_broker_and_a_refusal_is_logged(tmp_path, kafka, topic):

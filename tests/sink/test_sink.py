@@ -1,10 +1,13 @@
 """From a topic into a database."""
 
+import contextlib
 import json
 import subprocess
 from pathlib import Path
 
-from support.history import crossing_orders
+import pytest
+from support.day import Days, operators_venue
+from support.history import crossing_orders, sql
 from support.kafka import PARTITIONS
 from support.trading import TradingVenue, eventually
 from support.venue import Venue, pitside
@@ -13,7 +16,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 MESSAGES = [json.loads(line) for line in (FIXTURES / "version-1.jsonl").read_text().splitlines()]
 TRADES = [each for each in MESSAGES if each["record"] == "trade"]
 MARK = MESSAGES[-1]
-LISTINGS = ("trades", "orders", "balances", "candles", "postings", "liquidations", "fundings")
+LISTINGS = ("trades", "orders", "balances", "candles", "postings", "liquidations", "fundings", "busts", "operations")
 
 
 def test_two_sinks_share_a_topic_and_reading_it_again_changes_nothing(
@@ -35,6 +38,24 @@ def test_two_sinks_share_a_topic_and_reading_it_again_changes_nothing(
         again.wait_for("pitside_sink_lag_messages", 0)
     assert [database.export(listing) for listing in LISTINGS] == expected
     assert database.reconcile(venue.data)["agrees"]
+
+
+@pytest.mark.parametrize("way", ["sink", "direct"])
+def test_an_operators_day_gives_a_database_the_same_rows_as_sqlite(tmp_path, topic, database, sink, way):
+    flags = topic.flags if way == "sink" else ["--history", database.url]
+    with operators_venue(tmp_path, *flags) as venue, sink() if way == "sink" else contextlib.nullcontext():
+        days = Days(venue, seed=7)
+        days.run_one()
+        assert {row["opening"] for row in venue.json("admin", "statement", "ben")["balances"]} == {"0"}
+        database.wait_for(venue)
+    assert days.done["bust"] and database.reconcile(venue.data)["agrees"]
+    venue.run("history", "rebuild")
+    expected = [venue.run("export", listing).stdout for listing in LISTINGS]
+    assert [database.export(listing) for listing in LISTINGS] == expected
+    kinds = "SELECT kind, count(*) FROM {}balance_movements GROUP BY 1 ORDER BY 1"
+    assert database.rows(kinds.format("pitside.")) == sql(venue.data, kinds.format(""))
+    venue.run("history", "rebuild", "--postgres", database.url)
+    assert [database.export(listing) for listing in LISTINGS] == expected
 
 
 def test_rows_count_only_once_every_partition_has_brought_its_mark(topic, database, sink):

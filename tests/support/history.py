@@ -1,8 +1,11 @@
 """A venue's history, as an operator sees it: through SQL, `export` and `reconcile`."""
 
 import contextlib
+import itertools
 import json
 import sqlite3
+from datetime import datetime
+from decimal import Decimal
 
 from support.trading import eventually, order_line
 from support.venue import pitside
@@ -36,3 +39,22 @@ def crossing_orders(count, prefix="o"):
         for number in range(count)
         for account, side in (("a", "sell"), ("b", "buy"))
     ]
+
+
+def minutes_from_trades(data, market):
+    """What a market's klines must be: time, open, high, low, close, volume and count, from the trades that stand."""
+    busted = {row["number"] for row in export(data, "busts", "--market", market)}
+    standing = [row for row in export(data, "trades", "--market", market) if row["number"] not in busted]
+    minutes = []
+    for minute, group in itertools.groupby(standing, lambda row: row["time"][:16]):
+        trades = list(group)
+        prices = [Decimal(row["price"]) for row in trades]
+        volume = sum(Decimal(row["qty"]) for row in trades)
+        start = int(datetime.fromisoformat(minute + "+00:00").timestamp()) * 1000
+        minutes.append((start, prices[0], max(prices), min(prices), prices[-1], volume, len(trades)))
+    return minutes
+
+
+def traded_klines(klines):
+    """In the same form."""
+    return [(row[0], *map(Decimal, row[1:6]), row[8]) for row in klines if row[8]]

@@ -10,6 +10,7 @@ class Registry;
 namespace pitside::cli {
 
 void declare_admin(CommandLine root);
+void declare_history_routes(CommandLine& admin);
 void declare_backtest(CommandLine root, const trader::Registry& strategies);
 void declare_backup(CommandLine root);
 void declare_cluster(CommandLine root);

@@ -15,11 +15,14 @@ namespace {
 
 constexpr std::chrono::minutes root_token_lifetime{1};
 /// Longer than a server lets any answer take.
-constexpr std::chrono::minutes longest_advance{6};
+constexpr std::chrono::minutes longest_answer{6};
 
 std::function<std::string()> root_tokens(const venue::DataDirectory& data) {
-    return [secret = venue::read_secret(data).or_throw().secret_of(KeyId::root)] {
-        return auth::make_token(KeyId::root, secret, std::chrono::system_clock::now() + root_token_lifetime);
+    return [data, master = venue::read_secret(data).or_throw()]() mutable {
+        // The venue may have changed it since.
+        if (const auto now = venue::read_secret(data)) master = *now;
+        return auth::make_token(KeyId::root, master.secret_of(KeyId::root),
+                                std::chrono::system_clock::now() + root_token_lifetime);
     };
 }
 
@@ -87,7 +90,8 @@ std::string VenueAddress::call_admin(std::string_view route, std::optional<std::
         request.body = *std::move(body);
     }
     transport::HttpClientOptions options;
-    if (route == "advance") options.silence_timeout = longest_advance;
+    if (route == "advance" || route.starts_with("statement") || route.starts_with("bust"))
+        options.silence_timeout = longest_answer;
     auto fetched = fetch_from(choose_node(venue), venue.tls, std::move(request), options);
     if (!fetched && !url_) {
         throw std::runtime_error{fmt::format("{}; is a venue still running on {}?", fetched.error().message,

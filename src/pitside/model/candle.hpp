@@ -24,6 +24,10 @@ struct Candle {
     Units taker_buy_quote_volume;
     std::uint64_t first_trade = 0;
     std::uint64_t trades = 0;
+    /// The trades between its first and its last that it leaves out.
+    std::uint64_t busted = 0;
+
+    [[nodiscard]] std::uint64_t last_trade() const noexcept { return first_trade + trades + busted - 1; }
 
     /// Takes in trades that came after its own. It keeps its `start`.
     void add(const Candle& later) noexcept {
@@ -32,6 +36,8 @@ struct Candle {
             market = later.market;
             first_trade = later.first_trade;
             open = high = low = later.open;
+        } else if (first_trade != 0 && later.first_trade > last_trade()) {
+            busted += later.first_trade - last_trade() - 1;
         }
         high = std::max(high, later.high);
         low = std::min(low, later.low);
@@ -42,6 +48,7 @@ struct Candle {
         taker_buy_volume = sum(taker_buy_volume, later.taker_buy_volume);
         taker_buy_quote_volume = sum(taker_buy_quote_volume, later.taker_buy_quote_volume);
         trades += later.trades;
+        busted += later.busted;
     }
 };
 

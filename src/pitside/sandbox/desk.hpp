@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
+
 #include "pitside/venue/sequencer/sequencer.hpp"
 
 namespace pitside::sandbox {
 
-/// Gives commands to a venue in the same process, with the root key. They go through the journal like any other. It
-/// must outlive their answers, or the sequencer.
+/// Gives commands to a venue in the same process, as a rule with no key, as they are no operator's. They go through the
+/// journal like any other. It must outlive their answers, or the sequencer.
 class Desk {
 public:
     explicit Desk(venue::Sequencer& sequencer) noexcept : sequencer_{sequencer} {}
@@ -17,7 +19,8 @@ public:
             --unanswered_;
             if (outcome.reason != Reason::none && on_rejected) on_rejected();
         };
-        if (sequencer_.request(KeyId::root, action, answer) == venue::SubmitError::none) {
+        if (sequencer_.request(needs_admin(action) ? KeyId::root : KeyId::none, action, answer) ==
+            venue::SubmitError::none) {
             ++unanswered_;
             last_sent_at_ = now();
         } else if (on_rejected) {
@@ -64,6 +67,13 @@ public:
     }
 
 private:
+    /// Only an admin cancels in a halted market.
+    [[nodiscard]] bool needs_admin(const Action& action) const noexcept {
+        const auto is_halted = [](const auto& entry) { return entry.second.state == MarketState::halted; };
+        return (action.is<CancelOrder>() || action.is<CancelAll>()) &&
+               std::ranges::any_of(catalog().markets(), is_halted);
+    }
+
     venue::Sequencer& sequencer_;
     std::size_t unanswered_ = 0;
     Sequence last_answered_ = 0;

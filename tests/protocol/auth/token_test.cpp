@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "pitside/protocol/auth/master_secrets.hpp"
+
 namespace pitside::auth {
 namespace {
 
@@ -22,6 +24,17 @@ std::string verdict(std::string_view token) {
 TEST(MasterSecret, AStoredSecretGivesTheSameKeysInEveryRelease) {
     EXPECT_EQ(master().to_text(), stored);
     EXPECT_EQ(master().secret_of(key), "07475839aaed5f6e09873a81c193e2abc77f578a7f8e448f0c8efb13e0807b90");
+}
+
+TEST(MasterSecret, StoredGenerationsReadTheSameInEveryReleaseAndFromAnyEditor) {
+    const std::string line = "7 " + std::string{stored};
+    const std::string text = "pitside-secrets-1\n" + line;
+    EXPECT_EQ(to_text({{7, master()}}), text);
+    EXPECT_EQ(to_text(parse_generations(text).or_throw()), text);
+    EXPECT_EQ(to_text(parse_generations("pitside-secrets-1\r\n\r\n" + line.substr(0, line.size() - 1)).or_throw()),
+              text);
+    EXPECT_FALSE(parse_generations("pitside-secrets-2\n" + line));
+    EXPECT_FALSE(parse_generations(text + line));
 }
 
 TEST(MasterSecret, RefusesADamagedFile) {

@@ -361,8 +361,10 @@ TEST(Records, HaveThePlacesOfTheirEvents) {
     for (const Action& action : actions) {
         const Command command{core.seq() + 1, {}, {}, action};
         core.apply({&command, 1}, [&](const Command&, Outcome, const Effects& effects) {
-            for_each_record(command.seq, effects,
-                            [&](const auto& record) { of_records.emplace_back(record.place.seq, record.place.event); });
+            for_each_record(command.seq, effects, [&](const auto& record) {
+                const Place place = place_of(Record{record});
+                of_records.emplace_back(place.seq, place.event);
+            });
             const auto is_kept = []<class Kind>(const Kind&) {
                 return OneOf<Kind, Accepted, Amended, Triggered, Decremented, Closed, Trade, FundsMoved>;
             };

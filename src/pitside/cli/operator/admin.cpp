@@ -6,6 +6,7 @@
 
 #include "pitside/base/json_writer.hpp"
 #include "pitside/cli/json_view.hpp"
+#include "pitside/cli/operator/route_fields.hpp"
 #include "pitside/cli/subcommands.hpp"
 #include "pitside/cli/venue_address.hpp"
 #include "pitside/protocol/json/json.hpp"
@@ -268,13 +269,7 @@ void declare_listing(CommandLine& admin, const AdminListing& listing) {
             .option("--limit", "N", &options->fields["limit"], "At most this many rows (default: 1000; at most 10000)");
     }
     finish(command, options, [name = listing.name, &given = *options] {
-        std::string route = name;
-        char separator = '?';
-        for (const auto& [field, value] : given.fields) {
-            if (value)
-                route += fmt::format("{}{}={}", std::exchange(separator, '&'), field, transport::query_encode(*value));
-        }
-        return given.venue.call_admin(route);
+        return given.venue.call_admin(route_with_query(name, given.fields));
     });
 }
 
@@ -374,6 +369,7 @@ void declare_admin(CommandLine root) {
     declare_op(admin, "index", "BTCUSD-PERP 61000.25");
     declare_op(admin, "stale_mark", "BTCUSD-PERP");
     declare_accept_clock(admin);
+    declare_history_routes(admin);
 
     declare_listing(admin, {"assets", "List the assets"});
     declare_listing(admin, {"markets", "List the markets, with their fees and limits", {"market"}});

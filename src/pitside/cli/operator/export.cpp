@@ -96,9 +96,9 @@ void declare_export(CommandLine root) {
     options->venue.declare(command);
     options->history.declare(command);
     command
-        .argument(
-            "what", &options->listing,
-            "trades, orders (closed ones), balances (their movements), candles, postings, liquidations or fundings")
+        .argument("what", &options->listing,
+                  "trades, orders (closed ones), balances (their movements), candles, postings, liquidations, "
+                  "fundings, busts or operations")
         .option("--format", "csv|jsonl", &options->format, "How to write the rows")
         .flag("--json", &options->json, "The same as --format jsonl")
         .option("--shard", "N", &options->shard, "With --postgres, whose rows (default: 0)")

@@ -3,11 +3,11 @@
 #include <random>
 
 #include "pitside/base/json_writer.hpp"
-#include "pitside/cli/operator/command_json.hpp"
 #include "pitside/cli/progress_line.hpp"
 #include "pitside/cli/stored_venue.hpp"
 #include "pitside/cli/streams.hpp"
 #include "pitside/cli/subcommands.hpp"
+#include "pitside/venue/history/audit/command_json.hpp"
 #include "pitside/venue/journal/verify.hpp"
 
 namespace pitside::cli {
@@ -69,7 +69,7 @@ bool dump_batch(const venue::Batch& batch, const venue::Scanner& scanner, const 
          commands = player.decode(until).or_throw()) {
         for (const Command& command : commands) {
             wanted = command.seq >= options.from;
-            if (wanted && !options.batches) print_line(to_json(command));
+            if (wanted && !options.batches) print_line(venue::history::to_json(command));
         }
     }
     if (wanted && options.batches) print_batch(batch, scanner.path());

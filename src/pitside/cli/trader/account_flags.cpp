@@ -85,7 +85,7 @@ trader::Credentials AccountFlags::local_credentials() const {
     const auth::MasterSecret master = venue::read_secret({transport::system_disk(), data()}).or_throw();
     for (const Json key : keys["keys"]) {
         const auto id = auth::parse_api_key(key["api_key"].text());
-        if (!id || key["rights"].text() != "trade" || key["type"].text() != "hmac") continue;
+        if (!id || key["rights"].text() != "trade" || key["type"].text() != "hmac" || key["retires"]) continue;
         return {std::string{key["api_key"].text()}, master.secret_of(*id)};
     }
     std::string body;

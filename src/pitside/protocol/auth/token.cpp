@@ -73,7 +73,7 @@ Result<KeyId> verify_token(std::string_view token, const MasterSecret& master, T
     if (!key) return Error{"the token's sub claim is not an API key"};
 
     if (!equal_in_constant_time(signature, signature_of(content, master.secret_of(*key)))) {
-        return Error{"the token's signature is wrong"};
+        return Error{std::string{wrong_signature}};
     }
     if (const Status timely = check_times(claims, now); !timely) return timely.error();
     return *key;

@@ -11,6 +11,8 @@
 // whoever holds a secret may make tokens, and revoking the key ends them all.
 namespace pitside::auth {
 
+constexpr std::string_view wrong_signature = "the token's signature is wrong";
+
 constexpr std::size_t max_token_size = 2048;
 
 [[nodiscard]] std::string make_token(KeyId key, std::string_view secret, Timestamp expires);

@@ -38,7 +38,7 @@ std::int64_t first_id_of(const Candle& candle) noexcept {
 }
 
 std::int64_t last_id_of(const Candle& candle) noexcept {
-    return candle.first_trade == 0 ? -1 : static_cast<std::int64_t>(candle.first_trade + candle.trades - 1);
+    return candle.first_trade == 0 ? -1 : static_cast<std::int64_t>(candle.last_trade());
 }
 
 }  // namespace

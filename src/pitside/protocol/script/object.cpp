@@ -109,6 +109,12 @@ void Object::read(Json member, std::uint32_t& count) {
     count = static_cast<std::uint32_t>(number.value_or(0));
 }
 
+void Object::read(Json member, std::uint64_t& count) {
+    const auto number = member.count();
+    if (!number) refuse(member, "a whole number, 0 or more");
+    count = number.value_or(0);
+}
+
 void Object::read(Json member, Timestamp& time) {
     const auto number = member.integer();
     if (!number) refuse(member, "a whole number of nanoseconds since 1970, below 2^63");

@@ -59,6 +59,7 @@ private:
     void read(Json member, bool& truth);
     void read(Json member, Decimal& number);
     void read(Json member, std::uint32_t& count);
+    void read(Json member, std::uint64_t& count);
     void read(Json member, Timestamp& time);
 
     template <std::size_t Capacity>

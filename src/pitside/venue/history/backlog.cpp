@@ -1,16 +1,18 @@
 #include "pitside/venue/history/backlog.hpp"
 
+#include "pitside/venue/history/audit/operations.hpp"
+
 namespace pitside::venue::history {
 
 Cursor cursor_of(const Core& core) noexcept {
     return core.seq() == 0 ? Cursor{} : Cursor{core.seq(), core.time(), core.hash()};
 }
 
-void Backlog::add(const Core& core, const Effects& effects) {
+void Backlog::add(const Core& core, const Command& command, Outcome outcome, const Effects& effects) {
     const auto keep_row = [this](const Storable auto& row) { records_.emplace_back(row); };
-    if (!keeps_updates_) return for_each_record(core.seq(), effects, keep_row, core.time());
+    if (!keeps_updates_) return for_each_record(core, command, outcome, effects, keep_row);
     const auto keep_update = [this](const OrderUpdate& update) { records_.emplace_back(update); };
-    for_each_record(core.seq(), effects, Overloaded{keep_row, keep_update}, core.time());
+    for_each_record(core, command, outcome, effects, Overloaded{keep_row, keep_update});
 }
 
 void Backlog::move_to(RecordBatch& batch, const Core& core, bool caught_up) {

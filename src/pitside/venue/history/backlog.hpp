@@ -54,7 +54,7 @@ public:
     explicit Backlog(bool keeps_updates = false) noexcept : keeps_updates_{keeps_updates} {}
 
     /// The core has just given the effects.
-    void add(const Core& core, const Effects& effects);
+    void add(const Core& core, const Command& command, Outcome outcome, const Effects& effects);
     [[nodiscard]] bool is_full() const noexcept { return records_.size() >= capacity; }
     void clear() { clear_after_burst(records_); }
 

@@ -25,7 +25,8 @@ public:
     }
 
     /// There must be a history. `answered` is called in a later turn, unless this is destroyed first.
-    void ask(Subject subject, const history::Query& query, std::function<void(const Result<Answer>&)> answered) {
+    void ask(Subject subject, const history::Query& query, std::function<void(const Result<Answer>&)> answered,
+             history::Step step = {}) {
         const auto place = waiting_.insert(waiting_.end(), std::make_shared<history::PendingQuery>());
         ++counts_[query.account.id];
         **place = {subject, query, [this, place, answered = std::move(answered)] {
@@ -35,7 +36,17 @@ public:
                            counts_.erase(account);
                        answered(*pending->answer);
                    }};
+        (*place)->step = std::move(step);
         history_->ask(*place);
+    }
+
+    /// Repeats the step to its end, each time in a turn of `account`, once the store has reached command `as_of`.
+    void run(AccountId account, Sequence as_of, const history::Step& step, std::function<void(const Status&)> done) {
+        const auto go_on = [this, account, as_of, step, done = std::move(done)](const Result<Answer>& answer) {
+            if (!answer) return done(answer.error());
+            answer->has_more ? run(account, as_of, step, done) : done({});
+        };
+        ask(Subject::transfers, {.account = {account}, .from_number = as_of}, go_on, step);
     }
 
 private:

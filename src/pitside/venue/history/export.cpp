@@ -26,14 +26,17 @@ class Lines {
 public:
     Lines(std::span<const Column> columns, Format format, FunctionRef<void(std::string_view)> print)
         : columns_{columns}, format_{format}, print_{print} {
-        if (format != Format::csv) return;
-        for (const Column& column : columns) line_.append(line_.empty() ? "" : ",").append(column.name);
-        print(line_);
+        if (format == Format::csv) print(csv_heading(columns));
     }
 
     void operator()(const Row& row) {
         line_.clear();
-        format_ == Format::csv ? write_csv(row) : write_json(row);
+        if (format_ == Format::csv) {
+            append_csv_row(line_, columns_, row);
+        } else {
+            JsonWriter json{line_};
+            write_row(json, columns_, row);
+        }
         print_(line_);
         ++count_;
     }
@@ -41,22 +44,6 @@ public:
     [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
 
 private:
-    void write_csv(const Row& row) {
-        for (std::size_t index = 0; index < row.size(); ++index) {
-            if (index != 0) line_ += ',';
-            append_csv(line_, columns_[index].kind, row[index]);
-        }
-    }
-
-    void write_json(const Row& row) {
-        JsonWriter json{line_};
-        json.begin_object();
-        for (std::size_t index = 0; index < row.size(); ++index) {
-            write_cell(json.key(columns_[index].name), columns_[index].kind, row[index]);
-        }
-        json.end_object();
-    }
-
     std::span<const Column> columns_;
     Format format_;
     FunctionRef<void(std::string_view)> print_;
@@ -111,6 +98,27 @@ std::uint64_t export_rows(Store& store, const Cursor& cursor, const ExportOption
         export_movements(store, cursor, options, lines);
     }
     return lines.count();
+}
+
+std::string csv_heading(std::span<const Column> columns) {
+    std::string line;
+    for (const Column& column : columns) line.append(line.empty() ? "" : ",").append(column.name);
+    return line;
+}
+
+void append_csv_row(std::string& line, std::span<const Column> columns, const Row& row) {
+    for (std::size_t index = 0; index < row.size(); ++index) {
+        if (index != 0) line += ',';
+        append_csv(line, columns[index].kind, row[index]);
+    }
+}
+
+void write_row(JsonWriter& json, std::span<const Column> columns, const Row& row) {
+    json.begin_object();
+    for (std::size_t index = 0; index < row.size(); ++index) {
+        write_cell(json.key(columns[index].name), columns[index].kind, row[index]);
+    }
+    json.end_object();
 }
 
 void write_cell(JsonWriter& json, Column::Kind kind, const Cell& cell) {

@@ -5,12 +5,22 @@
 
 namespace pitside::venue::history {
 
-enum class Listing : std::uint8_t { trades, orders, balances, candles, postings, liquidations, fundings };
+enum class Listing : std::uint8_t {
+    trades,
+    orders,
+    balances,
+    candles,
+    postings,
+    liquidations,
+    fundings,
+    busts,
+    operations
+};
 enum class Format : std::uint8_t { csv, jsonl };
 
 constexpr auto words_of(Listing) {
     return std::to_array<std::string_view>(
-        {"trades", "orders", "balances", "candles", "postings", "liquidations", "fundings"});
+        {"trades", "orders", "balances", "candles", "postings", "liquidations", "fundings", "busts", "operations"});
 }
 constexpr auto words_of(Format) { return std::to_array<std::string_view>({"csv", "jsonl"}); }
 
@@ -29,7 +39,10 @@ struct ExportOptions {
 std::uint64_t export_rows(Store& store, const Cursor& cursor, const ExportOptions& options,
                           FunctionRef<void(std::string_view line)> print);
 
-/// As it is exported: a time is written out, and an amount is a string.
+// As they are exported: a time is written out, and in JSON an amount is a string.
+[[nodiscard]] std::string csv_heading(std::span<const Column> columns);
+void append_csv_row(std::string& line, std::span<const Column> columns, const Row& row);
+void write_row(JsonWriter& json, std::span<const Column> columns, const Row& row);
 void write_cell(JsonWriter& json, Column::Kind kind, const Cell& cell);
 
 }  // namespace pitside::venue::history

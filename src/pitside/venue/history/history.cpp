@@ -1,8 +1,11 @@
 #include "pitside/venue/history/history.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/history/audit/busts.hpp"
 #include "pitside/venue/history/relay.hpp"
 
 namespace pitside::venue {
@@ -35,7 +38,10 @@ public:
     void prepare(const PendingQuery& pending, const History& history) {
         subject_ = pending.subject;
         query_ = pending.query;
+        step_ = pending.step;
         stored_ = open_ ? history.writer_->stored.load() : 0;
+        const bool minds_busts = subject_ == PendingQuery::Subject::candles || query_.without_busted;
+        needed_ = step_ ? query_.from_number : minds_busts ? history.last_bust_ : 0;
         if (subject_ == PendingQuery::Subject::orders) {
             orders_ = history.orders_.view(query_.account.id, query_.market);
         } else if (subject_ == PendingQuery::Subject::trades) {
@@ -50,25 +56,16 @@ public:
         const Instant start = std::chrono::steady_clock::now();
         deadline_ = start + timeout_;
         const auto read_page = [this](const history::Selection& selection) { return read(selection); };
-        const auto keep = [&](auto found, auto member) {
-            if (!found) return void(outcome_ = found.error());
-            outcome_ = PendingQuery::Answer{};
-            (*outcome_).*member = std::move(*found);
-        };
-        using Subject = PendingQuery::Subject;
-        using Answer = PendingQuery::Answer;
         const history::StoredRows stored{stored_, catalog_, read_page};
-        const auto keep_stored = [&]<class Record>(history::Table table, std::vector<Record> Answer::* member) {
-            keep(history::search_stored<Record>(table, query_, stored), member);
-        };
-        switch (subject_) {
-        case Subject::orders: keep(search(query_, orders_, stored), &Answer::orders); break;
-        case Subject::trades: keep(search(query_, trades_, stored), &Answer::trades); break;
-        case Subject::candles: keep(search_candles(query_, stored), &Answer::candles); break;
-        case Subject::transfers: keep_stored(history::Table::transfers, &Answer::transfers); break;
-        case Subject::postings: keep_stored(history::Table::postings, &Answer::postings); break;
-        case Subject::liquidations: keep_stored(history::Table::liquidations, &Answer::liquidations); break;
-        case Subject::fundings: keep_stored(history::Table::fundings, &Answer::fundings); break;
+        if (stored_ < needed_) {
+            outcome_ = history::Unanswered{
+                true, fmt::format("history has yet to store commands {} to {}", stored_ + 1, needed_)};
+        } else if (!step_) {
+            find_rows(stored);
+        } else if (const auto more = step_(stored)) {
+            outcome_ = PendingQuery::Answer{.has_more = *more};
+        } else {
+            outcome_ = history::Unanswered{false, more.error().message};
         }
         took_ = std::chrono::steady_clock::now() - start;
     }
@@ -78,6 +75,7 @@ public:
     Result<PendingQuery::Answer, history::Unanswered> take_outcome() {
         orders_ = {};
         trades_ = {};
+        step_ = {};
         return std::move(outcome_);
     }
 
@@ -85,6 +83,32 @@ public:
     void cancel() noexcept { canceled_ = true; }
 
 private:
+    void find_rows(const history::StoredRows& stored) {
+        const auto keep = [&](auto found, auto member) {
+            if (!found) return void(outcome_ = found.error());
+            outcome_ = PendingQuery::Answer{};
+            (*outcome_).*member = std::move(*found);
+        };
+        using Subject = PendingQuery::Subject;
+        using Answer = PendingQuery::Answer;
+        const auto keep_stored = [&]<class Record>(history::Table table, std::vector<Record> Answer::* member) {
+            keep(history::search_stored<Record>(table, query_, stored), member);
+        };
+        switch (subject_) {
+        case Subject::orders: keep(search(query_, orders_, stored), &Answer::orders); break;
+        case Subject::trades:
+            keep(query_.without_busted && needed_ != 0 ? search_standing_trades(query_, trades_, stored)
+                                                       : search(query_, trades_, stored),
+                 &Answer::trades);
+            break;
+        case Subject::candles: keep(search_candles(query_, stored), &Answer::candles); break;
+        case Subject::transfers: keep_stored(history::Table::transfers, &Answer::transfers); break;
+        case Subject::postings: keep_stored(history::Table::postings, &Answer::postings); break;
+        case Subject::liquidations: keep_stored(history::Table::liquidations, &Answer::liquidations); break;
+        case Subject::fundings: keep_stored(history::Table::fundings, &Answer::fundings); break;
+        }
+    }
+
     Result<history::Page> read(const history::Selection& selection) {
         if (!store_ || store_->superseded()) {
             store_.reset();
@@ -95,6 +119,7 @@ private:
         }
         auto page = store_->read(selection);
         if (!page) store_.reset();
+        if (page && page->cursor.seq < needed_) return Error{"the store has gone back"};
         return page;
     }
 
@@ -108,10 +133,13 @@ private:
 
     PendingQuery::Subject subject_{};
     history::Query query_;
+    history::Step step_;
     Sequence stored_ = 0;
+    /// The command that the store must have reached.
+    Sequence needed_ = 0;
     history::TailView<PastOrder> orders_;
     history::TailView<PastTrade> trades_;
-    Result<PendingQuery::Answer, history::Unanswered> outcome_;
+    Result<PendingQuery::Answer, history::Unanswered> outcome_ = history::Unanswered{};
 };
 
 History::History(transport::Loop& loop, Sequencer& sequencer, history::StoreOpener open, const HistoryOptions& options)
@@ -139,6 +167,7 @@ void History::ask(const std::shared_ptr<PendingQuery>& pending) {
     const Sequence recovered_from = sequencer_.last_applied() - commands_seen_;
     orders_.start_after(recovered_from);
     trades_.start_after(recovered_from);
+    last_bust_ = std::max(last_bust_, recovered_from);
     pending->query.as_of = sequencer_.last_applied();
     const AccountId account = pending->query.account.id;
     Lane& lane = suits_tail(*pending) ? tail_lane_ : store_lane_;
@@ -148,7 +177,7 @@ void History::ask(const std::shared_ptr<PendingQuery>& pending) {
 
 /// The tail has no index, so it is tried alone only if it has all the rows, or the store is slow.
 bool History::suits_tail(const PendingQuery& pending) const noexcept {
-    if (pending.subject >= PendingQuery::Subject::candles) return false;
+    if (pending.step || pending.subject >= PendingQuery::Subject::candles) return false;
     if (store_lane_.was_slow || (store_lane_.searching && loop_.now() - store_lane_.started > slow_search)) return true;
     const history::Query& query = pending.query;
     return (pending.subject == PendingQuery::Subject::orders ? orders_.dropped(query.account.id, query.market)

@@ -28,6 +28,8 @@ struct PendingQuery {
         std::vector<PastPosting> postings;
         std::vector<PastLiquidation> liquidations;
         std::vector<PastFunding> fundings;
+        /// Of a step.
+        bool has_more = false;
     };
 
     Subject subject{};
@@ -36,6 +38,8 @@ struct PendingQuery {
     std::function<void()> on_answered;
     /// An error is fit for the client, who may try again later.
     std::optional<Result<Answer>> answer;
+    /// In place of a search, once the store has reached the command `query.from_number`.
+    Step step;
 };
 
 }  // namespace history
@@ -60,6 +64,7 @@ public:
                                      [this](const PastTrade& trade) { trades_.add(trade); },
                                  });
         for (const Notice& notice : effects.notices()) {
+            if (std::holds_alternative<TradeBusted>(notice)) last_bust_ = seq;
             if (std::holds_alternative<PositionChanged>(notice)) backpressure_.count_position_change();
         }
     }
@@ -104,6 +109,8 @@ private:
     history::Tail<PastTrade> trades_;
     std::uint64_t commands_seen_ = 0;
     Sequence last_seen_ = 0;
+    /// No later command has busted a trade.
+    Sequence last_bust_ = 0;
 
     transport::Loop& loop_;
     Sequencer& sequencer_;

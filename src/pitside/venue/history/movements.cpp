@@ -42,6 +42,7 @@ struct MovementSources {
     std::size_t asset = in_transfer("asset");
     std::size_t amount = in_transfer("amount");
     std::size_t reference = in_transfer("reference");
+    std::size_t kind = in_transfer("kind");
 
     std::size_t posting_account = in_posting("account");
     std::size_t posting_wallet = in_posting("wallet");
@@ -60,14 +61,15 @@ void visit_transfer(const Row& row, FunctionRef<void(const Movement&)> visit) {
     const MovementSources& at = movement_sources();
     const std::string_view amount = text_of(row[at.amount]);
     visit({text_of(row[at.account]), text_of(row[at.asset]), amount,
-           amount.starts_with('-') ? PostingKind::withdrawal : PostingKind::deposit});
+           parse_keyword<PostingKind>(text_of(row[at.kind]))
+               .value_or(amount.starts_with('-') ? PostingKind::withdrawal : PostingKind::deposit)});
 }
 
 void visit_posting(const Row& row, FunctionRef<void(const Movement&)> visit) {
     const MovementSources& at = movement_sources();
-    if (text_of(row[at.posting_wallet]) != to_string(Wallet::spot)) return;
     visit({text_of(row[at.posting_account]), text_of(row[at.posting_asset]), text_of(row[at.posting_amount]),
-           parse_keyword<PostingKind>(text_of(row[at.posting_kind])).value_or(PostingKind::transfer)});
+           parse_keyword<PostingKind>(text_of(row[at.posting_kind])).value_or(PostingKind::transfer),
+           parse_keyword<Wallet>(text_of(row[at.posting_wallet])).value_or(Wallet::futures)});
 }
 
 void visit_trade(const Row& row, FunctionRef<void(const Movement&)> visit) {
@@ -102,6 +104,12 @@ void visit_trade(const Row& row, FunctionRef<void(const Movement&)> visit) {
 }  // namespace
 
 void visit_movements(Table table, const Row& row, FunctionRef<void(const Movement&)> visit) {
+    const bool is_of_spot =
+        table != Table::postings || text_of(row[movement_sources().posting_wallet]) == to_string(Wallet::spot);
+    if (is_of_spot) visit_wallet_movements(table, row, visit);
+}
+
+void visit_wallet_movements(Table table, const Row& row, FunctionRef<void(const Movement&)> visit) {
     if (table == Table::postings) return visit_posting(row, visit);
     table == Table::trades ? visit_trade(row, visit) : visit_transfer(row, visit);
 }

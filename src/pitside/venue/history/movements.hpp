@@ -15,12 +15,16 @@ struct Movement {
     std::string_view asset;
     std::string_view amount;
     PostingKind kind{};
+    Wallet wallet = Wallet::spot;
 };
 
 inline constexpr std::array movement_tables{Table::trades, Table::transfers, Table::postings};
 
 /// `table` is one of those.
 void visit_movements(Table table, const Row& row, FunctionRef<void(const Movement&)> visit);
+
+/// The same, and those of the other wallets too.
+void visit_wallet_movements(Table table, const Row& row, FunctionRef<void(const Movement&)> visit);
 
 [[nodiscard]] std::span<const Column> movement_columns();
 

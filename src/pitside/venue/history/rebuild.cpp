@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "pitside/base/log.hpp"
+#include "pitside/venue/history/audit/busts.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/history/writer.hpp"
 #include "pitside/venue/journal/journal_reader.hpp"
@@ -61,6 +62,7 @@ private:
     }
 
     void remake_last_candles() {
+        foresee_busts(to_, end_.seq, last_minute_);
         const Row before_the_minute = key_of(Place{minute_of(end_.time) - Duration{1}, newest_seq});
         for (Scan scan{to_, {.table = Table::trades, .after = before_the_minute}}; scan.peek() != nullptr; scan.pop()) {
             const Row& row = *scan.peek();

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "pitside/model/notation.hpp"
+#include "pitside/venue/history/audit/busts.hpp"
 #include "pitside/venue/history/writer.hpp"
 #include "pitside/venue/journal/journal_reader.hpp"
 #include "pitside/venue/journal/segments/recovery.hpp"
@@ -33,7 +34,7 @@ Row key_after(const Cursor& cursor) { return key_of(Place{cursor.time, cursor.se
 /// Walks the store beside the rows that the journal gives, which come in the same order.
 class Comparison {
 public:
-    Comparison(Store& store, const Core& core) : core_{core}, result_{.start = cursor_of(core)} {
+    Comparison(Store& store, const Core& core) : store_{store}, core_{core}, result_{.start = cursor_of(core)} {
         Page last = read_cursor_and_candles(store);
         target_ = last.cursor;
         result_.kept_from = last.kept_from;
@@ -123,12 +124,21 @@ private:
     }
 
     void note(std::uint64_t& count, Difference difference) {
+        if (difference.table == Table::candles && is_mended_since(difference)) return;
         ++count;
         if (difference.table == Table::trades) {
             add_notional(difference.stored, 1);
             add_notional(difference.expected, -1);
         }
         if (result_.named.size() < Reconciliation::max_named) result_.named.push_back(std::move(difference));
+    }
+
+    /// Whether a live venue has busted one of the candle's trades meanwhile.
+    bool is_mended_since(const Difference& candle) {
+        const Row key = key_of(Table::candles, candle.stored.empty() ? candle.expected : candle.stored);
+        const Page busts =
+            store_.read({.table = Table::busts, .after = key_after(target_), .limit = SIZE_MAX}).or_throw();
+        return std::ranges::any_of(busts.rows, [&](const Row& bust) { return candle_key_of(bust) == key; });
     }
 
     /// A stored amount that makes no sense counts as nothing.
@@ -144,6 +154,7 @@ private:
         total = {std::clamp(sum, -max_notional, max_notional), quote->decimals};
     }
 
+    Store& store_;
     const Core& core_;
     Reconciliation result_;
     Cursor target_;
@@ -164,8 +175,12 @@ Reconciliation reconcile(const DataDirectory& directory, Store& store, std::uint
                                              comparison.target().seq, core.seq())};
     }
 
+    // The store's word for which trades will be busted is checked too, when the journal gets there.
     Recorder recorder;
-    const auto record = [&](const Command&, Outcome, const Effects& effects) { recorder.record(core, effects); };
+    foresee_busts(store, comparison.target().seq, recorder);
+    const auto record = [&](const Command& command, Outcome outcome, const Effects& effects) {
+        recorder.record(core, command, outcome, effects);
+    };
     while (journal.step({.seq = comparison.target().seq}, record).or_throw()) {
         recorder.emit(core.catalog(), comparison, minute_of(core.time()));
         recorder.clear(minute_of(core.time()));

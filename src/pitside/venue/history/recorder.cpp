@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pitside/base/overloaded.hpp"
+#include "pitside/venue/history/audit/operations.hpp"
 #include "pitside/venue/history/backlog.hpp"
 
 namespace pitside::venue::history {
@@ -32,8 +33,8 @@ const Valuer::Terms& Valuer::terms(const Catalog& catalog, MarketId market) {
     return known.emplace(Terms{found.base, found.quote, {found, catalog.base_of(found), *catalog.asset(found.quote)}});
 }
 
-void Recorder::record(const Core& core, const Effects& effects) {
-    for_each_record(core.seq(), effects, [&](const Storable auto& row) { add(core.catalog(), row); }, core.time());
+void Recorder::record(const Core& core, const Command& command, Outcome outcome, const Effects& effects) {
+    for_each_record(core, command, outcome, effects, [&](const Storable auto& row) { add(core.catalog(), row); });
 }
 
 void Recorder::record(const Catalog& catalog, std::span<const Record> records) {
@@ -47,8 +48,17 @@ void Recorder::add(const Catalog& catalog, const PastTrade& trade) {
 
 void Recorder::reopen(const Candle& candle) { candles_[{candle.start, candle.market}] = {candle}; }
 
+void Recorder::foresee_bust(const Row& bust) {
+    foreseen_busts_.emplace(integer_of(bust[column_index(Table::busts, "number")]),
+                            text_of(bust[column_index(Table::busts, "market")]));
+}
+
 void Recorder::add_to_candle(const Catalog& catalog, const ValuedTrade& valued) {
     const PastTrade& trade = valued.trade;
+    if (!foreseen_busts_.empty() &&
+        foreseen_busts_.contains({trade.number, std::string{catalog.market(trade.market)->name.view()}})) {
+        return;
+    }
     const Timestamp start = minute_of(trade.place.time);
     auto& [candle, changed] = candles_[{start, trade.market}];
     changed = true;
@@ -67,6 +77,8 @@ void Recorder::emit_others(const Catalog& catalog, RowSink sink, Timestamp candl
     emit_all(Table::postings, postings_, catalog, sink);
     emit_all(Table::liquidations, liquidations_, catalog, sink);
     emit_all(Table::fundings, fundings_, catalog, sink);
+    emit_all(Table::busts, busts_, catalog, sink);
+    emit_all(Table::operations, operations_, catalog, sink);
     std::vector<Row> candles;
     for (const auto& [key, open] : candles_) {
         if (open.changed && key.first < candles_before) encode(open.candle, catalog, candles.emplace_back());
@@ -83,6 +95,8 @@ void Recorder::clear(Timestamp candles_before) {
     clear_after_burst(postings_, is_quiet);
     clear_after_burst(liquidations_, is_quiet);
     clear_after_burst(fundings_, is_quiet);
+    clear_after_burst(busts_, is_quiet);
+    clear_after_burst(operations_, is_quiet);
     if (candles_.empty()) return;
     const Timestamp over_before = std::min(candles_before, candles_.rbegin()->first.first);
     candles_.erase(candles_.begin(), candles_.lower_bound({over_before, MarketId::none}));

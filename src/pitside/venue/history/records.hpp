@@ -4,6 +4,7 @@
 #include <chrono>
 #include <concepts>
 #include <optional>
+#include <string>
 #include <variant>
 
 #include "pitside/base/bytes.hpp"
@@ -25,13 +26,14 @@ struct ValuedTrade {
     Units quote_qty;
 };
 
-/// A deposit, or with a negative amount a withdrawal.
+/// A deposit, or with a negative amount a withdrawal; or one part of an adjustment or a bust.
 struct Transfer {
     Place place;
     AccountId account{};
     AssetId asset{};
     Units amount;
     Name reference;
+    FundsCause cause{};
 };
 
 /// A change that leaves an order open. Only Kafka keeps these.
@@ -48,9 +50,9 @@ struct PastPosting {
     Posting posting;
 };
 
-/// A position that the venue closed: one that was due, or a part of one on the other side.
+/// A position that the venue closed: one that was due, a part of one on the other side, or one of a delisted market.
 struct PastLiquidation {
-    enum class Kind : std::uint8_t { liquidation, deleveraging };
+    enum class Kind : std::uint8_t { liquidation, deleveraging, settlement };
 
     Place place;
     AccountId account{};
@@ -59,13 +61,13 @@ struct PastLiquidation {
     /// That closes the position.
     Side side{};
     PositionSide position_side{};
-    /// The mark of a liquidation, or what a deleveraging traded at.
+    /// The mark of a liquidation, or else what it was closed at.
     Ticks price;
     Lots qty;
 };
 
 constexpr auto words_of(PastLiquidation::Kind) {
-    return std::to_array<std::string_view>({"liquidation", "deleveraging"});
+    return std::to_array<std::string_view>({"liquidation", "deleveraging", "settlement"});
 }
 
 struct PastFunding {
@@ -76,11 +78,42 @@ struct PastFunding {
     Decimal index;
 };
 
-using Record = std::variant<PastOrder, PastTrade, Transfer, OrderUpdate, PastPosting, PastLiquidation, PastFunding>;
+/// The reversal of a trade: that trade at the bust's own place, with its quantity and its fees negated.
+template <class Reversal>
+struct Bust {
+    Reversal reversal;
+    Timestamp trade_time{};
+};
+using PastBust = Bust<PastTrade>;
+using ValuedBust = Bust<ValuedTrade>;
+
+/// An operator's command that was carried out. It has text in place of ids, and any of that may be empty.
+struct Operation {
+    Place place;
+    std::string op;
+    std::string key;
+    /// The account of that key.
+    std::string by;
+    std::string account;
+    std::string market;
+    std::string why;
+    /// The command's fields, as JSON.
+    std::string details;
+};
+
+using Record = std::variant<PastOrder, PastTrade, Transfer, OrderUpdate, PastPosting, PastLiquidation, PastFunding,
+                            PastBust, Operation>;
+
+[[nodiscard]] inline Place place_of(const Record& record) {
+    return std::visit(Overloaded{[](const PastBust& bust) { return bust.reversal.place; },
+                                 [](const auto& other) { return other.place; }},
+                      record);
+}
 
 /// A record that a store has a row for.
 template <class Kind>
-concept Storable = OneOf<Kind, PastOrder, PastTrade, Transfer, PastPosting, PastLiquidation, PastFunding>;
+concept Storable =
+    OneOf<Kind, PastOrder, PastTrade, Transfer, PastPosting, PastLiquidation, PastFunding, PastBust, Operation>;
 
 /// A long array of records is out of the cache, and other work between two of them hides their order from the
 /// processor.
@@ -112,10 +145,20 @@ void prefetch_record(const Kind* record) noexcept {
             .taker = party_of(trade.taker)};
 }
 
-/// Gives `keep` the records of a command, in the order of their places. Any but a `PastOrder` or a `PastTrade` is built
-/// only if `keep` takes that kind. Only those of perpetuals need `time`, which is the core's.
+[[nodiscard]] inline PastBust bust_of(Place place, const PastTrade& trade) noexcept {
+    PastTrade reversal = trade;
+    reversal.place = place;
+    reversal.qty = -trade.qty;
+    reversal.maker.fee = -trade.maker.fee;
+    reversal.taker.fee = -trade.taker.fee;
+    return {reversal, trade.place.time};
+}
+
+/// Gives `keep` the records of a command's effects, in the order of their places, and returns the next place's `event`.
+/// Any but a `PastOrder` or a `PastTrade` is built only if `keep` takes that kind. Only those of perpetuals need
+/// `time`, which is the core's.
 template <class Keep>
-void for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestamp time = {}) {
+std::uint32_t for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestamp time = {}) {
     std::uint32_t index = 0;
     Side liquidating{};
     const auto offer = [&]<class Kind>([[maybe_unused]] const Kind& record) {
@@ -138,7 +181,8 @@ void for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestam
         [&](const Execution& execution) { keep(past_trade(seq, index, effects.trade(execution))); },
         [&](const FundsMoved& moved) {
             const Balance& balance = moved.balance;
-            offer(Transfer{{moved.time, seq, index}, balance.account, balance.asset, moved.amount, moved.reference});
+            offer(Transfer{
+                {moved.time, seq, index}, balance.account, balance.asset, moved.amount, moved.reference, moved.cause});
         },
         [&](const Liquidated& due) {
             const PerpetualPosition& position = due.position;
@@ -162,13 +206,23 @@ void for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestam
                                   other.price,
                                   other.qty});
         },
+        [&](const PositionSettled& settled) {
+            offer(PastLiquidation{{time, seq, index},
+                                  settled.account,
+                                  settled.market,
+                                  PastLiquidation::Kind::settlement,
+                                  settled.side,
+                                  settled.position_side,
+                                  settled.price,
+                                  settled.qty});
+        },
+        [&](const TradeBusted& busted) { offer(bust_of({busted.time, seq, index}, busted.trade)); },
         [&](const FundingSettled& settled) {
             const MarkPrice& mark = settled.mark;
             offer(PastFunding{{time, seq, index}, mark.market, mark.funding_rate, mark.price, mark.index});
         },
         Ignore<BookUpdate, Rejected, AssetAdded, MarketChanged, AccountChanged, KeyAdded, KeyRevoked, TierAdded,
-               MarkChanged, FundsTransferred, MarginChanged, PositionChanged, PositionSettled>{},
-        IgnoreOperations{},
+               MarkChanged, FundsTransferred, MarginChanged, PositionChanged, IndicationChanged, FeesChanged>{},
     };
     // A place counts events, and each effect but this one is an event.
     effects.visit([&]<class Effect>(const Effect& effect) {
@@ -181,6 +235,7 @@ void for_each_record(Sequence seq, const Effects& effects, Keep&& keep, Timestam
         effects.visit_perpetual_postings(
             [&](const Posting& posting) { keep(PastPosting{{time, seq, index++}, posting}); });
     }
+    return index;
 }
 
 }  // namespace pitside::venue::history

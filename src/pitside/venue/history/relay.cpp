@@ -76,8 +76,8 @@ Result<Sequence> Relay::resume() {
     return shared_.seq;
 }
 
-void Relay::on_applied(const Core& core, const Command&, Outcome, const Effects& effects) {
-    backlog_.add(core, effects);
+void Relay::on_applied(const Core& core, const Command& command, Outcome outcome, const Effects& effects) {
+    backlog_.add(core, command, outcome, effects);
     passed_.push_back(cursor_of(core));
 }
 
@@ -157,8 +157,7 @@ void Relay::forget_delivered() {
         if (entries.empty()) clear_after_burst(entries, batch_.is_quiet);
     };
     forget(taken_, &Cursor::seq);
-    forget(batch_.records,
-           [](const Record& record) { return std::visit([](const auto& kind) { return kind.place.seq; }, record); });
+    forget(batch_.records, [](const Record& record) { return place_of(record).seq; });
 }
 
 Error Relay::refuse_foreign() {

@@ -100,6 +100,7 @@ void list_columns(auto& column, Is<Transfer> auto& transfer) {
     column("asset", transfer.asset);
     column("amount", Money{transfer.amount, transfer.asset});
     column.optional("reference", transfer.reference);
+    column.optional("kind", transfer.cause);
 }
 
 void list_columns(auto& column, Is<Candle> auto& candle) {
@@ -115,6 +116,7 @@ void list_columns(auto& column, Is<Candle> auto& candle) {
     column("taker_buy_quote_volume", Money{candle.taker_buy_quote_volume, column.market().quote});
     column("first_trade", candle.first_trade);
     column("trades", candle.trades);
+    column.optional("busted", candle.busted);
 }
 
 void list_columns(auto& column, Is<PastPosting> auto& past) {
@@ -148,10 +150,30 @@ void list_columns(auto& column, Is<PastFunding> auto& funding) {
     column.optional("index_price", funding.index);
 }
 
+void list_columns(auto& column, Is<ValuedBust> auto& bust) {
+    list_columns(column, bust.reversal);
+    column("trade_time", bust.trade_time);
+}
+
+void list_columns(auto& column, Is<Operation> auto& operation) {
+    list_columns(column, operation.place);
+    column("op", operation.op);
+    column.optional("key", operation.key);
+    column.optional("operator", operation.by);
+    column.optional("account", operation.account);
+    column.optional("market", operation.market);
+    column.optional("why", operation.why);
+    column("details", operation.details);
+}
+
 constexpr Market no_market;
 
 Decimal unit_of(AssetId asset, const Market& market, const Catalog& catalog) noexcept {
     return smallest_unit(asset == AssetId::none ? catalog.base_of(market) : *catalog.asset(asset));
+}
+
+Error wrong_column(std::string_view name) {
+    return {"a stored row has a wrong " + std::string{name} + "; `pitside history rebuild` mends it"};
 }
 
 class Namer {
@@ -249,7 +271,7 @@ public:
 
     [[nodiscard]] Status status() const {
         if (unreadable_.empty()) return {};
-        return Error{"a stored row has a wrong " + std::string{unreadable_} + "; `pitside history rebuild` mends it"};
+        return wrong_column(unreadable_);
     }
 
 private:
@@ -359,10 +381,10 @@ Status decode_record(const Row& row, const Catalog& catalog, const Account& own,
 }  // namespace
 
 std::span<const Column> columns_of(Table table) {
-    static const std::array columns{name_columns<PastOrder>(),   name_columns<ValuedTrade>(),
-                                    name_columns<Transfer>(),    name_columns<Candle>(),
-                                    name_columns<PastPosting>(), name_columns<PastLiquidation>(),
-                                    name_columns<PastFunding>()};
+    static const std::array columns{
+        name_columns<PastOrder>(),   name_columns<ValuedTrade>(), name_columns<Transfer>(),
+        name_columns<Candle>(),      name_columns<PastPosting>(), name_columns<PastLiquidation>(),
+        name_columns<PastFunding>(), name_columns<ValuedBust>(),  name_columns<Operation>()};
     return columns[static_cast<std::size_t>(table)];
 }
 
@@ -412,6 +434,8 @@ void encode(const Transfer& transfer, const Catalog& catalog, Row& row) { encode
 void encode(const Candle& candle, const Catalog& catalog, Row& row) { encode_record(candle, catalog, row); }
 void encode(const PastPosting& posting, const Catalog& catalog, Row& row) { encode_record(posting, catalog, row); }
 void encode(const PastFunding& funding, const Catalog& catalog, Row& row) { encode_record(funding, catalog, row); }
+void encode(const ValuedBust& bust, const Catalog& catalog, Row& row) { encode_record(bust, catalog, row); }
+void encode(const Operation& operation, const Catalog& catalog, Row& row) { encode_record(operation, catalog, row); }
 
 void encode(const PastLiquidation& liquidation, const Catalog& catalog, Row& row) {
     encode_record(liquidation, catalog, row);
@@ -441,6 +465,15 @@ Status decode(const Row& row, const Catalog& catalog, const Account& own, PastLi
 
 Status decode(const Row& row, const Catalog& catalog, const Account& own, PastFunding& funding) {
     return decode_record(row, catalog, own, funding);
+}
+
+Status decode_whole(const Row& row, const Catalog& catalog, ValuedTrade& trade) {
+    const Account* const maker = catalog.account(text_of(row[column_index(Table::trades, "maker_account")]));
+    const Account* const taker = catalog.account(text_of(row[column_index(Table::trades, "taker_account")]));
+    if (maker == nullptr || taker == nullptr) return wrong_column("account");
+    Status decoded = decode(row, catalog, *maker, trade);
+    trade.trade.taker.account = taker->id;
+    return decoded;
 }
 
 Status decode(const Row& row, const Catalog& catalog, Candle& candle) {

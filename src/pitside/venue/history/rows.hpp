@@ -18,21 +18,37 @@ constexpr int columns_version = 3;
 /// What a `Rate` counts.
 constexpr Decimal millionth{1, 6};
 
-enum class Table : std::uint8_t { orders, trades, transfers, candles, postings, liquidations, fundings };
-inline constexpr std::array all_tables{Table::orders,   Table::trades,       Table::transfers, Table::candles,
-                                       Table::postings, Table::liquidations, Table::fundings};
+enum class Table : std::uint8_t {
+    orders,
+    trades,
+    transfers,
+    candles,
+    postings,
+    liquidations,
+    fundings,
+    busts,
+    operations
+};
+inline constexpr std::array all_tables{Table::orders,   Table::trades,   Table::transfers,
+                                       Table::candles,  Table::postings, Table::liquidations,
+                                       Table::fundings, Table::busts,    Table::operations};
 
 constexpr auto words_of(Table) {
     return std::to_array<std::string_view>(
-        {"orders", "trades", "transfers", "candles", "postings", "liquidations", "fundings"});
+        {"orders", "trades", "transfers", "candles", "postings", "liquidations", "fundings", "busts", "operations"});
 }
 
 /// Those whose key is a `Place`.
-inline constexpr std::array placed_tables{Table::orders,   Table::trades,       Table::transfers,
-                                          Table::postings, Table::liquidations, Table::fundings};
+inline constexpr std::array placed_tables{Table::orders,       Table::trades,   Table::transfers, Table::postings,
+                                          Table::liquidations, Table::fundings, Table::busts,     Table::operations};
 
 /// Version 2 lacks these. A store of that version reads as if they were empty.
 [[nodiscard]] constexpr bool is_added(Table table) noexcept { return table > Table::candles; }
+
+/// Whether its rows have a maker and a taker in place of an account.
+[[nodiscard]] constexpr bool has_two_parties(Table table) noexcept {
+    return table == Table::trades || table == Table::busts;
+}
 
 /// Whether `history.keep` deletes its old rows.
 [[nodiscard]] constexpr bool is_prunable(Table table) noexcept {
@@ -84,6 +100,8 @@ void encode(const Candle& candle, const Catalog& catalog, Row& row);
 void encode(const PastPosting& posting, const Catalog& catalog, Row& row);
 void encode(const PastLiquidation& liquidation, const Catalog& catalog, Row& row);
 void encode(const PastFunding& funding, const Catalog& catalog, Row& row);
+void encode(const ValuedBust& bust, const Catalog& catalog, Row& row);
+void encode(const Operation& operation, const Catalog& catalog, Row& row);
 
 // The catalog must know the assets and markets. Any account but `own` reads as `none`.
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastOrder& order);
@@ -93,5 +111,8 @@ void encode(const PastFunding& funding, const Catalog& catalog, Row& row);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastLiquidation& liquidation);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, const Account& own, PastFunding& funding);
 [[nodiscard]] Status decode(const Row& row, const Catalog& catalog, Candle& candle);
+
+/// With both of its accounts, which the catalog must know too.
+[[nodiscard]] Status decode_whole(const Row& row, const Catalog& catalog, ValuedTrade& trade);
 
 }  // namespace pitside::venue::history

@@ -7,6 +7,11 @@
 
 namespace pitside::venue::history {
 
+struct StoredRows;
+
+/// A part of some work on the store, for a helper thread. It returns whether there is more to do.
+using Step = std::function<Result<bool>(const StoredRows&)>;
+
 /// What one account asks of its past. What is not given selects all.
 struct Query {
     /// With none, the query is about all the trades of `market`.
@@ -26,6 +31,8 @@ struct Query {
     std::optional<ClientId> pair_id;
     /// For postings.
     std::optional<PostingKind> kind;
+    /// For the trades of `market`.
+    bool without_busted = false;
     /// Later commands are left out, so that a query which has to wait is not kept waiting by newer rows.
     Sequence as_of = UINT64_MAX;
 

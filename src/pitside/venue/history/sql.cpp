@@ -45,6 +45,7 @@ SelectClauses::SelectClauses(const Selection& selection, char sigil) : sigil_{si
     if (selection.market) require("market =", *selection.market);
     if (selection.id) require("id =", *selection.id);
     if (selection.kind) require("kind =", *selection.kind);
+    if (selection.op) require("op =", *selection.op);
     if (selection.pairs_only) require("other_leg IS NOT NULL");
     if (selection.pair_id) require("pair_id =", *selection.pair_id);
     if (selection.from_number != 0 && selection.table == Table::orders) {

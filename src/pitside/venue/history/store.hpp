@@ -23,7 +23,7 @@ struct Selection {
     /// Keys, each left out itself.
     Row after;
     Row before;
-    /// Not for candles or fundings. Of a trade, either side's.
+    /// Not for candles or fundings. Of a trade or a bust, either side's.
     std::optional<std::string> account;
     /// Not for transfers.
     std::optional<std::string> market;
@@ -39,6 +39,8 @@ struct Selection {
     std::optional<std::string> pair_id;
     /// For postings.
     std::optional<std::string> kind;
+    /// For operations.
+    std::optional<std::string> op;
     /// Not for candles.
     std::optional<Sequence> up_to_seq;
     bool newest_first = false;
@@ -74,7 +76,8 @@ public:
     /// its key.
     [[nodiscard]] virtual Status append(const Cursor& from, const Cursor& to, FunctionRef<void(RowSink)> produce) = 0;
 
-    /// The same for what a recorder would emit, which a store may have a faster way to take.
+    /// The same for what a recorder would emit, which a store may have a faster way to take. It also mends the candles
+    /// of the trades that are busted.
     [[nodiscard]] virtual Status append_recorded(const Cursor& from, const Cursor& to, const Recorder& recorder,
                                                  const Catalog& catalog);
 

@@ -46,8 +46,8 @@ Result<Sequence> Writer::resume() {
     return cursor_.seq;
 }
 
-void Writer::on_applied(const Core& core, const Command&, Outcome, const Effects& effects) {
-    backlog_.add(core, effects);
+void Writer::on_applied(const Core& core, const Command& command, Outcome outcome, const Effects& effects) {
+    backlog_.add(core, command, outcome, effects);
 }
 
 Result<Sequence> Writer::store(const std::stop_token& stop) {
@@ -65,7 +65,9 @@ Result<Sequence> Writer::store(const std::stop_token& stop) {
     const bool is_due =
         recorder_.size() >= rows_in_a_commit || time >= next_commit_ || (batch_.caught_up && state_->hurry);
     if ((batch_.end.seq == cursor_.seq && !store_->is_outdated()) || !is_due) return cursor_.seq;
+    const bool mends_candles = recorder_.has_busts();
     if (const Status committed = commit_patiently(); !committed) return committed.error();
+    if (const Status reopened = mends_candles ? reopen_candles() : Status{}; !reopened) return stall(reopened.error());
     return cursor_.seq;
 }
 
@@ -88,6 +90,7 @@ Status Writer::adopt() {
 }
 
 Status Writer::reopen_candles() {
+    recorder_ = {};
     const auto page = store_->read(
         {.table = Table::candles, .after = key_at(Table::candles, minute_of(cursor_.time)), .limit = SIZE_MAX});
     if (!page) return page.error();

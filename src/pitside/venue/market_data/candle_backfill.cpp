@@ -9,8 +9,10 @@ using Going = std::shared_ptr<CandleBackfill>;
 
 void recall_trades(HistoryClient& history, const Going& going) {
     if (going->after_trade >= going->last_trade) return going->done({});
-    const history::Query query{
-        .market = going->market, .paging = {.before = {going->to}}, .from_number = going->after_trade + 1};
+    const history::Query query{.market = going->market,
+                               .paging = {.before = {going->to}},
+                               .from_number = going->after_trade + 1,
+                               .without_busted = true};
     history.ask(HistoryClient::Subject::trades, query, [&history, going](const Result<HistoryClient::Answer>& page) {
         if (!page) return going->done(page.error());
         for (const PastTrade& trade : page->trades) {
@@ -35,7 +37,7 @@ void recall_minutes(HistoryClient& history, const Going& going) {
     history.ask(HistoryClient::Subject::candles, query, [&history, going](const Result<HistoryClient::Answer>& page) {
         if (!page) return going->done(page.error());
         for (const Candle& minute : page->candles) {
-            const std::uint64_t last = minute.first_trade + minute.trades - 1;
+            const std::uint64_t last = minute.last_trade();
             if (minute.first_trade > going->last_trade) return going->done({});
             if (minute.first_trade <= going->after_trade || !reaches(*going, minute, last))
                 return recall_trades(history, going);

@@ -6,7 +6,7 @@
 namespace pitside::venue {
 
 /// Reads a stretch of one market's trades back from history, a page at a time, so that other queries get their turn.
-/// Trades are numbered with no gap, which is how it knows where the stored minutes end and single trades must go on.
+/// By the trades' numbers it knows where the stored minutes end and single trades must go on. Busted ones are left out.
 struct CandleBackfill {
     MarketId market{};
     Valuation valuation;

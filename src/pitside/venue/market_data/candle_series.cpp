@@ -18,6 +18,7 @@ void CandleSeries::remove_past(Candle latest) {
         *total = -*total;
     }
     latest.trades = -latest.trades;
+    latest.busted = -latest.busted;
     add_past(latest);
 }
 

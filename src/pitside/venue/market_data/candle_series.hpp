@@ -19,8 +19,9 @@ public:
         Lots qty;
     };
 
-    /// For a market that has already had this many trades.
-    explicit CandleSeries(std::uint64_t trades) : last_{trades} {}
+    /// For a market that has already had this many trades, and as many candle series before this one.
+    explicit CandleSeries(std::uint64_t trades, std::uint64_t earlier_series = 0)
+        : last_{trades}, earlier_series_{earlier_series} {}
 
     void add(const Candle& trade, Lots qty);
 
@@ -53,6 +54,8 @@ public:
     [[nodiscard]] Ticks close_before(Timestamp minute) const noexcept { return minutes().sum(minute, minute).close; }
 
     [[nodiscard]] const LastTrade& last() const noexcept { return last_; }
+    /// Rises with each trade, and each bust.
+    [[nodiscard]] std::uint64_t version() const noexcept { return last_.number + earlier_series_; }
     /// Of its first trade. With none, it is the end of time.
     [[nodiscard]] Timestamp first_time() const noexcept { return first_time_; }
 
@@ -65,6 +68,7 @@ private:
                                         CandleWindow{std::chrono::minutes{15}}};
     Timestamp first_time_ = Timestamp::max();
     LastTrade last_;
+    std::uint64_t earlier_series_;
 };
 
 }  // namespace pitside::venue

@@ -23,11 +23,18 @@ CandleStore::Record& CandleStore::record_of(MarketId market, std::uint64_t last_
         record = std::make_unique<Record>(Record{valuation, CandleSeries{0}});
     }
     if (record->series.last().number < last_trade) {
-        record->series = CandleSeries{last_trade};
-        record->lacks = history_.has_history() ? last_trade : 0;
+        start_again(*record, last_trade);
     }
     return *record;
 }
+
+void CandleStore::start_again(Record& record, std::uint64_t last_trade) {
+    record.series = CandleSeries{last_trade, ++record.starts};
+    record.lacks = history_.has_history() ? last_trade : 0;
+    record.has_given_past = false;
+}
+
+void CandleStore::on_bust(MarketId market) { start_again(current(market), sequencer_.core().last_trade(market)); }
 
 void CandleStore::follow(const Execution& trade, Timestamp time) {
     Record& record = record_of(trade.market, trade.number - 1);
@@ -38,7 +45,7 @@ void CandleStore::follow(const Execution& trade, Timestamp time) {
 const CandleSeries* CandleStore::whole(MarketId market) {
     Record& record = current(market);
     if (record.lacks == 0) {
-        if (record.add_past) std::exchange(record.add_past, nullptr)(record.series);
+        if (record.add_past && !std::exchange(record.has_given_past, true)) record.add_past(record.series);
         return &record.series;
     }
     if (!record.is_reading && history_.waiting() < short_line) read_past(market, record);
@@ -54,20 +61,32 @@ void CandleStore::when_whole(MarketId market, std::function<void(const Status&)>
 
 void CandleStore::read_past(MarketId market, Record& record) {
     record.is_reading = true;
-    find_trade(market, 1, [this, market, lacked = record.lacks](const PastTrade& first) {
-        find_trade(market, lacked, [this, first, lacked](const PastTrade& last) { read_between(first, last, lacked); });
+    const Stretch stretch{market, record.lacks, record.starts};
+    find_trade({.market = market, .from_number = 1, .without_busted = true}, [this, stretch](const PastTrade& first) {
+        find_last_trade(stretch, [this, first, stretch](const PastTrade& last) { read_between(first, last, stretch); });
     });
 }
 
-void CandleStore::find_trade(MarketId market, std::uint64_t number, std::function<void(const PastTrade&)> found) {
-    history_.ask(HistoryClient::Subject::trades, {.market = market, .paging = {.limit = 1}, .from_number = number},
-                 [this, market, found = std::move(found)](const Result<HistoryClient::Answer>& answer) {
+void CandleStore::find_trade(history::Query query, Found found) {
+    query.paging.limit = 1;
+    history_.ask(HistoryClient::Subject::trades, query,
+                 [this, market = query.market, found = std::move(found)](const Result<HistoryClient::Answer>& answer) {
                      if (!answer) return finish(market, answer.error());
                      found(answer->trades.empty() ? PastTrade{.market = market} : answer->trades.front());
                  });
 }
 
-void CandleStore::read_between(const PastTrade& first, const PastTrade& last, std::uint64_t lacked) {
+void CandleStore::find_last_trade(const Stretch& stretch, Found found) {
+    find_trade({.market = stretch.market, .from_number = stretch.last_trade}, [this, stretch, found = std::move(found)](
+                                                                                  const PastTrade& last) {
+        if (last.number != stretch.last_trade) return found(last);
+        const Place next{last.place.time, last.place.seq, last.place.event + 1};
+        find_trade({.market = last.market, .paging = {.before = next, .newest_first = true}, .without_busted = true},
+                   found);
+    });
+}
+
+void CandleStore::read_between(const PastTrade& first, const PastTrade& last, const Stretch& stretch) {
     struct Past {
         PastTrade first;
         PastTrade last;
@@ -80,9 +99,9 @@ void CandleStore::read_between(const PastTrade& first, const PastTrade& last, st
     const auto past = std::make_shared<Past>(Past{first, last});
     const auto extend = [this, market, past](const Candle& stored) -> std::optional<std::uint64_t> {
         const Candle own = current(market).series.minute(stored.start);
-        if (own.trades == 0 || own.first_trade + own.trades < stored.first_trade + stored.trades) return std::nullopt;
+        if (own.trades == 0 || own.last_trade() < stored.last_trade()) return std::nullopt;
         past->overlap = own;
-        return own.first_trade + own.trades - 1;
+        return own.last_trade();
     };
     // Where the trades themselves have been pruned, their minutes stand in for them.
     const auto take = [past](const Candle& piece) {
@@ -95,9 +114,9 @@ void CandleStore::read_between(const PastTrade& first, const PastTrade& last, st
         past->series.add_past(piece);
         return true;
     };
-    const auto done = [this, market, past, lacked](const Status& status) {
-        // The core may have leapt to a snapshot meanwhile.
-        if (Record& record = current(market); status && record.lacks == lacked) {
+    const auto done = [this, market, past, stretch](const Status& status) {
+        // The core may have leapt to a snapshot meanwhile, or busted a trade.
+        if (Record& record = current(market); status && record.starts == stretch.start) {
             past->series.remove_past(past->overlap);
             if (!past->is_empty) record.series.put_after(std::move(past->series), past->first, past->last);
             record.lacks = 0;
@@ -106,7 +125,7 @@ void CandleStore::read_between(const PastTrade& first, const PastTrade& last, st
     };
     CandleBackfill{.market = market,
                    .valuation = current(market).valuation,
-                   .last_trade = lacked,
+                   .last_trade = stretch.last_trade,
                    .extend = extend,
                    .take = take,
                    .done = done}

@@ -25,6 +25,9 @@ public:
     void on_applied(const Effects& effects) {
         for (const Execution& execution : effects.executions()) candles_.follow(execution, shard_.core().time());
         if (!effects.notices().empty()) follow_marks(effects);
+        for (const Notice& notice : effects.notices()) {
+            if (const auto* const busted = std::get_if<TradeBusted>(&notice)) candles_.on_bust(busted->trade.market);
+        }
     }
 
     [[nodiscard]] BookDepth depth(MarketId market, std::size_t levels) const;

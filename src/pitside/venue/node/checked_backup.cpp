@@ -23,7 +23,7 @@ public:
 
     CheckedBackup run() {
         (void)read_checked_secret(from_).or_throw();
-        std::vector<std::string_view> private_files{secret_file, secret_check_file};
+        std::vector<std::string_view> private_files{secret_file, secret_check_file, generations_file};
         private_files.insert(private_files.end(), options_.further_files.begin(), options_.further_files.end());
         const auto add_history = [this] {
             began_ = true;
@@ -37,6 +37,9 @@ public:
         result_.seq = copied->seq;
         result_.bytes += copied->bytes;
         (void)read_checked_secret(to_).or_throw();
+        if (auth::to_text(read_generations(from_).or_throw()) != auth::to_text(read_generations(to_).or_throw())) {
+            throw std::runtime_error{"the master secret was changed during the backup; try again"};
+        }
         check_journal();
         if (result_.has_history) check_history();
         return result_;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cerrno>
 
 #include "pitside/base/trim.hpp"
@@ -15,14 +14,18 @@ namespace {
 
 constexpr std::string_view address_file = "address";
 
-IoResult<std::string> read_line(const DataDirectory& data, std::string_view name) {
+IoResult<std::string> read_start(const DataDirectory& data, std::string_view name, std::size_t most) {
     auto file = data.disk().open(data.path(name), {});
     if (!file) return file.error();
-    std::array<std::byte, 256> buffer{};
-    const auto size = (*file)->read_at(0, buffer);
+    std::string text(most, '\0');
+    const auto size = (*file)->read_at(0, std::as_writable_bytes(std::span{text}));
     if (!size) return size.error();
-    const std::string_view text = as_text(Bytes{buffer}.first(*size));
-    return std::string{text.substr(0, text.find('\n'))};
+    return text.substr(0, *size);
+}
+
+IoResult<std::string> read_line(const DataDirectory& data, std::string_view name) {
+    auto text = read_start(data, name, 256);
+    return text ? text->substr(0, text->find('\n')) : text;
 }
 
 Status write_text(const DataDirectory& data, std::string_view name, std::string_view text, unsigned mode) {
@@ -35,6 +38,13 @@ Status write_text(const DataDirectory& data, std::string_view name, std::string_
 bool is_absent(const DataDirectory& data, std::string_view name) {
     const auto file = data.disk().open(data.path(name), {});
     return !file && file.error().code == ENOENT;
+}
+
+Status remove_durably(const DataDirectory& data, std::string_view name) {
+    if (is_absent(data, name)) return {};
+    IoResult<> removed = data.disk().remove(data.path(name));
+    if (removed) removed = data.disk().sync_directory(data.root());
+    return removed ? Status{} : Error{removed.error().message};
 }
 
 IoResult<bool> has_keys_with_secrets(const DataDirectory& data) {
@@ -92,24 +102,38 @@ Result<auth::MasterSecret> read_or_make_secret(const DataDirectory& data, transp
     return secret;
 }
 
-Result<auth::MasterSecret> make_secret(const DataDirectory& data, transport::Loop& loop) {
+auth::MasterSecret random_secret(transport::Loop& loop) {
     auth::MasterSecret::Entropy entropy{};
     loop.random_bytes(entropy);
-    const auth::MasterSecret secret{entropy};
+    return auth::MasterSecret{entropy};
+}
+
+Result<auth::MasterSecret> make_secret(const DataDirectory& data, transport::Loop& loop) {
+    const auth::MasterSecret secret = random_secret(loop);
+    if (const Status removed = write_generations(data, {}); !removed) return removed.error();
     if (const Status written = write_secret(data, secret); !written) return written.error();
     return secret;
 }
 
 Status write_secret(const DataDirectory& data, const auth::MasterSecret& secret) {
     // A crash must not leave the old check beside the new secret.
-    if (!is_absent(data, secret_check_file)) {
-        IoResult<> removed = data.disk().remove(data.path(secret_check_file));
-        if (removed) removed = data.disk().sync_directory(data.root());
-        if (!removed) return Error{removed.error().message};
-    }
+    if (Status removed = remove_durably(data, secret_check_file); !removed) return removed;
     Status written = write_text(data, secret_file, secret.to_text(), 0600);
     if (written) try_to_write_check(data, secret);
     return written;
+}
+
+Result<auth::MasterSecrets::Generations> read_generations(const DataDirectory& data) {
+    const auto text = read_start(data, generations_file, auth::MasterSecrets::max_text_size);
+    if (!text && text.error().code != ENOENT) return Error{text.error().message};
+    auto generations = auth::parse_generations(text ? *text : "");
+    if (generations) return generations;
+    return Error{fmt::format("cannot use {}: {}", data.path(generations_file), generations.error().message)};
+}
+
+Status write_generations(const DataDirectory& data, const auth::MasterSecrets::Generations& generations) {
+    return generations.empty() ? remove_durably(data, generations_file)
+                               : write_text(data, generations_file, auth::to_text(generations), 0600);
 }
 
 Result<std::string> read_address(const DataDirectory& data) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "pitside/protocol/auth/master_secret.hpp"
+#include "pitside/protocol/auth/master_secrets.hpp"
 #include "pitside/transport/io/loop.hpp"
 #include "pitside/venue/journal/data_directory.hpp"
 
@@ -12,6 +12,8 @@ namespace pitside::venue {
 constexpr std::string_view secret_file = "secret";
 /// Tells the venue's secret from a damaged one, or another venue's.
 constexpr std::string_view secret_check_file = "secret-check";
+/// Once the secret has been changed in place: it and its neighbours, by generation.
+constexpr std::string_view generations_file = "secrets";
 
 [[nodiscard]] Result<auth::MasterSecret> read_secret(const DataDirectory& data);
 
@@ -24,6 +26,12 @@ constexpr std::string_view secret_check_file = "secret-check";
 // Each replaces the secret, by a file that its owner alone can read.
 [[nodiscard]] Result<auth::MasterSecret> make_secret(const DataDirectory& data, transport::Loop& loop);
 [[nodiscard]] Status write_secret(const DataDirectory& data, const auth::MasterSecret& secret);
+
+/// With no file, there are none.
+[[nodiscard]] Result<auth::MasterSecrets::Generations> read_generations(const DataDirectory& data);
+[[nodiscard]] Status write_generations(const DataDirectory& data, const auth::MasterSecrets::Generations& generations);
+
+[[nodiscard]] auth::MasterSecret random_secret(transport::Loop& loop);
 
 /// The URL that lets an admin in. It is there only while a node runs, or after a crash.
 [[nodiscard]] Result<std::string> read_address(const DataDirectory& data);

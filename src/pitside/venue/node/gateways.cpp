@@ -1,6 +1,7 @@
 #include "pitside/venue/node/gateways.hpp"
 
 #include "pitside/venue/gateway/admin/gateway.hpp"
+#include "pitside/venue/gateway/admin/history/gateway.hpp"
 #include "pitside/venue/gateway/binance/gateway.hpp"
 #include "pitside/venue/gateway/fix/gateway.hpp"
 #include "pitside/venue/gateway/native/gateway.hpp"
@@ -15,6 +16,7 @@ std::vector<std::unique_ptr<Gateway>> make_gateways(const GatewayServices& servi
     gateways.push_back(std::make_unique<BinanceGateway>(services, config.binance));
     gateways.push_back(std::make_unique<FixGateway>(services, config.fix, FixGateway::Port{tls, config.socket}));
     gateways.push_back(std::make_unique<AdminGateway>(services, mode, disk));
+    gateways.push_back(std::make_unique<HistoryGateway>(services));
     return gateways;
 }
 

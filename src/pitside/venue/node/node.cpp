@@ -85,7 +85,7 @@ Node::Node(transport::Loop& loop, const Config& config, Hooks hooks)
       relay_{loop, shards_},
       transfer_service_{loop, shards_},
       freezes_{loop, shards_},
-      keyring_{sequencer(), home_.master()},
+      keyring_{sequencer(), home_.secrets()},
       sessions_{loop, sequencer(), config.native.session_timeout},
       market_data_{shards_},
       thread_shares_{loop, shards_, config.rejections_per_second},

@@ -5,8 +5,6 @@
 #include "pitside/venue/history/publisher.hpp"
 #include "pitside/venue/history/sqlite/store.hpp"
 #include "pitside/venue/journal/readers.hpp"
-#include "pitside/venue/node/credentials.hpp"
-#include "pitside/venue/sequencer/membership.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -36,18 +34,6 @@ Sequencer::HistoryFile history_file(const DataDirectory& data, const HistoryOpti
     return file;
 }
 
-auth::MasterSecret open_secret(const DataDirectory& data, transport::Loop& loop) {
-    const bool is_member = static_cast<bool>(data.open(data.path(member_file), {}));
-    // A member may have no journal for the moment, and would hand a new secret to the whole cluster as soon as it led.
-    const auto secret = is_member && !read_secret(data) ? read_secret(data) : read_or_make_secret(data, loop);
-    if (secret) return *secret;
-    if (is_member) throw BadInput{secret.error().message + "; copy that file from another node of the cluster"};
-    if (data.list(live_segments).or_throw().empty()) throw std::runtime_error{secret.error().message};
-    throw BadInput{secret.error().message +
-                   ". The API keys work only with that secret: put it back from a backup, or give them up with "
-                   "`pitside secret replace`"};
-}
-
 }  // namespace
 
 ShardCopy::ShardCopy(transport::Loop& loop, const Config& config, Options options, Owner& owner)
@@ -65,7 +51,7 @@ ShardCopy::ShardCopy(transport::Loop& loop, const Config& config, Options option
                   .uptime = std::move(options.uptime),
                   .clock = options.clock,
                   .memory = options.memory}},
-      master_{open_secret(data_, loop)},
+      secrets_{data_, loop},
       history_{make_history(loop, sequencer_, data_, config.history)},
       publisher_{make_publisher(sequencer_, config)},
       served_{sequencer_, history_.get(), mass_cancels_} {}
@@ -76,6 +62,7 @@ void ShardCopy::open(std::string url) {
     sequencer_.open(*this, std::move(url));
     sequencer_.readers().lead(sequencer_.leads());
     trading_metrics_ = {};
+    secrets_.put_in_force(sequencer_.core().secret().generation);
 }
 
 bool ShardCopy::wind_up() {
@@ -93,6 +80,7 @@ void ShardCopy::report(MetricsPage& page) const {
 }
 
 void ShardCopy::on_applied(const Command& command, Outcome outcome, const Effects& effects) {
+    if (command.action.is<ChangeSecret>()) secrets_.put_in_force(sequencer_.core().secret().generation);
     owner_.on_applied(served_, command, outcome, effects);
     if (history_) history_->on_applied(command.seq, effects);
     mass_cancels_.on_applied(command, effects);
@@ -114,12 +102,10 @@ void ShardCopy::on_halt(const Error& error) {
     owner_.on_halt(served_, error);
 }
 
-Status ShardCopy::adopt_master_secret(std::string_view text) {
-    if (text == master_.to_text()) return {};
-    const auto secret = auth::MasterSecret::from_text(text.substr(0, text.find('\n')));
-    if (!secret) return Error{"the primary's master secret cannot be read: " + secret.error().message};
-    master_ = *secret;
-    return write_secret(data_, master_);
+Status ShardCopy::adopt_master_secrets(std::string_view text) {
+    return secrets_.adopt(text, sequencer_.core().secret().generation);
 }
+
+Result<std::uint32_t> ShardCopy::add_master_secret() { return secrets_.add(sequencer_.core().secret()); }
 
 }  // namespace pitside::venue

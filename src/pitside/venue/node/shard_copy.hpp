@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
-#include "pitside/protocol/auth/master_secret.hpp"
 #include "pitside/venue/journal/data_directory.hpp"
 #include "pitside/venue/node/config.hpp"
+#include "pitside/venue/node/secret_keeper.hpp"
 #include "pitside/venue/node/trading_metrics.hpp"
 #include "pitside/venue/shards/served_shard.hpp"
 
@@ -53,7 +53,7 @@ public:
 
     [[nodiscard]] ServedShard& served() noexcept { return served_; }
     [[nodiscard]] const DataDirectory& data() const noexcept { return data_; }
-    [[nodiscard]] const auth::MasterSecret& master() const noexcept { return master_; }
+    [[nodiscard]] const auth::MasterSecrets& secrets() const noexcept { return secrets_.secrets(); }
 
     void report(MetricsPage& page) const;
 
@@ -63,13 +63,14 @@ private:
     void on_room_changed() override;
     void on_halt(const Error& error) override;
     void on_restart_due() override { owner_.on_restart_due(); }
-    [[nodiscard]] std::string master_secret() const override { return master_.to_text(); }
-    Status adopt_master_secret(std::string_view text) override;
+    [[nodiscard]] std::string master_secrets() const override { return secrets_.to_text(); }
+    Status adopt_master_secrets(std::string_view text) override;
+    Result<std::uint32_t> add_master_secret() override;
 
     Owner& owner_;
     DataDirectory data_;
     Sequencer sequencer_;
-    auth::MasterSecret master_;
+    SecretKeeper secrets_;
     std::unique_ptr<History> history_;           // null if it is off
     std::unique_ptr<KafkaPublisher> publisher_;  // null without Kafka
     MassCancels mass_cancels_{sequencer_};

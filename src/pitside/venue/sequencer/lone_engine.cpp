@@ -56,7 +56,9 @@ public:
     }
 
     SubmitError request(KeyId key, const Action& action, Sequencer::Answer answer) override {
-        const auto seq = submit({.key = key}, action);
+        const auto* const change = action.get_if<ChangeSecret>();
+        const auto seq =
+            change == nullptr ? submit({.key = key}, action) : submit({.key = key}, replica_.with_new_secret(*change));
         if (!seq) return seq.error();
         if (answer) answers_.emplace_back(*seq, std::move(answer));
         return SubmitError::none;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pitside/base/log.hpp"
 #include "pitside/venue/core/rules.hpp"
 #include "pitside/venue/journal/segments/segment_supply.hpp"
 #include "pitside/venue/journal/snapshots/snapshot.hpp"
@@ -66,6 +67,13 @@ std::vector<Action> Replica::first_actions() const {
 void Replica::write_setup(std::uint64_t journal_id, std::span<const Action> actions) const {
     write_first_segment(directory, first_segment(options, journal_id), std::max(clock.now(), Timestamp{}), actions)
         .or_throw();
+}
+
+ChangeSecret Replica::with_new_secret(ChangeSecret change) const {
+    const auto generation = listener->add_master_secret();
+    if (!generation) log::error("the master secret cannot be changed: " + generation.error().message);
+    change.generation = generation ? *generation : 0;
+    return change;
 }
 
 void Replica::start_readers(Sequence published) {

@@ -27,6 +27,9 @@ struct Replica {
     /// For a journal that holds no command.
     void write_setup(std::uint64_t journal_id, std::span<const Action> actions) const;
 
+    /// Stores a new secret for the command, and names it there. If that fails, the core will reject the command.
+    [[nodiscard]] ChangeSecret with_new_secret(ChangeSecret change) const;
+
     void start_readers(Sequence published);
 
     /// A run of commands has been applied, and with it this node's up to `settled`. Their answers leave at once.

@@ -60,9 +60,11 @@ public:
         /// The sequencer does nothing more, and a new one on the same directory must take its place.
         virtual void on_restart_due() {}
 
-        /// A cluster's nodes take the master secret from their primary, as the text of its file.
-        [[nodiscard]] virtual std::string master_secret() const { return {}; }
-        virtual Status adopt_master_secret(std::string_view /*text*/) { return {}; }
+        /// A cluster's nodes take the master secrets from their primary, as the text of their files.
+        [[nodiscard]] virtual std::string master_secrets() const { return {}; }
+        virtual Status adopt_master_secrets(std::string_view /*text*/) { return {}; }
+        /// For a `ChangeSecret` that this node puts in order: stores a new one, and returns its generation.
+        virtual Result<std::uint32_t> add_master_secret() { return Error{"this node keeps no master secret"}; }
 
     protected:
         ~Listener() = default;

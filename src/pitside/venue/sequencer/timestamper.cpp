@@ -37,13 +37,15 @@ Timestamper::Timestamper(const Replica& replica, Timestamp time, std::uint32_t r
       turn_end_{replica.loop, [this] { clock_read_ = false; }},
       expiry_timer_{replica.loop, [this] { on_expiry_timer(); }},
       pause_timer_{replica.loop, [this] { review(); }},
-      mark_timer_{replica.loop, [this] { review(); }} {}
+      mark_timer_{replica.loop, [this] { review(); }},
+      overlap_timer_{replica.loop, [this] { review(); }} {}
 
 void Timestamper::review() {
     watch_expiry();
     if (core_.seq() >= last_duty_ && !pause_timer_.running()) append_duty();
     const bool makes_marks = core_.perpetuals().has_markets() && !clock_.has_source();
     if (makes_marks && core_.seq() >= last_mark_ && !mark_timer_.running()) append_marks();
+    if (!overlap_timer_.running() && core_.secret().previous) watch_overlap();
     if (next_checkpoint_ == 0) next_checkpoint_ = round_up(core_.seq() + 1, checkpoint_interval);
     // Only one may be on its way, as each names the one before.
     if (core_.seq() < next_checkpoint_) return;
@@ -65,6 +67,13 @@ void Timestamper::append_marks() {
         if (const auto command = next_mark_command(core_, mark.market, now))
             last_mark_ = append_(*command).value_or(last_mark_);
     });
+}
+
+void Timestamper::watch_overlap() {
+    overlap_timer_.start_after(longest_expiry_wait);
+    const SecretState secret = core_.secret();
+    if (core_.seq() < last_retirement_ || time_at(clock_.read()) < secret.previous_until) return;
+    last_retirement_ = append_(RetireSecret{secret.generation, Why{"its overlap has ended"}}).value_or(0);
 }
 
 void Timestamper::raise_rules(std::uint32_t version) {

@@ -8,7 +8,7 @@
 namespace pitside::venue {
 
 /// The duties of whoever orders commands: it gives each its time, adds checkpoints, and ticks for expiries and
-/// mass cancels, makes marks and fundings, and raises the rules.
+/// mass cancels, makes marks and fundings, retires an old master secret, and raises the rules.
 class Timestamper {
 public:
     /// Appends a command with no origin and returns its number, or nothing if there is no room.
@@ -37,6 +37,7 @@ private:
     void read_clock() noexcept;
     void append_duty();
     void append_marks();
+    void watch_overlap();
     void watch_expiry();
     void on_expiry_timer();
 
@@ -54,12 +55,14 @@ private:
     Sequence last_duty_ = 0;
     /// Each round of marks is made from what the one before has left.
     Sequence last_mark_ = 0;
+    Sequence last_retirement_ = 0;
     Sequence next_checkpoint_ = 0;
     Timestamp watched_expiry_{};
     transport::TurnEnd turn_end_;
     transport::Timer expiry_timer_;
     transport::Timer pause_timer_;
     transport::Timer mark_timer_;
+    transport::Timer overlap_timer_;
 };
 
 }  // namespace pitside::venue

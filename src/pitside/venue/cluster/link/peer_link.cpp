@@ -38,6 +38,7 @@ void PeerLink::begin(bool dialling) {
     dialling_ = dialling;
     refused_ = false;
     silent_beats_ = 0;
+    veiled_ = 0;
     partial_.clear();
     loop_.random_bytes(std::as_writable_bytes(std::span{nonces_}));
 }
@@ -54,9 +55,12 @@ void PeerLink::send(const peer::Message& message, Bytes payload) {
     std::ranges::copy(payload, std::copy_n(head.begin(), head_size, frame.begin()));
 }
 
-std::string PeerLink::veil(std::string_view text) const {
+std::string PeerLink::veil(std::string_view text) {
+    // No pad is used twice, or whoever knew the old secret could work out the new.
+    const std::string label = veiled_ == 0 ? "veil" : fmt::format("veil {}", veiled_);
+    ++veiled_;
     std::string pad;
-    while (pad.size() < text.size()) pad += sign(fmt::format("veil {}", pad.size()));
+    while (pad.size() < text.size()) pad += sign(fmt::format("{} {}", label, pad.size()));
     pad.resize(text.size());
     for (std::size_t index = 0; index < text.size(); ++index) pad[index] = static_cast<char>(pad[index] ^ text[index]);
     return pad;

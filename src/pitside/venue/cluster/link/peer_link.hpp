@@ -38,8 +38,8 @@ public:
     void send(const peer::Message& message, Bytes payload = {});
     [[nodiscard]] std::size_t queued_bytes() const noexcept { return stream_.queued_bytes(); }
 
-    /// Encrypts one text of a connection under the secret, or decrypts it.
-    [[nodiscard]] std::string veil(std::string_view text) const;
+    /// Encrypts the connection's next text under the secret, or decrypts it.
+    [[nodiscard]] std::string veil(std::string_view text);
 
     /// What is queued has a moment to get out.
     void close();
@@ -80,6 +80,7 @@ private:
     bool refused_ = false;
     /// The dialler's, and the listener's.
     std::array<Int128, 2> nonces_{};
+    std::uint64_t veiled_ = 0;
     unsigned silent_beats_ = 0;
 };
 

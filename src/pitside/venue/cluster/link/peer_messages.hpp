@@ -69,7 +69,7 @@ struct NotLeading {
     PITSIDE_FIELDS(directory, last_epoch, last_seq, resigned_epoch, successor, staying, rules)
 };
 
-/// The payload is the venue's master secret, encrypted.
+/// The payload is the venue's master secrets, encrypted.
 struct Welcome {
     std::uint64_t epoch = 0;
     /// The node's own, which may be new.
@@ -187,7 +187,12 @@ struct TimeAnswer {
     PITSIDE_FIELDS(name, machine, venue, accepted)
 };
 
+/// From the primary, before the command that puts a new one in force. The payload is as a welcome's.
+struct Secrets {
+    PITSIDE_FIELDS()
+};
+
 using Message = std::variant<Greeting, Proof, Hello, NotLeading, Welcome, Records, Beat, Ack, Forward, Question,
-                             Confirmation, Lag, Piece, Replace, TimeQuestion, TimeAnswer>;
+                             Confirmation, Lag, Piece, Replace, TimeQuestion, TimeAnswer, Secrets>;
 
 }  // namespace pitside::venue::peer

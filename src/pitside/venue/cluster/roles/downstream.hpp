@@ -18,6 +18,7 @@ public:
     void tell(const peer::Beat& beat);
     void on_heartbeat();
     void send(const peer::Message& message, Bytes payload = {}) { link_->send(message, payload); }
+    void send_secrets(std::string_view text) { send(peer::Secrets{}, as_bytes(link_->veil(text))); }
     void hang_up(std::string_view cause);
 
     /// Gives its questions that have no round to this one. Returns whether there were any.

@@ -37,7 +37,7 @@ Primary::~Primary() {
 
 void Primary::welcome(std::unique_ptr<PeerLink>& link, const peer::Hello& hello) {
     if (rules_of(hello) < timestamper_.rules()) return turn_away(*link, hello);
-    const std::string secret = link->veil(node_.replica.listener->master_secret());
+    const std::string secret = link->veil(node_.replica.listener->master_secrets());
     const SessionId session = session_for(hello.session);
     // What it forwarded over an earlier link goes with that, so that all that was taken lies before the barrier.
     auto& node = others_[std::string{hello.name}];
@@ -156,7 +156,15 @@ void Primary::take(SessionId node, const Origin& origin, const Action& action) {
     if (const auto moved = resumed_on_.find(origin.session); moved != resumed_on_.end() && moved->second != node)
         return;
     if (const auto* const resume = action.get_if<ResumeSession>()) resumed_on_[resume->session] = node;
-    append(origin, action);
+    const auto* const change = action.get_if<ChangeSecret>();
+    change == nullptr ? void(append(origin, action)) : change_secret(origin, *change);
+}
+
+/// A link keeps its order, so each node that has the command has stored the secret.
+void Primary::change_secret(const Origin& origin, const ChangeSecret& asked) {
+    const ChangeSecret change = node_.replica.with_new_secret(asked);
+    for (const auto& [name, node] : others_) node->send_secrets(node_.replica.listener->master_secrets());
+    append(origin, change);
 }
 
 /// If the one claimed has been closed, the node sees that before its barrier, and comes again with none.

@@ -41,6 +41,7 @@ private:
     void seal();
     void take_commands();
     void take(SessionId node, const Origin& origin, const Action& action);
+    void change_secret(const Origin& origin, const ChangeSecret& asked);
     [[nodiscard]] SessionId session_for(SessionId claimed);
     void begin_round();
     void turn_away(PeerLink& link, const peer::Hello& hello);

@@ -111,6 +111,7 @@ void Upstream::on_message(const peer::Message& message, Bytes payload) {
             [&](const peer::Lag& lag) { node_.lags[std::string{lag.name}] = {lag.commands, node_.replica.loop.now()}; },
             [&](const peer::Piece& piece) { delivery().take(piece, payload); },
             [&](const peer::Replace& replace) { take(replace, payload); },
+            [&](const peer::Secrets&) { adopt_secrets(payload); },
             [](const auto&) {},
         },
         message);
@@ -136,8 +137,7 @@ void Upstream::take(const peer::Welcome& welcome, Bytes payload) {
         highest = welcome.epoch;
         if (!node_.save_membership()) return;
     }
-    const Status adopted = node_.replica.listener->adopt_master_secret(link_.veil(as_text(payload)));
-    if (!adopted) return node_.halt(adopted.error());
+    if (!adopt_secrets(payload)) return;
 
     log::info(fmt::format("{} follows {} in epoch {}", node_.options.name, primary_, welcome.epoch));
     epoch_ = std::max(epoch_, welcome.epoch);
@@ -149,6 +149,14 @@ void Upstream::take(const peer::Welcome& welcome, Bytes payload) {
     node_.forwarder.connect(welcome.session, welcome.barrier);
     node_.reads.ask_again();
     node_.watch.relax();
+}
+
+bool Upstream::adopt_secrets(Bytes veiled) {
+    const Status adopted = node_.replica.listener->adopt_master_secrets(link_.veil(as_text(veiled)));
+    if (adopted) return true;
+    link_.close();
+    node_.halt(adopted.error());
+    return false;
 }
 
 /// The primary sends all that follows what this node had applied. What the node has already is passed over, and its

@@ -49,6 +49,8 @@ private:
     /// By its chain, the journal then equals the primary's up to there.
     [[nodiscard]] bool has(const peer::Records& batch) const noexcept;
     Delivery& delivery();
+    /// If it cannot store them, the node halts.
+    bool adopt_secrets(Bytes veiled);
     void forward();
 
     NodeContext& node_;

@@ -5,16 +5,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "pitside/base/measure.hpp"
 #include "pitside/protocol/auth/token.hpp"
 #include "pitside/protocol/script/object.hpp"
-#include "pitside/transport/http/url.hpp"
 #include "pitside/transport/io/random.hpp"
 #include "pitside/venue/gateway/admin/account_names.hpp"
 #include "pitside/venue/gateway/admin/caller.hpp"
 #include "pitside/venue/gateway/admin/clock.hpp"
 #include "pitside/venue/gateway/admin/responses.hpp"
 #include "pitside/venue/gateway/admin/script_run.hpp"
+#include "pitside/venue/gateway/admin/secrets.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -26,16 +25,6 @@ constexpr std::string_view accept_clock_route = "accept_clock";
 /// A request waits for the cluster as a copy, and before its token is checked, as its key may be newer than this node.
 constexpr std::size_t max_waiting_bytes = 64 << 20;
 constexpr std::size_t bytes_for_a_head = 16 << 10;
-
-/// Null on a front, if the query names none.
-Result<const ServedShard*> shard_named(const Shards& shards, std::string_view query) {
-    const auto text = transport::query_value(query, "shard");
-    const auto number = parse_count(text.value_or(std::to_string(shards.home().number())));
-    if (!number) return Error{"shard: " + number.error().message};
-    const ServedShard* const shard = shards.find(*number);
-    if (shard == nullptr) return Error{fmt::format("this node does not serve shard {}", *number)};
-    return text || !shards.are_several() ? shard : nullptr;
-}
 
 std::string describe_transfer(const TransferService::Report& report, const TransferService::Request& asked) {
     const std::string what =
@@ -148,6 +137,7 @@ void AdminGateway::take(const transport::ServerRequest& request) {
         if (!shard) return malformed(shard.error());
         if (request.method == "POST") return submit(*caller, name, *shard, request);
         if (name == "status") return describe_status(shards_, *shard, mode_, disk_);
+        if (name == "secret") return describe_secret(shards_.home().core());
         if (name == "capacity") return describe_capacity(shards_, *shard);
         return list(request.id, *shard, name, request.query());
     }();
@@ -182,6 +172,7 @@ void AdminGateway::respond(transport::RequestId request, HttpResponse response) 
 std::optional<HttpResponse> AdminGateway::submit(const Key& caller, std::string_view op, const ServedShard* shard,
                                                  const transport::ServerRequest& request) {
     if (op == "transfer" && !names_a_wallet(request.body)) return transfer(caller, request);
+    if (op == "bust") return bust(caller, request);
     if (op == "script") {
         if (shard == nullptr) return failure(400, "malformed", which_shard_text);
         if (shard->is_lost()) return unavailable(outage_of(*shard, shards_));
@@ -190,13 +181,14 @@ std::optional<HttpResponse> AdminGateway::submit(const Key& caller, std::string_
                    [this, id = request.id](const HttpResponse& response) { respond(id, response); });
         return std::nullopt;
     }
-    const bool about_keys = op == "key" || op == "revoke_key";
+    const bool about_keys = op == "key" || op == "revoke_key" || op == "change_secret" || op == "retire_secret";
     if (about_keys && shard != nullptr && shard != &shards_.home()) {
         return failure(400, "malformed", "a front's keys are those of shard 0");
     }
     const ReadOperation operation = !about_keys   ? read_script_op(reader_, op, request.body, shards_, shard)
                                     : op == "key" ? read_new_key(reader_, request.body, shards_, random_key_id(loop_))
-                                                  : read_revocation(reader_, request.body, shards_);
+                                    : op == "revoke_key" ? read_revocation(reader_, request.body, shards_)
+                                                         : read_secret_op(reader_, op, request.body, shards_);
     if (!operation) return operation.error();
     start(request.id, caller, *operation);
     return std::nullopt;
@@ -222,6 +214,14 @@ std::optional<HttpResponse> AdminGateway::transfer(const Key& caller, const tran
     transfer_service_.transfer(caller.id, asked, [this, answered = request.id, asked](const auto& report) {
         this->respond(answered, report_transfer(report, asked));
     });
+    return std::nullopt;
+}
+
+std::optional<HttpResponse> AdminGateway::bust(const Key& caller, const transport::ServerRequest& request) {
+    const auto asked = busts_.read(reader_, request.body);
+    if (!asked) return asked.error();
+    await(request.id, asked->shard);
+    busts_.start(*asked, caller.id, [this, id = request.id](const HttpResponse& response) { respond(id, response); });
     return std::nullopt;
 }
 
@@ -298,7 +298,7 @@ std::string AdminGateway::describe_new_key(const Key& key, Duration valid_for) c
     const std::string secret = keyring_.secret_of(key.id);
     std::string body;
     JsonWriter json{body};
-    write_key(json.begin_object(), key, shards_.home().core().catalog());
+    write_key(json.begin_object(), key, shards_.home().core());
     if (key.public_key.empty()) {
         json.field("secret", secret).field("token", auth::make_token(key.id, secret, shards_.real_now() + valid_for));
     }

@@ -4,6 +4,7 @@
 
 #include "pitside/transport/server/server.hpp"
 #include "pitside/venue/gateway/access.hpp"
+#include "pitside/venue/gateway/admin/history/busts.hpp"
 #include "pitside/venue/gateway/admin/listings.hpp"
 #include "pitside/venue/gateway/admin/operation.hpp"
 #include "pitside/venue/gateway/admin/operation_report.hpp"
@@ -33,7 +34,7 @@ private:
         transport::RequestId request;
         /// The shards whose commands it waits for.
         std::vector<const ServedShard*> awaited;
-        /// Null for a script or a transfer, which word their own answers.
+        /// Null for a script, a bust or a transfer, which word their own answers.
         std::unique_ptr<Pending> pending;
     };
 
@@ -50,6 +51,7 @@ private:
     std::optional<transport::HttpResponse> submit(const Key& caller, std::string_view op, const ServedShard* shard,
                                                   const transport::ServerRequest& request);
     std::optional<transport::HttpResponse> transfer(const Key& caller, const transport::ServerRequest& request);
+    std::optional<transport::HttpResponse> bust(const Key& caller, const transport::ServerRequest& request);
     void await(transport::RequestId request, const ServedShard* shard);
     [[nodiscard]] Unanswered* find(transport::RequestId request) noexcept;
     [[nodiscard]] Unanswered* find_awaiting(transport::RequestId request, const ServedShard& shard) noexcept;
@@ -71,6 +73,7 @@ private:
     const DiskStatus& disk_;
     transport::Server* server_ = nullptr;
     script::Reader reader_;
+    Busts busts_{shards_};
     std::deque<Unanswered> unanswered_;
     std::size_t waiting_bytes_ = 0;
     /// The first gets a slice in each turn of the loop.

@@ -23,7 +23,8 @@ void write_transfer(JsonWriter& json, const ShardTransfer& transfer) {
     if (transfer.returns != 0) json.field("returns", transfer_name(transfer.to, transfer.from, transfer.returns));
 }
 
-std::string json_of(const ListedRow& row, const Catalog& catalog) {
+std::string json_of(const ListedRow& row, const Core& core) {
+    const Catalog& catalog = core.catalog();
     std::string text;
     const auto object = [&](auto write_fields) {
         JsonWriter json{text};
@@ -32,7 +33,7 @@ std::string json_of(const ListedRow& row, const Catalog& catalog) {
     };
     std::visit(
         Overloaded{
-            [&](const Key& key) { object([&](JsonWriter& json) { write_key(json, key, catalog); }); },
+            [&](const Key& key) { object([&](JsonWriter& json) { write_key(json, key, core); }); },
             [&](const ShardTransfer& transfer) { object([&](JsonWriter& json) { write_transfer(json, transfer); }); },
             [&](const PostedIndex& index) { text = to_json(index, catalog); },
             [&](const PositionRisk& risk) { text = to_json(risk, catalog); },
@@ -103,7 +104,7 @@ bool Listing::write() {
         const auto& [core, row] = page_.front();
         if (!body_.ends_with('[')) body_ += ',';
         body_ += names_shard_ ? fmt::format(R"({{"shard":{},)", core->shard()) : "{";
-        body_.append(json_of(row, core->catalog()), 1);
+        body_.append(json_of(row, *core), 1);
     }
     return true;
 }

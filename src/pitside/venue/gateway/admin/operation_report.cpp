@@ -9,6 +9,7 @@
 #include "pitside/protocol/auth/master_secret.hpp"
 #include "pitside/protocol/script/printer.hpp"
 #include "pitside/venue/gateway/admin/responses.hpp"
+#include "pitside/venue/gateway/admin/secrets.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -97,6 +98,9 @@ public:
     Effect operator()(const Withdraw& withdraw) const { return movement(withdraw, "withdrew", "from"); }
 
     Effect operator()(const RevokeKey& revoke) const { return {"revoked the key " + auth::api_key_of(revoke.key)}; }
+
+    Effect operator()(const ChangeSecret&) const { return {secret_text(core_)}; }
+    Effect operator()(const RetireSecret&) const { return {secret_text(core_)}; }
 
     Effect operator()(const CancelOrder&) const { return cancellation(); }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pitside/base/calendar.hpp"
 #include "pitside/protocol/auth/master_secret.hpp"
 #include "pitside/venue/gateway/access.hpp"
 
@@ -94,10 +95,13 @@ std::string outage_of(const ServedShard& shard, const Shards& shards) {
     return fmt::format("shard {} is out of reach: {}", shard.number(), shard.trouble());
 }
 
-void write_key(JsonWriter& json, const Key& key, const Catalog& catalog) {
-    json.field("api_key", auth::api_key_of(key.id)).field("account", catalog.account(key.account)->name.view());
+void write_key(JsonWriter& json, const Key& key, const Core& core) {
+    json.field("api_key", auth::api_key_of(key.id)).field("account", core.catalog().account(key.account)->name.view());
     json.field("rights", to_string(key.rights)).field("created", key.created.time_since_epoch().count());
     json.field("type", key.public_key.empty() ? "hmac" : "ed25519");
+    if (const SecretState secret = core.secret(); key.public_key.empty() && key.generation == secret.previous) {
+        json.field("retires", format_time(secret.previous_until));
+    }
 }
 
 }  // namespace pitside::venue

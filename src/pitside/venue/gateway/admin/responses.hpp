@@ -9,6 +9,8 @@
 // The JSON that the admin routes answer with.
 namespace pitside::venue {
 
+constexpr std::string_view no_history_text = "this node keeps no history: it runs with --history off";
+
 /// Why a command was rejected, for a person.
 [[nodiscard]] std::string explain(Reason reason, const script::Subject& subject);
 
@@ -27,6 +29,6 @@ namespace pitside::venue {
 [[nodiscard]] std::string outage_of(const ServedShard& shard, const Shards& shards);
 
 /// The fields of a key, into an open object.
-void write_key(JsonWriter& json, const Key& key, const Catalog& catalog);
+void write_key(JsonWriter& json, const Key& key, const Core& core);
 
 }  // namespace pitside::venue

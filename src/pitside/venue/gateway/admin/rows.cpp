@@ -6,9 +6,9 @@
 #include <array>
 
 #include "pitside/base/measure.hpp"
-#include "pitside/transport/http/url.hpp"
 #include "pitside/venue/core/order_cursor.hpp"
 #include "pitside/venue/gateway/admin/account_names.hpp"
+#include "pitside/venue/gateway/admin/caller.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -206,14 +206,10 @@ Status select(RowSelection& selection, std::string_view name, const std::string&
 
 Result<RowSelection> parse_selection(std::string_view query, const Catalog& catalog, const Shards& shards) {
     RowSelection selection;
-    while (!query.empty()) {
-        const std::string_view parameter = query.substr(0, query.find('&'));
-        const std::string_view name = parameter.substr(0, parameter.find('='));
-        const Status taken =
-            select(selection, name, transport::query_value(parameter, name).value_or(""), catalog, shards);
-        if (!taken) return taken.error();
-        query.remove_prefix(std::min(parameter.size() + 1, query.size()));
-    }
+    const Status read = visit_parameters(query, [&](std::string_view name, const std::string& value) {
+        return select(selection, name, value, catalog, shards);
+    });
+    if (!read) return read.error();
     return selection;
 }
 

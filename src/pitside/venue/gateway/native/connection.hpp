@@ -25,7 +25,7 @@ public:
     /// Leaves the session and every subscription at once, and tells the client why.
     void end(native::RefusalCode code, std::string_view cause);
 
-    [[nodiscard]] KeyId key() const noexcept { return caller_.id; }
+    [[nodiscard]] const Key& caller() const noexcept { return caller_; }
 
 private:
     enum class Stage : std::uint8_t { anonymous, authenticated, joining, joined, open, leaving, ended };

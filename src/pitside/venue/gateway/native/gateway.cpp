@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pitside/venue/gateway/keyring.hpp"
 #include "pitside/venue/gateway/native/connection.hpp"
 
 namespace pitside::venue {
@@ -36,14 +37,17 @@ void NativeGateway::serve_on(const GatewayPort& port) {
     });
 }
 
-void NativeGateway::on_applied(const ServedShard& shard, const Command& command, Outcome outcome,
+void NativeGateway::on_applied(const ServedShard& shard, const Command& command, Outcome /*outcome*/,
                                const Effects& effects) {
     if (!serves(shard)) return;
     publisher_.publish(command, effects);
-    const auto* const revoke = command.action.get_if<RevokeKey>();
-    if (revoke == nullptr || outcome.reason != Reason::none) return;
+    const auto is_revocation = [](const Notice& notice) { return std::holds_alternative<KeyRevoked>(notice); };
+    const bool is_about_secrets = command.action.is<ChangeSecret>() || command.action.is<RetireSecret>();
+    if (!is_about_secrets && std::ranges::none_of(effects.notices(), is_revocation)) return;
     for (const auto& connection : connections_) {
-        if (connection->key() == revoke->key) connection->end(native::RefusalCode::bad_token, "the key was revoked");
+        const Key& caller = connection->caller();
+        if (caller.id != KeyId::none && !keyring_.still_admits(caller))
+            connection->end(native::RefusalCode::bad_token, "the key was revoked");
     }
 }
 

@@ -25,12 +25,14 @@ enum class RecordKind : std::uint8_t {
     posting,
     liquidation,
     funding,
+    bust,
+    operation,
 };
 
 constexpr auto words_of(RecordKind) {
     return std::to_array<std::string_view>({"trade", "transfer", "order_accepted", "order_amended", "order_triggered",
                                             "order_decremented", "order_closed", "progress", "posting", "liquidation",
-                                            "funding"});
+                                            "funding", "bust", "operation"});
 }
 
 constexpr RecordKind record_kind(OrderChanged::How how) noexcept {
@@ -72,6 +74,8 @@ public:
     void operator()(const PastLiquidation& liquidation) {
         write_row(RecordKind::liquidation, Table::liquidations, liquidation);
     }
+    void operator()(const PastBust& bust) { write_row(RecordKind::bust, Table::busts, valuer_.value(catalog_, bust)); }
+    void operator()(const Operation& operation) { write_row(RecordKind::operation, Table::operations, operation); }
 
 private:
     void write_row(RecordKind kind, Table table, const auto& record) {
@@ -156,8 +160,9 @@ public:
     std::string_view text(std::string_view name) {
         const Json value = object_[name];
         const std::string_view found = value.text();
-        if (value.kind() != Json::Kind::string || found.size() > max_text_size || found.find('\0') != found.npos) {
-            refuse(name, fmt::format("a string of up to {} bytes, with no NUL", max_text_size));
+        const std::size_t longest = name == "details" || name == "why" ? max_long_text_size : max_text_size;
+        if (value.kind() != Json::Kind::string || found.size() > longest || found.find('\0') != found.npos) {
+            refuse(name, fmt::format("a string of up to {} bytes, with no NUL", longest));
         }
         return found;
     }
@@ -216,7 +221,7 @@ void read_row(Fields& fields, Table table, Message& message) {
     const std::size_t first_added = columns_of(table).size() - added_columns(table).size();
     for (const Column& column : columns_of(table)) {
         const bool may_be_null =
-            (table != Table::trades || column.name == "base") && message.row.size() >= key_size(table);
+            (!has_two_parties(table) || column.name == "base") && message.row.size() >= key_size(table);
         const bool is_left_out = message.row.size() >= first_added && !fields.has(column.name);
         message.row.push_back(is_left_out ? Cell{} : fields.cell(column, may_be_null));
     }
@@ -271,6 +276,8 @@ Status MessageReader::read(std::string_view value, Message& message) {
     if (kind == RecordKind::posting) read_row(fields, Table::postings, message);
     if (kind == RecordKind::liquidation) read_row(fields, Table::liquidations, message);
     if (kind == RecordKind::funding) read_row(fields, Table::fundings, message);
+    if (kind == RecordKind::bust) read_row(fields, Table::busts, message);
+    if (kind == RecordKind::operation) read_row(fields, Table::operations, message);
     if (kind == RecordKind::progress) message.mark = read_mark(fields);
     return fields.status();
 }

@@ -13,6 +13,8 @@ constexpr int message_version = 1;
 
 constexpr std::size_t max_message_size = 64 * 1024;
 constexpr std::size_t max_text_size = 255;
+/// For an operation's `why` and `details`.
+constexpr std::size_t max_long_text_size = 32 * 1024;
 constexpr std::size_t max_amount_size = 100;
 
 /// It says that all of a shard's messages up to the cursor lie before it, in its partition and the others.

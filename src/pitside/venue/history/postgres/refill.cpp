@@ -16,7 +16,9 @@ void copy_journal(const DataDirectory& directory, Core& core, Sequence until, Co
     JournalReader journal = JournalReader::open(directory, core).or_throw();
     Recorder recorder;
     RowBatch batch;
-    const auto record = [&](const Command&, Outcome, const Effects& effects) { recorder.record(core, effects); };
+    const auto record = [&](const Command& command, Outcome outcome, const Effects& effects) {
+        recorder.record(core, command, outcome, effects);
+    };
     for (bool more = true; more && connection.status(); progress(core.seq())) {
         more = journal.step({.seq = until}, record).or_throw();
         if (more && recorder.size() < RowBatch::full) continue;

@@ -45,6 +45,8 @@ constexpr std::string_view added_indexes_and_view = R"(
 CREATE INDEX postings_by_account ON pitside.postings (account, shard, time, seq, event);
 CREATE INDEX liquidations_by_account ON pitside.liquidations (account, shard, time, seq, event);
 CREATE INDEX fundings_by_market ON pitside.fundings (market, time, seq, event);
+CREATE INDEX busts_by_number ON pitside.busts (market, number);
+CREATE INDEX operations_by_account ON pitside.operations (account, shard, time, seq, event);
 
 CREATE OR REPLACE VIEW pitside.balance_movements
     (shard, time, seq, event, account, asset, amount, kind, market, trade, reference) AS
@@ -54,7 +56,8 @@ WITH fills AS NOT MATERIALIZED (
     UNION ALL SELECT *, taker_account, CASE taker_side WHEN 'buy' THEN 1 ELSE -1 END, taker_fee, taker_fee_asset
     FROM pitside.trades WHERE base IS NOT NULL
 )
-SELECT shard, time, seq, event, account, asset, amount, CASE WHEN amount < 0 THEN 'withdrawal' ELSE 'deposit' END,
+SELECT shard, time, seq, event, account, asset, amount,
+    coalesce(kind COLLATE "default", CASE WHEN amount < 0 THEN 'withdrawal' ELSE 'deposit' END),
     NULL::text, NULL::bigint, reference FROM pitside.transfers
 UNION ALL SELECT shard, time, seq, event, account, asset, amount, kind COLLATE "default", market, NULL, NULL
     FROM pitside.postings WHERE wallet = 'spot'

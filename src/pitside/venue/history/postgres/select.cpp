@@ -40,7 +40,7 @@ private:
     std::string statement() {
         if (!selection_.account) return rows_where("true");
         const std::string account = clauses_.parameter(*selection_.account);
-        if (selection_.table != Table::trades) return of_account("account", "number", account);
+        if (!has_two_parties(selection_.table)) return of_account("account", "number", account);
         return fmt::format("({}) UNION ({}) {}", of_account("maker_account", "maker_order", account),
                            of_account("taker_account", "taker_order", account), ending_);
     }

@@ -9,24 +9,41 @@ namespace pitside::venue::history::postgres {
 namespace {
 
 // Arrays compare by their first element, which makes min and max give the price of the first and the last trade.
-constexpr const char* add_to_candles = R"(
+constexpr std::string_view add_to_candles = R"(
 INSERT INTO pitside.candles AS old (shard, time, market, open, high, low, close, volume, quote_volume, taker_buy_volume,
-    taker_buy_quote_volume, first_trade, trades)
+    taker_buy_quote_volume, first_trade, trades, busted)
 SELECT shard, time - time % 60000000000, market,
     (min(ARRAY[number, price]))[2], max(price), min(price), (max(ARRAY[number, price]))[2],
     trim_scale(sum(qty)), trim_scale(sum(quote_qty)),
     trim_scale(coalesce(sum(qty) FILTER (WHERE taker_side = 'buy'), 0)),
     trim_scale(coalesce(sum(quote_qty) FILTER (WHERE taker_side = 'buy'), 0)),
-    min(number), count(*)
-FROM pitside.trades WHERE shard = $1 AND seq > $2 AND time >= $3 AND seq <= $4 AND time <= $5 GROUP BY 1, 2, 3
+    min(number), count(*), nullif(max(number) - min(number) + 1 - count(*), 0)
+FROM pitside.trades WHERE shard = $1 AND {} GROUP BY 1, 2, 3
 ON CONFLICT (shard, time, market) DO UPDATE SET
     high = greatest(old.high, excluded.high), low = least(old.low, excluded.low), close = excluded.close,
     volume = trim_scale(old.volume + excluded.volume),
     quote_volume = trim_scale(old.quote_volume + excluded.quote_volume),
     taker_buy_volume = trim_scale(old.taker_buy_volume + excluded.taker_buy_volume),
     taker_buy_quote_volume = trim_scale(old.taker_buy_quote_volume + excluded.taker_buy_quote_volume),
-    trades = old.trades + excluded.trades
+    trades = old.trades + excluded.trades, busted = nullif(excluded.first_trade - old.first_trade - old.trades, 0)
 )";
+
+constexpr std::string_view between_cursors = "seq > $2 AND time >= $3 AND seq <= $4 AND time <= $5";
+
+constexpr std::string_view standing_in_minute = R"(time >= $2 AND time < $2 + 60000000000 AND market = $3 AND seq <= $4
+AND number NOT IN (SELECT number FROM pitside.busts WHERE shard = $1 AND market = $3 AND seq <= $4))";
+
+/// Makes the candles of the trades that were busted between two cursors again.
+void mend_candles(Connection& connection, const Row& cursors) {
+    const std::string spoiled = fmt::format(
+        "SELECT DISTINCT trade_time - trade_time % 60000000000, market FROM pitside.busts WHERE shard = $1 AND {}",
+        between_cursors);
+    for (const Row& key : connection.run(spoiled, cursors)) {
+        connection.run("DELETE FROM pitside.candles WHERE shard = $1 AND time = $2 AND market = $3",
+                       {cursors[0], key[0], key[1]});
+        connection.run(fmt::format(add_to_candles, standing_in_minute), {cursors[0], key[0], key[1], cursors[3]});
+    }
+}
 
 /// COPY cannot pass over a row that is there, and the slower INSERT can.
 void insert_new(Connection& connection, Table table, std::string_view columns, std::string_view lines) {
@@ -83,7 +100,9 @@ void move_cursor(Connection& connection, ShardId shard, const Cursor& from, cons
     if (to.seq <= from.seq) return;
     const Row start = cells_of(from);
     const Row end = cells_of(to);
-    connection.run(add_to_candles, {shard, start[0], start[1], end[0], end[1]});
+    const Row cursors{shard, start[0], start[1], end[0], end[1]};
+    connection.run(fmt::format(add_to_candles, between_cursors), cursors);
+    mend_candles(connection, cursors);
     connection.run("UPDATE pitside.progress SET seq = $2, time = $3, hash = $4 WHERE shard = $1",
                    {shard, end[0], end[1], end[2]});
 }

@@ -33,8 +33,8 @@ void prepare_to_write(Connection& connection);
 /// The same, and no other transaction moves it until this one ends.
 [[nodiscard]] Cursor lock_cursor(Connection& connection, ShardId shard);
 
-/// Moves a locked cursor, if that is forward, and adds the trades that it passes to their candles. So each trade counts
-/// once, and candles agree with the cursor, in whatever order the trades came.
+/// Moves a locked cursor, if that is forward, adds the trades that it passes to their candles, and takes the busted
+/// ones out. So each trade counts once, and candles agree with the cursor, in whatever order the trades came.
 void move_cursor(Connection& connection, ShardId shard, const Cursor& from, const Cursor& to);
 
 }  // namespace pitside::venue::history::postgres

@@ -24,6 +24,14 @@ std::size_t copy_next_rows(Database& database, Appender& appender, Table table) 
     return rows.size();
 }
 
+std::string add_columns_to(std::span<const Table> tables) {
+    std::string sql;
+    for (const Table table : tables) {
+        for (const Column& column : added_columns(table)) sql += add_column(table, column);
+    }
+    return sql;
+}
+
 /// For a store whose tables are narrow already.
 Status add_columns(Database& database) {
     std::string sql = "BEGIN IMMEDIATE;";
@@ -31,10 +39,7 @@ Status add_columns(Database& database) {
                                         "'trades', 'order_records', 'trade_records', 'balance_movements')")) {
         sql += fmt::format("DROP VIEW {};", text_of(view.front()));
     }
-    for (const Table table : all_tables) {
-        for (const Column& column : added_columns(table)) sql += add_column(table, column);
-    }
-    database.execute(sql + create_added_tables() + create_views());
+    database.execute(sql + add_columns_to(all_tables) + create_added_tables() + create_views());
     return database.finish();
 }
 
@@ -65,7 +70,8 @@ Status migrate(Database& database) {
         }
     }
     database.execute("BEGIN IMMEDIATE; DROP VIEW IF EXISTS balance_movements; DROP TABLE orders; DROP TABLE trades;" +
-                     create_added_tables() + create_views());
+                     add_columns_to(std::array{Table::transfers, Table::candles}) + create_added_tables() +
+                     create_views());
     if (Status ended = database.finish(); !ended) return ended;
     log::info(fmt::format("history has moved to schema {}", layout_version));
     return {};

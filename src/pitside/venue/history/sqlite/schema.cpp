@@ -34,8 +34,8 @@ INSERT INTO retention VALUES (0);
 // A posting names the trade's column that has its amount, with a minus for a debit.
 constexpr std::string_view movements_view = R"(
 CREATE VIEW balance_movements (time, seq, event, account, asset, amount, kind, market, trade, reference) AS
-SELECT time, seq, event, account, asset, amount, iif(amount LIKE '-%', 'withdrawal', 'deposit'), NULL, NULL, reference
-FROM transfers
+SELECT time, seq, event, account, asset, amount, coalesce(kind, iif(amount LIKE '-%', 'withdrawal', 'deposit')),
+    NULL, NULL, reference FROM transfers
 UNION ALL
 SELECT time, seq, event, account, asset, amount, kind, market, NULL, NULL FROM postings WHERE wallet = 'spot'
 UNION ALL

@@ -62,7 +62,7 @@ enum class Coding : std::uint8_t {
 
 /// What every version has: the cursor, transfers and candles.
 [[nodiscard]] std::string create_plain_tables();
-/// Those of perpetuals.
+/// Those that `is_added`.
 [[nodiscard]] std::string create_added_tables();
 /// Those that hold orders and trades. They can stand beside a plain layout while that is copied.
 [[nodiscard]] std::string create_narrow_tables();

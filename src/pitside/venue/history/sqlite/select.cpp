@@ -26,7 +26,7 @@ SelectClauses clauses_of(const Selection& selection) {
         const std::string of_order = number.empty() ? "" : fmt::format(" AND {} = {}", order_column, number);
         return fmt::format("{} = {}{}", column, account, of_order);
     };
-    clauses.require(selection.table == Table::trades ? fmt::format("({} OR {})", is_own("maker_account", "maker_order"),
+    clauses.require(has_two_parties(selection.table) ? fmt::format("({} OR {})", is_own("maker_account", "maker_order"),
                                                                    is_own("taker_account", "taker_order"))
                                                      : is_own("account", "number"));
     return clauses;

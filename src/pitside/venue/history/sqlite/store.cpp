@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "pitside/transport/io/disk.hpp"
+#include "pitside/venue/history/audit/busts.hpp"
 #include "pitside/venue/history/recorder.hpp"
 #include "pitside/venue/history/sqlite/appender.hpp"
 #include "pitside/venue/history/sqlite/checkpointer.hpp"
@@ -126,23 +127,31 @@ public:
         if (is_outdated_) check_version(false);
         if (!is_plain_) page.kept_from = Timestamp{Duration{database_.integer("SELECT kept_from FROM retention")}};
         if (selection.limit != 0 && !(is_outdated_ && is_added(selection.table))) {
-            page.rows = (is_narrow(selection.table) && !is_plain_ ? select_narrow : select_plain)(database_, selection);
+            page.rows = select(selection);
         }
         if (const Status finished = database_.finish(); !finished) return finished.error();
         return page;
     }
 
     Status append(const Cursor& from, const Cursor& to, FunctionRef<void(RowSink)> produce) override {
-        return transact(from, to,
-                        [&](Appender& appender) { produce([&](Table table, Row& row) { appender.add(table, row); }); });
+        return transact(
+            from, to, [&](Appender& appender) { produce([&](Table table, Row& row) { appender.add(table, row); }); },
+            [](Appender&) {});
     }
 
     Status append_recorded(const Cursor& from, const Cursor& to, const Recorder& recorder,
                            const Catalog& catalog) override {
-        return transact(from, to, [&](Appender& appender) {
+        std::set<Row> spoiled;
+        const auto add_rows = [&](Appender& appender) {
             add_all(appender, recorder.orders(), catalog);
             add_all(appender, recorder.trades(), catalog);
-            recorder.emit_others(catalog, [&](Table table, Row& row) { appender.add(table, row); });
+            recorder.emit_others(catalog, [&](Table table, Row& row) {
+                appender.add(table, row);
+                if (table == Table::busts) spoiled.insert(candle_key_of(row));
+            });
+        };
+        return transact(from, to, add_rows, [&](Appender& appender) {
+            for (const Row& key : spoiled) mend_candle(key, catalog, appender);
         });
     }
 
@@ -153,7 +162,8 @@ public:
     }
 
 private:
-    Status transact(const Cursor& from, const Cursor& to, FunctionRef<void(Appender&)> add_rows) {
+    Status transact(const Cursor& from, const Cursor& to, FunctionRef<void(Appender&)> add_rows,
+                    FunctionRef<void(Appender&)> mend) {
         if (const Status migrated = is_outdated_ ? migrate(database_) : Status{}; !migrated) return migrated.error();
         is_outdated_ = is_plain_ = false;
         if (!checkpointer_) {
@@ -167,12 +177,31 @@ private:
             appender.begin();
             add_rows(appender);
             appender.finish(pruner_.is_on());
+            mend(appender);
             prune(appender, to.time);
         }
         database_.run("UPDATE progress SET seq = ?, time = ?, hash = ?", cells_of(to));
         Status finished = database_.finish();
         finished ? checkpointer_->after_commit(database_) : appender_.reset();
         return finished;
+    }
+
+    void mend_candle(const Row& key, const Catalog& catalog, Appender& appender) {
+        const auto read_page = [this](const Selection& selection) -> Result<Page> {
+            return Page{.rows = select(selection)};
+        };
+        const auto candle = remake_candle(read_page, catalog, key);
+        if (!candle) return database_.fail(candle.error().message);
+        if (!*candle) return;
+        database_.run("DELETE FROM candles WHERE time = ? AND market = ?", key);
+        if ((*candle)->trades == 0) return;
+        Row row;
+        encode(**candle, catalog, row);
+        appender.add(Table::candles, row);
+    }
+
+    std::vector<Row> select(const Selection& selection) {
+        return (is_narrow(selection.table) && !is_plain_ ? select_narrow : select_plain)(database_, selection);
     }
 
     /// Whole minutes go, so that a candle has all of its trades or none.

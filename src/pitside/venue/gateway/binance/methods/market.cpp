@@ -152,7 +152,8 @@ void answer_klines(Call& call, const KlineQuery& asked) {
     const Timestamp from = asked.interval.start_of(range.first);
     if (const CandleWindow* const window = series.series(asked.interval.grain(), from))
         return range.answer(call, *window);
-    ask_history(call, HistoryClient::Subject::trades, {.market = market, .paging = Period{{}, from}.paging(true, 1)},
+    ask_history(call, HistoryClient::Subject::trades,
+                {.market = market, .paging = Period{{}, from}.paging(true, 1), .without_busted = true},
                 [range](Call& waited, const HistoryClient::Answer& found) {
                     range.recall(waited, found.trades.empty() ? PastTrade{} : found.trades.front());
                 });

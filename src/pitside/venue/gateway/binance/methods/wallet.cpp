@@ -76,7 +76,7 @@ void answer_transfers(Call& call, bool wants_deposits) {
         const std::string_view coin = asked.parameters.peek("coin");
         std::vector<history::Transfer> rows = found.transfers;
         std::erase_if(rows, [&](const history::Transfer& each) {
-            return (each.amount > Units{}) != wants_deposits ||
+            return each.cause != FundsCause::external || (each.amount > Units{}) != wants_deposits ||
                    (!coin.empty() && asked.core().catalog().asset(each.asset)->name.view() != coin);
         });
         rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(offset, rows.size())));

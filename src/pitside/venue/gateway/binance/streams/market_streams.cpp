@@ -247,7 +247,7 @@ bool MarketStreams::send_periodic(Stream& stream, Timestamp now) {
         break;
     case StreamKind::average_price:
         if (const CandleSeries* const series = data_.candles().whole(market)) {
-            if (!stream.has_news(market, series->last().number + minutes_in(now))) break;
+            if (!stream.has_news(market, series->version() + minutes_in(now))) break;
             const Candle window = series->since(window_start(MarketReports::average_window, now));
             send(stream, [&](MarketReports& write) { write.average_price_event(window, series->last().time); });
         }
@@ -282,7 +282,7 @@ void MarketStreams::send_klines(Stream& stream, const CandleSeries& series, Time
         send_kline(index, true);
     }
     stream.kline = current;
-    const bool has_news = stream.has_news(stream.market, series.last().number + static_cast<std::uint64_t>(current));
+    const bool has_news = stream.has_news(stream.market, series.version() + static_cast<std::uint64_t>(current));
     if (has_news && interval.length != std::chrono::seconds{1}) send_kline(current, false);
 }
 
@@ -292,7 +292,7 @@ std::optional<Ticker> MarketStreams::next_ticker(Stream& stream, MarketId market
         return std::nullopt;
     const bool shows_book = stream.asked.kind == StreamKind::ticker;
     const std::uint64_t book = shows_book ? shard_.core().last_book_update(market) : 0;
-    if (!stream.has_news(market, series->last().number + book + minutes_in(now))) return std::nullopt;
+    if (!stream.has_news(market, series->version() + book + minutes_in(now))) return std::nullopt;
     return data_.ticker(market, window_start(stream.asked.window, now), now);
 }
 

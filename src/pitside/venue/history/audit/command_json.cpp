@@ -1,14 +1,16 @@
-#include "pitside/cli/operator/command_json.hpp"
+#include "pitside/venue/history/audit/command_json.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "pitside/base/json_writer.hpp"
+#include "pitside/base/text.hpp"
 #include "pitside/model/named_fields.hpp"
+#include "pitside/model/notation.hpp"
 #include "pitside/protocol/native/codec.hpp"
 
-namespace pitside::cli {
+namespace pitside::venue::history {
 namespace {
 
 /// In the order of `Action`, and in the order script's words where it has them.
@@ -35,7 +37,9 @@ std::string escaped(std::string_view text) {
 
 class FieldWriter {
 public:
-    explicit FieldWriter(JsonWriter& json) noexcept : json_{json} {}
+    /// With a catalog, it writes for people.
+    explicit FieldWriter(JsonWriter& json, const Catalog* catalog = nullptr) noexcept
+        : json_{json}, catalog_{catalog} {}
 
     template <native::Struct T>
     void members(const T& value) {
@@ -45,6 +49,7 @@ public:
 private:
     template <class T>
     void member(std::string_view name, const T& field) {
+        if (catalog_ != nullptr && name == "why") return;
         if constexpr (requires { field.has_value(); }) {
             if (!field) return;
         } else if constexpr (!Keyword<T> && !native::Struct<T>) {
@@ -59,6 +64,28 @@ private:
     void write(const Decimal& number) { json_.value(to_string(number)); }
     void write(Timestamp time) { json_.value(time.time_since_epoch().count()); }
     void write(KeyId key) { json_.value(fmt::format("{:016x}", static_cast<std::uint64_t>(key))); }
+
+    void write(AccountId id) { write_name(id, catalog_ == nullptr ? nullptr : catalog_->account(id)); }
+
+    void write(AssetId id) {
+        asset_ = catalog_ == nullptr ? nullptr : catalog_->asset(id);
+        write_name(id, asset_);
+    }
+
+    void write(MarketId id) {
+        const Market* const market = catalog_ == nullptr ? nullptr : catalog_->market(id);
+        if (market != nullptr) asset_ = catalog_->asset(market->quote);
+        write_name(id, market);
+    }
+
+    void write_name(auto id, const auto* entry) {
+        entry == nullptr ? json_.value(static_cast<std::uint64_t>(id)) : json_.value(entry->name.view());
+    }
+
+    void write(Units amount) {
+        asset_ == nullptr ? write(amount.count) : void(json_.value(to_string(amount, *asset_)));
+    }
+    void write(Rate rate) { catalog_ == nullptr ? write(rate.count) : void(json_.value(to_string(rate))); }
 
     template <class Enum>
         requires std::is_enum_v<Enum>
@@ -77,7 +104,7 @@ private:
 
     template <std::size_t Capacity>
     void write(const InlineString<Capacity>& text) {
-        json_.value(escaped(text.view()));
+        json_.value(catalog_ == nullptr ? escaped(text.view()) : printable(text.view()));
     }
 
     template <class T>
@@ -100,9 +127,27 @@ private:
     }
 
     JsonWriter& json_;
+    const Catalog* catalog_;
+    /// What the next amount is of.
+    const Asset* asset_ = nullptr;
 };
 
 }  // namespace
+
+std::string_view op_of(const Action& action) noexcept { return op_names[action.index()]; }
+
+std::string details_of(const Action& action, const Catalog& catalog) {
+    std::string text;
+    JsonWriter json{text};
+    json.begin_object();
+    if (const auto* const bust = action.get_if<BustTrade>()) {
+        json.field("trade", bust->trade.number);  // its row in `busts` has the rest
+    } else {
+        action.visit([&](const auto& fields) { FieldWriter{json, &catalog}.members(fields); });
+    }
+    json.end_object();
+    return text;
+}
 
 std::string to_json(const Command& command) {
     std::string line;
@@ -110,10 +155,10 @@ std::string to_json(const Command& command) {
     json.begin_object().field("seq", command.seq).field("time", command.time.time_since_epoch().count());
     FieldWriter fields{json};
     fields.members(command.origin);
-    json.field("op", op_names[command.action.index()]).key("action").begin_object();
+    json.field("op", op_of(command.action)).key("action").begin_object();
     command.action.visit([&](const auto& action) { fields.members(action); });
     json.end_object().end_object();
     return line;
 }
 
-}  // namespace pitside::cli
+}  // namespace pitside::venue::history
