@@ -117,7 +117,8 @@ void reply_by_trader(QuotingVenue& venue, const Dialect& dialect, const std::str
 
     const test::TemporaryDirectory state;
     auto log = trader::OrderLog::open(state.path(), strategy_set.labels(), connector->instruments(), 1).or_throw();
-    trader::LiveRun run{loop, {connector->instruments(), strategy_set, feeds, {{connector.get(), &log}}}};
+    // Each quote must get its order, also after a stall of the machine.
+    trader::LiveRun run{loop, {connector->instruments(), strategy_set, feeds, {{connector.get(), &log}}, false}};
     loop.run_until([&] { return run.trader().started() && run.trader().book(0).live(); }, std::chrono::seconds{5},
                    transport::Wait::spin);
     venue.begin();

@@ -41,6 +41,15 @@ def test_lost_answers(venue, proxy, trader):
     trader.agrees(*HALF_BOUGHT)
 
 
+@pytest.mark.parametrize("venue", ["binance-futures", "okx-swap"], indirect=True)
+def test_the_position_shows_that_a_resting_orders_fill_was_lost(venue, proxy, trader):
+    lost = hold_back(proxy, lambda message: message.kind == "fill")
+    venue.order("buy", "100.9", 1)
+    eventually(lambda: lost)
+    trader.agrees([-1])
+    assert trader.status()["contracts"][0]["unexplained"] == 0
+
+
 def test_lost_requests(venue, proxy, trader):
     lost = []
     proxy.to_venue = lambda message: lost.append(message) or []

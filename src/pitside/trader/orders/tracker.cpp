@@ -241,6 +241,30 @@ bool OrderTracker::in_doubt(VenueId venue) const noexcept {
     });
 }
 
+void OrderTracker::on_positions(VenueId venue, std::span<const AccountPosition> positions,
+                                std::span<const MarginBalance> wallets, Timestamp now) {
+    if (in_doubt(venue)) return;
+    Account& account = accounts_[venue];
+    for (const InstrumentId id : account.contracts) {
+        const auto found = std::ranges::find(positions, id, &AccountPosition::instrument);
+        doubt_fills(id, found != positions.end() ? found->qty : Lots{});
+    }
+    in_doubt(venue) ? void(account.audit_at = now) : portfolio_.on_positions(venue, positions, wallets, now);
+}
+
+/// One report may only have overtaken a fill. If the next differs as much, that fill's report may be lost.
+void OrderTracker::doubt_fills(InstrumentId contract, Lots reported) {
+    const Contract& known = *portfolio_.contract(contract);
+    const Lots size = reported - portfolio_.total(contract).qty - known.unexplained();
+    Difference& last = differences_[contract];
+    if (last.size != size) return void(last = {size});
+    if (!size || known.forced || std::exchange(last.asked, true)) return;
+    const Side side = size > Lots{} ? Side::buy : Side::sell;
+    for (TrackedOrder* order : store_.live()) {
+        if (order->instrument == contract && order->side == side && order->sent_at != Timestamp{}) doubt(*order);
+    }
+}
+
 void OrderTracker::on_connected(VenueId venue, bool missed, Timestamp now) {
     Account& account = accounts_[venue];
     account.connected = true;

@@ -74,6 +74,11 @@ public:
     /// Whether one of its orders may have traded unseen, so that its balances cannot be checked.
     [[nodiscard]] bool in_doubt(VenueId venue) const noexcept;
 
+    /// Checks the positions against them, unless an order is in doubt, or a lost fill of one could explain a
+    /// difference.
+    void on_positions(VenueId venue, std::span<const AccountPosition> positions, std::span<const MarginBalance> wallets,
+                      Timestamp now);
+
     /// Sends what is due. Call it after each of the above, and at `next_due`.
     void flush(Timestamp now);
     [[nodiscard]] Timestamp next_due() const noexcept;
@@ -130,6 +135,7 @@ private:
     void drop_unsent(VenueId venue);
     void withdraw_quotes();
     void doubt(TrackedOrder& order);
+    void doubt_fills(InstrumentId contract, Lots reported);
     void audit(VenueId venue, Timestamp now);
     void flush(VenueId venue, Timestamp now);
     [[nodiscard]] bool note_sent(const Request& request, VenueId venue, Timestamp now);
@@ -141,6 +147,13 @@ private:
     Portfolio portfolio_;
     /// By owner.
     std::vector<VenueSet> needs_;
+
+    /// How far a contract's last reported position was from ours, and whether its orders were asked about for that.
+    struct Difference {
+        Lots size;
+        bool asked = false;
+    };
+    std::vector<Difference> differences_{instruments_.size()};
     VenueSet down_;
     std::vector<Request> sendable_;
     bool stopped_ = false;

@@ -344,9 +344,7 @@ void Trader::on_balances(std::span<const ReportedBalance> balances, VenueId venu
 
 void Trader::on_positions(std::span<const AccountPosition> positions, std::span<const MarginBalance> wallets,
                           VenueId venue) {
-    handle([&] {
-        if (!orders_.in_doubt(venue)) orders_.portfolio().on_positions(venue, positions, wallets, now_);
-    });
+    handle([&] { orders_.on_positions(venue, positions, wallets, now_); });
 }
 
 void Trader::on_funding(const FundingPayment& payment) {
