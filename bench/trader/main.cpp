@@ -49,6 +49,7 @@ public:
         });
         samples_.add_percentiles(prefix + "inside", loop.inside);
         allocations_ += loop.allocations.own;
+        samples_.add(prefix + "allocations_in_a_round", static_cast<double>(loop.allocations.own));
         samples_.add("openssl_allocations_per_write",
                      static_cast<double>(loop.allocations.openssls) / static_cast<double>(loop.inside.count()));
     }

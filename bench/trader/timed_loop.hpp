@@ -59,6 +59,8 @@ private:
                 const Allocations counted = loop_.count_();
                 loop_.allocations.own += counted.own - since->allocations.own;
                 loop_.allocations.openssls += counted.openssls - since->allocations.openssls;
+                // The same bytes may hold more quotes.
+                loop_.arrival_.allocations = counted;
             }
         }
 

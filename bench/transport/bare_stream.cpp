@@ -62,7 +62,12 @@ Descriptor BareStream::accept(const Descriptor& listener) {
 Descriptor BareStream::connect(std::uint16_t port) {
     Descriptor socket = new_socket();
     const sockaddr_in address = loopback(port);
-    checked(::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), "connect");
+    // The kernel's clean-up of this thread's last io_uring may interrupt it. The connection is made all the same.
+    int result = 0;
+    do {
+        result = ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+    } while (result < 0 && errno == EINTR);
+    if (result < 0 && errno != EISCONN) checked(result, "connect");
     return socket;
 }
 

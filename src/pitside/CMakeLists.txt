@@ -82,20 +82,21 @@ pitside_library(credentials FILES venue/node/credentials.cpp PUBLIC pitside::aut
 pitside_library(node FOLDERS venue/node PUBLIC pitside::credentials ${gateways} pitside::host
                 PRIVATE fmt::fmt pitside::binance pitside::settings pitside::text_file)
 
+pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::json pitside::model pitside::transport
+                PRIVATE fmt::fmt pitside::native pitside::text_file PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
+pitside_library(orders FOLDERS trader/orders PUBLIC pitside::ipc pitside::native PRIVATE fmt::fmt)
+pitside_library(connector FOLDERS trader/connector PUBLIC pitside::auth pitside::binance pitside::orders
+                pitside::transport PRIVATE fmt::fmt)
+
 # The order path. Joining two loads of words that were just stored one by one stalls the load until both stores have
 # landed, and so does moving a 128-bit amount through a vector register. `rep stos` and `rep movs` are slow to start.
-foreach(library core native json binance fix journal market_data gateway native_gateway binance_gateway fix_gateway)
+foreach(library core native json binance fix journal connector market_data gateway native_gateway binance_gateway fix_gateway)
   target_compile_options(pitside_${library} PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(pitside_${library} PRIVATE --machine-no-stv --machine-stringop-strategy=libcall)
   endif()
 endforeach()
 
-pitside_library(feed FOLDERS trader/feed PUBLIC pitside::ipc pitside::json pitside::model pitside::transport
-                PRIVATE fmt::fmt pitside::native pitside::text_file PkgConfig::zstd Threads::Threads ZLIB::ZLIB)
-pitside_library(orders FOLDERS trader/orders PUBLIC pitside::ipc pitside::native PRIVATE fmt::fmt)
-pitside_library(connector FOLDERS trader/connector PUBLIC pitside::auth pitside::binance pitside::orders
-                pitside::transport PRIVATE fmt::fmt)
 pitside_library(strategy FOLDERS trader/live trader/paper trader/strategy PUBLIC pitside::connector pitside::feed
                 pitside::settings PRIVATE fmt::fmt)
 pitside_library(lobster_file FILES backtest/data/lobster_file.cpp PUBLIC pitside::lobster PRIVATE pitside::text_file)

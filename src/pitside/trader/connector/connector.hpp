@@ -52,6 +52,9 @@ constexpr auto words_of(ConnectorKind) {
 /// One account at a real venue. It gets a broken connection back for as long as that takes.
 class Connector : public RequestSink {
 public:
+    Connector() = default;
+    Connector(const Connector&) = delete;
+    Connector& operator=(const Connector&) = delete;
     virtual ~Connector() = default;
 
     /// Those of `ConnectorOptions::markets`, in that order.

@@ -34,9 +34,8 @@ void BinanceConnector::send(std::span<const Request> requests) {
     for (const Request& request : requests) {
         const std::optional<Purpose> purpose = purpose_of(request);
         if (!purpose) continue;
-        const Call what{*purpose, request};
-        const bool held = request.places() ? refuses(1).has_value() : wait_for(what) > Duration{};
-        if (held || !call(what)) report_failure(request, Reason::at_capacity, pass_on_);
+        const bool held = request.places() ? refuses(1).has_value() : wait_for({*purpose, request}) > Duration{};
+        if (held || !call({*purpose, request})) report_failure(request, Reason::at_capacity, pass_on_);
     }
     loop_.flush();
 }
@@ -44,7 +43,7 @@ void BinanceConnector::send(std::span<const Request> requests) {
 std::optional<Refusal> BinanceConnector::refuses(std::size_t orders) {
     if (const auto refusal = JsonConnector::refuses(orders)) return refusal;
     const auto count = static_cast<std::int64_t>(orders);
-    const auto excess = limits_.excess({count, count}, false, venue_time());
+    const auto excess = limits_.excess({count, count}, false, time_of_turn());
     if (!excess) return std::nullopt;
     if (!limits_met_.contains(excess->name)) {
         log::warning(fmt::format("the venue allows {}: new orders are refused whenever that is used up",
@@ -58,10 +57,16 @@ void BinanceConnector::close() {
     JsonConnector::close();
 }
 
+/// An order meets the limits several times, and one reading of the clock does for them all.
+Timestamp BinanceConnector::time_of_turn() {
+    if (std::exchange(timed_turn_, loop_.counters().turns) != loop_.counters().turns) turn_time_ = venue_time();
+    return turn_time_;
+}
+
 /// How long until the venue has room for a call that places no order.
 Duration BinanceConnector::wait_for(const Call& what) {
     const bool urgent = what.purpose != Purpose::balances && what.purpose != Purpose::prices;
-    const Timestamp now = venue_time();
+    const Timestamp now = time_of_turn();
     const auto excess = limits_.excess(cost_of(what), urgent, now);
     return std::max(excess ? excess->until - now : Duration{}, JsonConnector::hold());
 }
@@ -70,7 +75,7 @@ bool BinanceConnector::call(Call what) {
     ConnectionSelector& selector = connections_.selector;
     const Instant instant = connections_.now();
     const std::size_t connection = what.connection ? *what.connection : selector.choose(what.request, instant);
-    const Timestamp now = venue_time();
+    const Timestamp now = turn_time_ = venue_time();
     if (!connections_.send(connection, text_of(what, {calls_.next_id(), now}))) return false;
     what.receipt = limits_.spend(cost_of(what), now);
     calls_.add(connection, instant, what);

@@ -57,11 +57,14 @@ private:
     void on_message(std::size_t connection, std::string_view text) final;
     void on_down(std::size_t connection, std::string_view cause) final;
 
+    [[nodiscard]] Timestamp time_of_turn();
     [[nodiscard]] Duration wait_for(const Call& what);
     void send_queries();
     void take_error(const Call& answered, std::int64_t status, Json error);
     [[nodiscard]] Duration retry_delay(Json data) const;
 
+    std::uint64_t timed_turn_ = UINT64_MAX;
+    Timestamp turn_time_{};
     JsonParser parser_;
     PendingCalls<Call> calls_;
     std::vector<Call> queries_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,10 @@ public:
     void add(std::size_t connection, Instant sent, const Call& call) noexcept {
         ++last_id_;
         entries_[last_id_ % size] = {last_id_, connection, sent, call};
+        // The next entry was last used long ago, and the system call that sends an order waits for its stores.
+        const auto* const next = reinterpret_cast<const char*>(&entries_[(last_id_ + 1) % size]);
+        for (std::size_t line = 0; line < sizeof(Entry) + 63; line += 64)
+            __builtin_prefetch(next + std::min(line, sizeof(Entry) - 1), 1);
     }
 
     /// Nothing for an answer that is repeated, or is to no call of that connection.
