@@ -4,6 +4,7 @@ import asyncio
 import itertools
 
 import pytest
+from support import futures_api
 from support.binance_api import FUNDS, SETUP, Rest, manual_lines, refusal
 from support.cluster import Cluster
 from support.trading import eventually
@@ -85,3 +86,16 @@ def test_an_order_whose_fate_is_unknown_is_not_called_rejected(tmp_path):
             node.wake()
         cluster.settle()
         assert [order["clientOrderId"] for order in eventually(lambda: ann.get("openOrders"))] == ["unsure"]
+
+
+def test_what_one_node_has_answered_of_futures_every_other_shows(tmp_path):
+    config = '[binance]\nanswer_timeout = "30s"'
+    with Cluster(tmp_path, nodes=1, followers=1, setup=futures_api.SETUP, config=config) as cluster:
+        key = cluster["n1"].key("ann")
+        clients = [futures_api.FuturesRest(node.url, key) for node in cluster.nodes.values()]
+        for writer, reader in list(itertools.permutations(clients, 2)) * 5:
+            order = {"symbol": "BTCUSDT", "orderId": writer.place("BUY", 49000, "0.01")["orderId"]}
+            assert reader("PUT", "order", **order, side="BUY", price=48000, quantity="0.01")["status"] == "NEW"
+            reader("DELETE", "algoOrder", algoId=writer.stop("BUY", 51000, quantity="0.01")["algoId"])
+            writer("DELETE", "allOpenOrders", symbol="BTCUSDT")
+            assert reader.get("openOrders") == writer.get("openAlgoOrders") == []

@@ -2,6 +2,7 @@
 // error that is valid JSON.
 #include "pitside/protocol/binance/api_message.hpp"
 #include "pitside/protocol/binance/exchange_info.hpp"
+#include "pitside/protocol/binance/futures/terms.hpp"
 #include "pitside/protocol/binance/stream_name.hpp"
 #include "pitside/protocol/binance/terms.hpp"
 
@@ -33,6 +34,15 @@ void check_order(Parameters parameters) {
     PITSIDE_INVARIANT(!again.fault() && same.fields() == order.fields());
 }
 
+void check_futures_order(Parameters parameters, PlaceOrder (*read)(Parameters&, const Listing&)) {
+    const PlaceOrder order = read(parameters, listing);
+    if (const auto& fault = parameters.fault()) return check(*fault);
+    PITSIDE_INVARIANT(order.close_position ? !order.qty : order.qty > Lots{});
+    PITSIDE_INVARIANT(futures::is_algo(order) == (read == futures::read_algo_order));
+    const Filters filters{.max_price = {9}, .market_step = {1, 2}, .min_notional = {5}};
+    if (const auto fault = futures::check_terms(order, listing, filters, Ticks{1000})) check(*fault);
+}
+
 void check_query(Parameters parameters) {
     static_cast<void>(parameters.list("symbols"));
     static_cast<void>(parse_window(parameters.peek("windowSize")));
@@ -50,6 +60,7 @@ void check(const Result<Parameters, Failure>& parsed) {
     static SigningKey key = SigningKey::hmac("secret");
     PITSIDE_INVARIANT(!key.verify(parsed->signed_text(), parsed->peek("signature")));
     check_order(*parsed);
+    for (const auto read : {futures::read_order, futures::read_algo_order}) check_futures_order(*parsed, read);
     check_query(*parsed);
     const auto check_list = [&](auto read) {
         Parameters parameters = *parsed;
@@ -69,6 +80,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     check(Parameters::from_form(query, text.substr(std::min(query.size() + 1, size))));
     // The query has the last word, so this changes parts of an order that is sound.
     check(Parameters::from_form(query, "side=BUY&type=LIMIT&timeInForce=GTC&price=0.005&quantity=1"));
+    check(Parameters::from_form(query, "algoType=CONDITIONAL&side=BUY&type=STOP_MARKET&triggerPrice=0.005&quantity=1"));
 
     const ApiMessage message = ApiMessage::parse(text);
     std::string echoed;
@@ -79,7 +91,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (const auto json = JsonDocument::parse(text)) {
         PITSIDE_INVARIANT(JsonDocument::parse(json->root().to_text())->root().to_text() == json->root().to_text());
         if (const auto info = ExchangeInfo::read(json->root())) static_cast<void>(info->to_script());
+        ExchangeInfo perpetual{.markets = {{.market = Symbol{"X-PERP"}, .kind = MarketKind::perpetual}}};
+        if (ExchangeInfo::are_brackets(json->root())) static_cast<void>(perpetual.take_brackets(json->root()));
     }
-    static_cast<void>(StreamName::parse(text));
+    for (const bool is_futures : {false, true}) static_cast<void>(StreamName::parse(text, is_futures));
     return 0;
 }

@@ -36,6 +36,10 @@ TESTS = {
     "a WebSocket message": "test_repeated_huge_and_unreadable_requests",
     "unanswered requests": "test_a_thousand_requests_at_once_are_each_answered_in_order",
     "Ed25519 signatures waiting to be checked": "test_only_so_many_checks_of_one_key_wait",
+    "futures: orders in a batch, and cancels": "test_a_batch_has_an_answer_for_each_order_in_its_place",
+    "futures: a countdown; pages of `income` or of transfers": (
+        "test_a_countdown_cancels_its_markets_orders_unless_it_is_stopped"
+    ),
     "streams": "test_streams_on_a_connection",
     "user streams": "test_user_streams_on_a_connection",
     "a list of open orders": "test_the_rows_and_events_of_an_answer",

@@ -45,9 +45,9 @@ def limit(side, price, quantity, **more):
     return terms | {"price": price, "quantity": quantity} | more
 
 
-def recipe(heading):
-    """The Python under that heading of docs/bots.md."""
-    section = (ROOT / "docs" / "bots.md").read_text().split(f"## {heading}\n")[1]
+def recipe(heading, page="bots.md"):
+    """The Python under that heading of the manual."""
+    section = (ROOT / "docs" / page).read_text().split(f"## {heading}\n")[1]
     return re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
 
 

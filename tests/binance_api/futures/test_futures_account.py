@@ -229,10 +229,11 @@ def test_a_liquidation_is_told_and_listed_alike_for_both_sides(venue, ann, ben, 
             assert numbers(each, "l", "L", "rp", "n", "i") == numbers(
                 row, "qty", "price", "realizedPnl", "commission", "orderId"
             )
-        orders = client.get("forceOrders")
-        assert [(each["orderId"], each["executedQty"]) for each in orders] == [
-            (each["i"], each["l"]) for each in forced
-        ]
+        updated = [event["o"] for event in events if event.get("o", {}).get("o") == "LIQUIDATION"]
+        assert {each["i"]: (each["q"], each["p"], each["z"], each["X"]) for each in updated} == {
+            each["orderId"]: (each["origQty"], each["price"], each["executedQty"], each["status"])
+            for each in client.get("forceOrders")
+        }
         assert client.get("v3/positionRisk") == []
         assert (sum(amount for _, amount in income(client)),) == numbers(client.get("v3/balance")[0], "balance")
     assert ann.get("forceOrders", autoCloseType="ADL") == ben.get("forceOrders", autoCloseType="LIQUIDATION") == []

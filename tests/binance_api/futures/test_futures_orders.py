@@ -4,6 +4,7 @@ import pytest
 from support.binance_api import limit, refusal
 from support.futures_api import BTC, FuturesVenue, numbers
 from support.trading import eventually
+from websockets.exceptions import InvalidStatus
 
 
 def ids(orders, name="clientOrderId"):
@@ -215,5 +216,8 @@ def test_a_strict_venue_has_usdms_own_limits_and_paths(tmp_path):
         market = venue.socket("/market/ws")
         assert "is served at /public" in market.exchange("SUBSCRIBE", ["btcusdt@depth"])["error"]["msg"]
         assert market.exchange("SUBSCRIBE", ["btcusdt@aggTrade"])["result"] is None
-        with pytest.raises(Exception, match="400"):
+        assert (
+            venue.socket("/fstream/ws").exchange("SUBSCRIBE", ["btcusdt@depth", "btcusdt@aggTrade"])["result"] is None
+        )
+        with pytest.raises(InvalidStatus, match="400"):
             venue.socket("/market/ws?listenKey=" + ann.post("listenKey")["listenKey"])

@@ -32,7 +32,7 @@ async def look_around():
     assert (await exchange.fetch_trading_fees())[SYMBOL]["taker"] == 0.001
     assert (await exchange.fetch_status())["status"] == "ok"
     assert {"BTC", "USDT"} <= exchange.currencies.keys()
-    assert [each["amount"] for each in await exchange.fetch_deposits("USDT")] == [1_000_000]
+    assert {each["amount"] for each in await exchange.fetch_deposits("USDT")} == {1_000_000, 100_000}
     assert await exchange.fetch_withdrawals() == []
     assert len(await exchange.fetch_ohlcv(SYMBOL, "1h", limit=200)) == 200
 

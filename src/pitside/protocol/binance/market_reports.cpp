@@ -51,7 +51,9 @@ Decimal average_of(const Candle& window, const Listing& listing) noexcept {
 }
 
 Decimal average_of(Lots qty, Units value, const Listing& listing) noexcept {
-    return qty ? average_of({.volume = listing.valuation().base(qty), .quote_volume = value}, listing) : Decimal{};
+    // What stands in for a perpetual's base asset has the decimals of its lot.
+    const Units volume{listing.market.lot.mantissa * qty.count};
+    return qty ? average_of({.volume = volume, .quote_volume = value}, listing) : Decimal{};
 }
 
 bool Aggregate::absorb(const Aggregate& other) noexcept {

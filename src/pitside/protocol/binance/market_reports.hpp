@@ -40,7 +40,7 @@ struct Aggregate {
 /// By volume. A window with no trades gives its close.
 [[nodiscard]] Decimal average_of(const Candle& window, const Listing& listing) noexcept;
 
-/// Of trades that come to `qty` and `value`. With none, it is zero.
+/// Of a perpetual's trades that come to `qty` and `value`. With none, it is zero.
 [[nodiscard]] Decimal average_of(Lots qty, Units value, const Listing& listing) noexcept;
 
 /// Which fields a ticker has: `rolling` adds the change and the average, and `full` the book.

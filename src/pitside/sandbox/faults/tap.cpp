@@ -164,7 +164,8 @@ void FaultTap::with_skew(const FaultTarget& target, FunctionRef<void()> serve) {
 FaultTap::Gateway FaultTap::gateway_at(std::string_view path) noexcept {
     if (wire::starts_with_any(path, {"/api/", "/fapi/", "/futures/data/", "/sapi/"})) return Gateway::rest;
     if (wire::starts_with_any(path, {"/ws-api/", "/ws-fapi/"})) return Gateway::api;
-    if (wire::starts_with_any(path, {"/ws", "/stream", "/public/", "/market/", "/private/"})) return Gateway::streams;
+    if (wire::starts_with_any(path, {"/ws", "/stream", "/public/", "/market/", "/private/", "/fstream/"}))
+        return Gateway::streams;
     return path == native::path ? Gateway::native : Gateway::none;
 }
 

@@ -15,6 +15,17 @@ ClientId client_id_of(const Order& order) {
     return order.id.empty() ? ClientId{"autoclose-" + std::to_string(number_of(order))} : order.id;
 }
 
+ClientId forced_id_of(const AccountTrade& trade) {
+    if (trade.cause == Cause::settlement) return ClientId{"settlement_autoclose-" + std::to_string(trade.id)};
+    return ClientId{trade.cause == Cause::deleveraging ? "adl_autoclose" : ""};
+}
+
+/// The venue placed it.
+bool is_forced(const Order& order) noexcept {
+    const std::uint64_t count = number_of(order) & ((std::uint64_t{1} << order_count_bits) - 1);
+    return order.id.empty() || count >= first_off_book_id;
+}
+
 /// An algo order is an ordinary one once it has triggered.
 std::string_view type_of(const Order& order) noexcept {
     return word_for(order.type == OrderType::market ? Kind::market : Kind::limit);
@@ -28,24 +39,21 @@ std::string actual_id_of(const Order& order) { return order.waiting ? "" : std::
 
 }  // namespace
 
-ReportedOrder forced_order(std::span<const AccountTrade> trades, const Listing& listing) noexcept {
-    const AccountTrade& last = trades.back();
-    Order order{.market = last.market,
-                .number = last.order,
-                .id = ClientId{last.cause == Cause::deleveraging ? "adl_autoclose" : ""},
-                .side = last.side,
-                .tif = TimeInForce::ioc,
-                .price = last.price,
-                .created = last.place.time,
-                .updated = last.place.time,
-                .position_side = last.position_side,
-                .reduce_only = true};
-    for (const AccountTrade& trade : trades) {
-        order.filled += trade.qty;
-        order.quote_filled += listing.valuation().quote(trade.price, trade.qty);
-    }
-    order.qty = order.filled;
-    return {order, CloseReason::filled};
+ReportedOrder forced_order(const AccountTrade& trade, const Listing& listing) {
+    return {{.market = trade.market,
+             .number = trade.order,
+             .id = forced_id_of(trade),
+             .side = trade.side,
+             .tif = TimeInForce::ioc,
+             .price = trade.price,
+             .qty = trade.qty,
+             .created = trade.place.time,
+             .updated = trade.place.time,
+             .filled = trade.qty,
+             .quote_filled = listing.valuation().quote(trade.price, trade.qty),
+             .position_side = trade.position_side,
+             .reduce_only = true},
+            CloseReason::filled};
 }
 
 std::string_view algo_status_of(const ReportedOrder& state) noexcept {
@@ -75,7 +83,7 @@ void OrderReports::order_fields(const ReportedOrder& state) {
         .field("cumQuote", listing_.quote_text(order.quote_filled))
         .field("timeInForce", tif_of(order))
         .field("type", type_of(order))
-        .field("origType", order.id.empty() ? "LIQUIDATION" : type_of(order))
+        .field("origType", is_forced(order) ? "LIQUIDATION" : type_of(order))
         .field("reduceOnly", only_reduces(order))
         .field("closePosition", order.close_position)
         .field("side", word_for(order.side))
@@ -164,7 +172,7 @@ void OrderReports::order_update(const ReportedOrder& state, std::string_view typ
     static constexpr AccountTrade no_trade;
     const AccountTrade& last = trade != nullptr ? *trade : no_trade;
     const Order& order = state.order;
-    const std::string_view order_type = order.id.empty() ? "LIQUIDATION" : type_of(order);
+    const std::string_view order_type = is_forced(order) ? "LIQUIDATION" : type_of(order);
     const std::int64_t time = dialect_.count(now_);
     json_.begin_object().field("e", "ORDER_TRADE_UPDATE").field("E", time).field("T", time).key("o").begin_object();
     json_.field("s", listing_.symbol())

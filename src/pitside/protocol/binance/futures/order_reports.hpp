@@ -15,17 +15,17 @@ namespace pitside::binance::futures {
     return place.seq * events + place.event % events;
 }
 
-/// A deleveraging has no order and no public trade, so one number stands for both. It is above any that those have.
-constexpr std::uint64_t first_deleveraging_id = std::uint64_t{1} << (order_count_bits - 1);
+/// A deleveraging or a settlement has no order and no public trade, so one number stands for both. It is above theirs.
+constexpr std::uint64_t first_off_book_id = std::uint64_t{1} << (order_count_bits - 1);
 
-[[nodiscard]] constexpr std::uint64_t deleveraging_id(Place place) noexcept {
-    return first_deleveraging_id + row_id(place) % first_deleveraging_id;
+[[nodiscard]] constexpr std::uint64_t off_book_id(Place place) noexcept {
+    return first_off_book_id + row_id(place) % first_off_book_id;
 }
 
-/// Who wanted a trade: the account, or the venue as it closed this account's position or another's.
-enum class Cause : std::uint8_t { order, liquidation, deleveraging };
+/// Who wanted a trade: the account, or the venue as it liquidated this account or another, or delisted the market.
+enum class Cause : std::uint8_t { order, liquidation, deleveraging, settlement };
 
-/// One side of a trade or of a deleveraging.
+/// One side of a trade, in the book or off it.
 struct AccountTrade {
     Place place;
     MarketId market{};
@@ -41,11 +41,11 @@ struct AccountTrade {
     Units fee;
     Units profit;
 
-    [[nodiscard]] bool is_off_book() const noexcept { return id >= first_deleveraging_id; }
+    [[nodiscard]] bool is_off_book() const noexcept { return id >= first_off_book_id; }
 };
 
-/// An order for just these trades, which are of one that the venue placed.
-[[nodiscard]] ReportedOrder forced_order(std::span<const AccountTrade> trades, const Listing& listing) noexcept;
+/// The order that stands for a trade off the book.
+[[nodiscard]] ReportedOrder forced_order(const AccountTrade& trade, const Listing& listing);
 
 /// The value of an account's resting orders in one market.
 struct RestingValue {

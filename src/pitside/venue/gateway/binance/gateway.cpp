@@ -27,7 +27,7 @@ void BinanceGateway::serve_on(const GatewayPort& port) {
     };
     route({"/api/*", "/sapi/*", "/fapi/*", "/dapi/*", "/eapi/*", "/papi/*", "/futures/*"}, binance_gateway::serve_rest);
     route({"/ws", "/ws/*", "/stream", "/stream/*"}, binance_gateway::serve_streams);
-    route({"/public/*", "/market/*", "/private/*"}, binance_gateway::serve_streams);
+    route({"/public/*", "/market/*", "/private/*", "/fstream/*"}, binance_gateway::serve_streams);
     route({"/ws-api/v3", "/ws-api/v3/", "/ws-fapi/v1", "/ws-fapi/v1/"}, binance_gateway::serve_api);
 }
 

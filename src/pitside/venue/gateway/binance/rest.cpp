@@ -95,8 +95,8 @@ std::string shown_path(std::string_view path) {
 }
 
 bool is_for_futures(std::string_view path) noexcept {
-    constexpr auto roots =
-        std::to_array<std::string_view>({"/fapi/", "/ws-fapi/", "/futures/", "/public/", "/market/", "/private/"});
+    constexpr auto roots = std::to_array<std::string_view>(
+        {"/fapi/", "/ws-fapi/", "/futures/", "/public/", "/market/", "/private/", "/fstream/"});
     return std::ranges::any_of(roots, [&](std::string_view root) { return path.starts_with(root); });
 }
 

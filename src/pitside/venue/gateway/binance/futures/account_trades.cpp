@@ -45,7 +45,7 @@ void AccountTrades::add(const PastLiquidation& liquidation) {
         return;
     }
     const auto add_side = [&](const PastLiquidation& of, usdm::Cause cause) {
-        const std::uint64_t id = usdm::deleveraging_id(liquidation.place);
+        const std::uint64_t id = usdm::off_book_id(liquidation.place);
         trades.push_back({.place = liquidation.place,
                           .market = liquidation.market,
                           .id = id,
@@ -56,7 +56,9 @@ void AccountTrades::add(const PastLiquidation& liquidation) {
                           .price = liquidation.price,
                           .qty = liquidation.qty});
     };
-    if (liquidation.account == account_) add_side(liquidation, usdm::Cause::deleveraging);
+    const bool is_deleveraging = liquidation.kind == PastLiquidation::Kind::deleveraging;
+    if (liquidation.account == account_)
+        add_side(liquidation, is_deleveraging ? usdm::Cause::deleveraging : usdm::Cause::settlement);
     if (liquidation_ && liquidation_->place.seq == liquidation.place.seq)
         add_side(*liquidation_, usdm::Cause::liquidation);
 }

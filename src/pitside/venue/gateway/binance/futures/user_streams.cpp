@@ -176,7 +176,7 @@ private:
         trades.pop_front();
         trade.profit = changed.amount;
         const Listing listing = Listing::of(core_.catalog(), trade.market);
-        tell_order(account, listing, usdm::forced_order({&trade, 1}, listing), "CALCULATED", &trade);
+        tell_order(account, listing, usdm::forced_order(trade, listing), "CALCULATED", &trade);
     }
 
     /// They are made of history's rows, so that they have the ids that a later query gives.

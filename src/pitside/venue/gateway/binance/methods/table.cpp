@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pitside/venue/gateway/binance/futures/table.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/methods/table_rows.hpp"
 
 namespace pitside::venue::binance_gateway {

@@ -24,7 +24,7 @@ struct StreamPath {
         return {path.substr(1, end - 1), path.substr(end).starts_with("/stream")};
     }
 
-    /// `public`, `market` or `private` for USD-M, and empty for spot.
+    /// For USD-M it is `public`, `market` or `private`, or our own `fstream` for all three. For spot it is empty.
     std::string_view root;
     bool is_combined = false;
 };
@@ -117,7 +117,7 @@ private:
 
     /// Binance sends nothing of a stream that was asked for at another path than its own.
     [[nodiscard]] std::optional<Failure> check_root(std::string_view wanted, std::string_view what) const {
-        if (!dialect().is_futures || !dialect().is_strict || root_ == wanted) return std::nullopt;
+        if (!dialect().is_futures || !dialect().is_strict || root_ == wanted || root_ == "fstream") return std::nullopt;
         return invalid_request(fmt::format("{} is served at /{}, not at /{}", what, wanted, root_));
     }
 

@@ -1,5 +1,5 @@
 #include "pitside/model/notation.hpp"
-#include "pitside/venue/gateway/binance/futures/table.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/futures/trade_search.hpp"
 #include "pitside/venue/gateway/binance/methods/reading.hpp"
 #include "pitside/venue/gateway/binance/slices.hpp"
@@ -18,7 +18,7 @@ struct TradeQuery {
     Period period;
     std::size_t limit = 0;
 
-    [[nodiscard]] bool starts_in_book() const noexcept { return from_id && *from_id < usdm::first_deleveraging_id; }
+    [[nodiscard]] bool starts_in_book() const noexcept { return from_id && *from_id < usdm::first_off_book_id; }
     [[nodiscard]] bool is_newest_first() const noexcept { return !starts_in_book() && !period.from; }
 
     /// Whole commands, which hold this page of trades in the book and the deleveragings that belong with it.
@@ -34,7 +34,7 @@ struct TradeQuery {
 
     [[nodiscard]] bool selects(const AccountTrade& trade) const noexcept {
         if (order && trade.order != OrderNumber{*order}) return false;
-        return !from_id || (starts_in_book() ? trade.id : usdm::deleveraging_id(trade.place)) >= *from_id;
+        return !from_id || (starts_in_book() ? trade.id : usdm::off_book_id(trade.place)) >= *from_id;
     }
 
     void answer(Call& call, std::vector<AccountTrade> trades) const {
@@ -92,6 +92,12 @@ void answer_income(Call& call, std::vector<PastPosting> rows, std::map<Place, st
         });
 }
 
+/// As at Binance, a period with no start is the week before its end, so that no search goes through all of history.
+history::Query postings_query(const Call& call, MarketId market, Period period, bool newest_first) {
+    if (!period.from) period.from = period.to.value_or(call.shards.served.market_time()) - std::chrono::weeks{1};
+    return own_stored_query(call, market, period.paging(newest_first, 0));
+}
+
 /// The rows of pages before the one that the parameter of this name asks for.
 std::size_t read_skipped(Parameters& parameters, std::string_view name, std::size_t page_size) {
     constexpr std::uint64_t most_pages = 100;
@@ -118,22 +124,25 @@ struct ForcedOrders {
         if (self->commands.empty()) return self->answer(call);
         const Place command = self->commands.front();
         std::erase_if(self->commands, [&](const Place& each) { return each.seq == command.seq; });
-        find_trades(call, self->market, commands_between(command, command),
-                    [self](Call& asked, const AccountTrades& found) {
-                        self->add(asked.core().catalog(), found.trades);
-                        go_on(asked, self);
-                    });
+        const Paging bounds = commands_between(command, command);
+        const auto is_forced = [self](const PastOrder& past) {
+            return past.order.id.empty() && self->is_wanted(usdm::Cause::liquidation);
+        };
+        const auto add_off_book = [self](Call& asked, const AccountTrades& found) {
+            for (const AccountTrade& trade : found.trades) {
+                if (!trade.is_off_book() || !self->is_wanted(trade.cause)) continue;
+                self->orders.push_back(usdm::forced_order(trade, Listing::of(asked.core().catalog(), trade.market)));
+            }
+            go_on(asked, self);
+        };
+        const auto add = [self, bounds, add_off_book](Call& asked, const std::vector<PastOrder>& in_book) {
+            for (const PastOrder& past : in_book) self->orders.push_back({past.order, past.reason});
+            find_trades(asked, self->market, bounds, add_off_book);
+        };
+        RowSearch<PastOrder>{own_query(call, self->market, bounds), SIZE_MAX, is_forced, add}.start(call);
     }
 
-    void add(const Catalog& catalog, std::span<const AccountTrade> trades) {
-        std::map<std::pair<OrderNumber, usdm::Cause>, std::vector<AccountTrade>> by_order;
-        for (const AccountTrade& trade : trades) {
-            if (trade.cause != usdm::Cause::order && trade.cause == only.value_or(trade.cause))
-                by_order[{trade.order, trade.cause}].push_back(trade);
-        }
-        for (const auto& [key, own] : by_order)
-            orders.push_back(usdm::forced_order(own, Listing::of(catalog, own.front().market)));
-    }
+    [[nodiscard]] bool is_wanted(usdm::Cause cause) const noexcept { return cause == only.value_or(cause); }
 
     void answer(Call& call) {
         orders.resize(std::min(orders.size(), limit));
@@ -158,7 +167,7 @@ void own_trades(Call& call) {
     if (asked.starts_in_book()) query.from_number = *asked.from_id;
     if (asked.order) query.number = OrderNumber{*asked.order};
     const auto settle = [asked](Call& paged, const std::vector<PastTrade>& page) {
-        const bool is_of_book = asked.starts_in_book() || (asked.order && *asked.order < usdm::first_deleveraging_id);
+        const bool is_of_book = asked.starts_in_book() || (asked.order && *asked.order < usdm::first_off_book_id);
         if (page.empty() && is_of_book) return empty_list(paged);
         find_trades(paged, asked.listing.market.id, asked.bounds_around(page),
                     [asked](Call& found, const AccountTrades& all) { asked.answer(found, all.trades); });
@@ -184,7 +193,7 @@ void income(Call& call) {
         find_trades(asked, market, commands_between(rows.front().place, rows.back().place),
                     [rows](Call& found, const AccountTrades& trades) { answer_income(found, rows, trades.sources); });
     };
-    const history::Query query = own_stored_query(call, market, period.paging(!period.from, 0));
+    const history::Query query = postings_query(call, market, period, !period.from);
     RowSearch<PastPosting>{query, skipped + limit, is_wanted, add_trades}.start(call);
 }
 
@@ -240,7 +249,7 @@ void wallet_transfers(Call& call) {
         });
     };
     if (type != to_futures && type != from_futures) return answer(call, {});
-    RowSearch<PastPosting>{own_stored_query(call, {}, period.paging(true, 0)), SIZE_MAX, is_wanted, answer}.start(call);
+    RowSearch<PastPosting>{postings_query(call, {}, period, true), SIZE_MAX, is_wanted, answer}.start(call);
 }
 
 }  // namespace pitside::venue::binance_gateway::futures

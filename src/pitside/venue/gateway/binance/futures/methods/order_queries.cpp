@@ -2,8 +2,8 @@
 
 #include "pitside/protocol/binance/futures/order_reports.hpp"
 #include "pitside/protocol/binance/futures/terms.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/futures/rows.hpp"
-#include "pitside/venue/gateway/binance/futures/table.hpp"
 #include "pitside/venue/gateway/binance/methods/reading.hpp"
 #include "pitside/venue/gateway/binance/slices.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "pitside/model/notation.hpp"
 #include "pitside/protocol/binance/futures/terms.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/futures/portfolio.hpp"
-#include "pitside/venue/gateway/binance/futures/table.hpp"
 #include "pitside/venue/gateway/binance/methods/reading.hpp"
 #include "pitside/venue/gateway/binance/waits.hpp"
 
@@ -150,8 +150,8 @@ void wallet_transfer(Call& call) {
     Parameters& parameters = call.parameters;
     const std::string_view type = parameters.text(parameters.required("type")).value_or("");
     if (type != to_futures && type != from_futures) {
-        parameters.refuse(
-            failures::unsupported(fmt::format("a transfer of another type than {} or {}", to_futures, from_futures)));
+        parameters.refuse(failures::unsupported(
+            fmt::format("a transfer of type {}; there are {} and {}", quote(type), to_futures, from_futures)));
     }
     const Asset* const asset = call.core().catalog().asset(parameters.text(parameters.required("asset")).value_or(""));
     if (asset == nullptr) parameters.refuse({-1126, "Invalid asset."});

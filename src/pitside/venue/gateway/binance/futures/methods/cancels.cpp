@@ -1,8 +1,8 @@
 #include "pitside/model/client_id.hpp"
 #include "pitside/protocol/binance/futures/order_reports.hpp"
 #include "pitside/venue/gateway/binance/futures/countdowns.hpp"
-#include "pitside/venue/gateway/binance/futures/reply.hpp"
-#include "pitside/venue/gateway/binance/futures/table.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/reply.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/methods/reading.hpp"
 #include "pitside/venue/gateway/binance/methods/target.hpp"
 

@@ -1,4 +1,4 @@
-#include "pitside/venue/gateway/binance/futures/table.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 
 #include <array>
 

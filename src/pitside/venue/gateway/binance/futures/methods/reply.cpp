@@ -1,4 +1,4 @@
-#include "pitside/venue/gateway/binance/futures/reply.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/reply.hpp"
 
 namespace pitside::venue::binance_gateway::futures {
 

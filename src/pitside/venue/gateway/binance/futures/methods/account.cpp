@@ -1,6 +1,6 @@
 #include "pitside/model/notation.hpp"
+#include "pitside/venue/gateway/binance/futures/methods/table.hpp"
 #include "pitside/venue/gateway/binance/futures/portfolio.hpp"
-#include "pitside/venue/gateway/binance/futures/table.hpp"
 #include "pitside/venue/gateway/binance/methods/reading.hpp"
 #include "pitside/venue/gateway/binance/slices.hpp"
 #include "pitside/venue/gateway/binance/streams/listen_keys.hpp"
