@@ -146,7 +146,9 @@ class Sandbox:
         client = kind({"apiKey": self.api_key, "secret": self.secret, "enableRateLimit": False} | config)
         scheme, address = self.url.split("://")
         here = rf"\1{scheme.removeprefix('http')}://{address}"
-        client.urls = json.loads(re.sub(r'(http|ws)s?://[^/"]+', here, json.dumps(client.urls)))
+        # ccxt tells spot's streams from those of futures by this word, which Binance's have in their host name.
+        urls = json.dumps(client.urls).replace(":9443/ws", ":9443/ws/stream")
+        client.urls = json.loads(re.sub(r'(http|ws)s?://[^/"]+', here, urls))
         if futures:  # ccxt knows these error codes only from Binance's own hosts
             client.exceptions["exact"] = client.exceptions["exact"] | client.exceptions["linear"]["exact"]
         return client

@@ -68,7 +68,8 @@ class Practice(Venue):
         keys = keys or self.keys
         defaults = {"apiKey": keys["api_key"], "secret": keys["secret"], "enableRateLimit": False, "timeout": 30_000}
         exchange = (library.binanceusdm if futures else library.binance)(defaults | settings)
-        urls = re.sub(r'(http|ws)s://[^/"]+', rf"\1://{self.address}", json.dumps(exchange.urls["api"]))
+        urls = json.dumps(exchange.urls["api"]).replace(":9443/ws", ":9443/ws/stream")
+        urls = re.sub(r'(http|ws)s://[^/"]+', rf"\1://{self.address}", urls)
         exchange.urls["api"] = json.loads(urls)
         return exchange
 
