@@ -74,7 +74,7 @@ python_tests(trader strategies pitside)
 add_executable(remote_trader connectors/remote_trader.cpp)
 target_link_libraries(remote_trader PRIVATE pitside::trader)
 # They mostly wait for the trader's time-outs, so several run at once.
-add_test(NAME connectors_pytest COMMAND ${PITSIDE_PYTHON} -m pytest -n 4 tests/connectors)
+add_test(NAME connectors_pytest COMMAND ${PITSIDE_PYTHON} -m pytest -n 6 tests/connectors)
 add_to_group(connectors pytest pitside remote_trader)
 unit_tests(data FOLDERS backtest/data LIBRARIES pitside::market_files)
 python_tests(data data pitside)

@@ -18,7 +18,7 @@ constexpr auto other_shapes = std::to_array<std::string_view>({
 
 /// Random bytes seldom get far into a message, so most inputs are edits to a sound one: a place, an action and a byte.
 std::string message_of(std::string_view input) {
-    const std::size_t shape = input.empty() ? UINT8_MAX : static_cast<std::uint8_t>(input[0]) % 12;
+    const std::size_t shape = input.empty() ? UINT8_MAX : static_cast<std::uint8_t>(input[0]) % 13;
     if (shape >= fast_shapes.size() + other_shapes.size()) return std::string{input.substr(input.empty() ? 0 : 1)};
     std::string message{shape < fast_shapes.size() ? fast_shapes[shape] : other_shapes[shape - fast_shapes.size()]};
     for (input.remove_prefix(1); input.size() >= 3; input.remove_prefix(3)) {

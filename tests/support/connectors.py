@@ -187,11 +187,13 @@ class RemoteTrader(Trader):
         seen = []
 
         def both_have_them():
-            held, orders, theirs = self.position(), self.status()["open_orders"], self.venue.fills()
-            own = sorted(
-                (order["side"] if order["state"] == "open" else order["state"], order["left"]) for order in orders
-            )
-            seen[:] = (held["fills"], held["position"], own), (len(theirs), sum(theirs), self.venue.open_orders())
+            held, orders = self.position(), self.status()["open_orders"]
+            own = sorted((each["side"] if each["state"] == "open" else each["state"], each["left"]) for each in orders)
+            seen[:] = [(held["fills"], held["position"], own)]
+            # Asking the venue costs two processes.
+            if seen == [wanted]:
+                theirs = self.venue.fills()
+                seen.append((len(theirs), sum(theirs), self.venue.open_orders()))
             return seen == [wanted, wanted]
 
         try:
