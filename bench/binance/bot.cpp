@@ -23,16 +23,18 @@ void write(std::string& text, const auto& format, const auto&... values) {
 
 }  // namespace
 
-Bot::Bot(transport::Loop& loop, const BotKey& key, Way way, std::optional<double> rate)
+Bot::Bot(transport::Loop& loop, const BotKey& key, Way way, std::optional<double> rate, Product product)
     : loop_{loop},
       api_key_{key.api_key},
       signing_key_{binance::SigningKey::from_secret(key.secret).or_throw()},
       rate_{rate},
-      request_start_{fmt::format("POST /api/v3/order HTTP/1.1\r\nHost: {}\r\nX-MBX-APIKEY: {}\r\nContent-Length: ",
-                                 key.venue.authority(), api_key_)},
+      answer_form_{product == Product::spot ? "FULL" : "RESULT"},
+      request_start_{fmt::format("POST {}/order HTTP/1.1\r\nHost: {}\r\nX-MBX-APIKEY: {}\r\nContent-Length: ",
+                                 product == Product::spot ? "/api/v3" : "/fapi/v1", key.venue.authority(), api_key_)},
       sockets_{loop} {
     if (way == Way::websocket) {
-        socket_ = sockets_.connect_and_wait(key.url("/ws-api/v3"), *this).or_throw();
+        socket_ = sockets_.connect_and_wait(key.url(product == Product::spot ? "/ws-api/v3" : "/ws-fapi/v1"), *this)
+                      .or_throw();
         return;
     }
     const auto answered = [this](RestConnection& connection, bool succeeded, std::string_view text) {
@@ -70,14 +72,16 @@ void Bot::write_message() {
     const std::string_view side = binance::word_for(side_of(sent_));
     const std::int64_t now = binance::milliseconds_of(loop_.wall_time());
     write(payload_,
-          FMT_COMPILE("apiKey={}&newClientOrderId={}&price={}&quantity={}&selfTradePreventionMode=NONE&side={}"
-                      "&symbol={}&timeInForce=GTC&timestamp={}&type=LIMIT"),
-          api_key_, id.view(), flow_price, flow_qty, side, flow_market, now);
+          FMT_COMPILE(
+              "apiKey={}&newClientOrderId={}&newOrderRespType={}&price={}&quantity={}&selfTradePreventionMode=NONE"
+              "&side={}&symbol={}&timeInForce=GTC&timestamp={}&type=LIMIT"),
+          api_key_, id.view(), answer_form_, flow_price, flow_qty, side, flow_market, now);
     write(text_,
           FMT_COMPILE(R"({{"id":{},"method":"order.place","params":{{"symbol":"{}","side":"{}","type":"LIMIT",)"
                       R"("timeInForce":"GTC","price":"{}","quantity":"{}","newClientOrderId":"{}",)"
-                      R"("selfTradePreventionMode":"NONE","timestamp":{},"apiKey":"{}","signature":")"),
-          sent_, flow_market, side, flow_price, flow_qty, id.view(), now, api_key_);
+                      R"("newOrderRespType":"{}","selfTradePreventionMode":"NONE","timestamp":{},"apiKey":"{}",)"
+                      R"("signature":")"),
+          sent_, flow_market, side, flow_price, flow_qty, id.view(), answer_form_, now, api_key_);
     signing_key_.append_signature(text_, payload_);
     text_ += R"("}})";
 }
@@ -86,9 +90,9 @@ void Bot::write_message() {
 void Bot::write_request() {
     write(payload_,
           FMT_COMPILE("symbol={}&side={}&type=LIMIT&timeInForce=GTC&price={}&quantity={}&newClientOrderId={}"
-                      "&selfTradePreventionMode=NONE&timestamp={}"),
+                      "&newOrderRespType={}&selfTradePreventionMode=NONE&timestamp={}"),
           flow_market, binance::word_for(side_of(sent_)), flow_price, flow_qty, id_of(start_, sent_).view(),
-          binance::milliseconds_of(loop_.wall_time()));
+          answer_form_, binance::milliseconds_of(loop_.wall_time()));
     text_ = "&signature=";
     signing_key_.append_signature(text_, payload_);
     payload_ += text_;

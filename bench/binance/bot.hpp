@@ -15,10 +15,11 @@ namespace pitside::bench {
 class Bot final : transport::WebSocketHandler {
 public:
     enum class Way : std::uint8_t { rest, websocket };
+    enum class Product : std::uint8_t { spot, futures };
 
     /// With a `rate`, of orders a second, a WebSocket keeps to its schedule whatever the answers do. Without, it keeps
     /// 256 orders unanswered: on one WebSocket, or on as many HTTP connections.
-    Bot(transport::Loop& loop, const BotKey& key, Way way, std::optional<double> rate);
+    Bot(transport::Loop& loop, const BotKey& key, Way way, std::optional<double> rate, Product product = Product::spot);
 
     /// Sends until `is_over`, and then waits for the answers. Throws if an order is refused.
     void run(FunctionRef<bool()> is_over);
@@ -41,6 +42,8 @@ private:
     std::string api_key_;
     binance::SigningKey signing_key_;
     std::optional<double> rate_;
+    /// The `newOrderRespType` that tells the most.
+    std::string_view answer_form_;
     std::string request_start_;
     std::deque<RestConnection> connections_;
     std::vector<RestConnection*> idle_;

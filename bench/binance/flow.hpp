@@ -12,6 +12,8 @@ inline constexpr std::size_t unanswered_orders = 256;
 
 inline constexpr std::string_view flow_account = "buyer";
 inline constexpr std::string_view flow_market = "BTCUSD";
+/// Its symbol in the futures API is the same.
+inline constexpr std::string_view flow_perpetual = "BTCUSD-PERP";
 inline constexpr std::string_view flow_price = "60000.00";
 inline constexpr std::string_view flow_qty = "0.00001";
 

@@ -12,18 +12,14 @@ namespace {
 
 BotKey add_key(transport::Loop& loop, const ServedVenue& served, std::string_view account,
                std::string_view public_pem) {
-    const loadgen::Connection::Options admin = served.as_admin();
-    const transport::Url url = transport::Url::parse(admin.url).or_throw();
-    transport::HttpRequest request{"POST", "/admin/v1/key", {{"Authorization", "Bearer " + admin.token()}}};
-    JsonWriter json{request.body};
+    std::string body;
+    JsonWriter json{body};
     json.begin_object().field("account", account);
     if (!public_pem.empty()) json.field("ed25519", public_pem);
     json.end_object();
-
-    const transport::HttpResponse response = transport::HttpClient{loop, url}.fetch(request).or_throw();
-    if (response.status != 200) throw std::runtime_error{"the venue made no key: " + response.body};
-    const JsonDocument key = JsonDocument::parse(response.body).or_throw();
-    return {url, std::string{key["api_key"].text()}, std::string{key["secret"].text()}};
+    const JsonDocument key = JsonDocument::parse(post_as_admin(loop, served, "key", body)).or_throw();
+    return {transport::Url::parse(served.as_admin().url).or_throw(), std::string{key["api_key"].text()},
+            std::string{key["secret"].text()}};
 }
 
 std::string pem_of(const auto& write) {
@@ -35,6 +31,17 @@ std::string pem_of(const auto& write) {
 }
 
 }  // namespace
+
+std::string post_as_admin(transport::Loop& loop, const ServedVenue& served, const std::string& route,
+                          std::string body) {
+    const loadgen::Connection::Options admin = served.as_admin();
+    const transport::HttpRequest request{
+        "POST", "/admin/v1/" + route, {{"Authorization", "Bearer " + admin.token()}}, std::move(body)};
+    const transport::HttpResponse response =
+        transport::HttpClient{loop, transport::Url::parse(admin.url).or_throw()}.fetch(request).or_throw();
+    if (response.status != 200) throw std::runtime_error{"the venue refused a " + route + ": " + response.body};
+    return response.body;
+}
 
 BotKey BotKey::hmac(transport::Loop& loop, const ServedVenue& served, std::string_view account) {
     return add_key(loop, served, account, {});

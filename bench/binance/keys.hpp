@@ -24,4 +24,7 @@ struct BotKey {
     }
 };
 
+/// Gives the answer, and throws if it is a refusal.
+std::string post_as_admin(transport::Loop& loop, const ServedVenue& served, const std::string& route, std::string body);
+
 }  // namespace pitside::bench

@@ -25,6 +25,18 @@ constexpr double signed_rate = 10'000;
 constexpr double ed25519_rate = 4000;
 constexpr std::size_t subscribers = 1000;
 
+/// Gives the flow's market a perpetual with the same terms, and the flow's account a futures wallet.
+void add_perpetual(transport::Loop& loop, const ServedVenue& served) {
+    post_as_admin(loop, served, "market",
+                  fmt::format(R"({{"kind":"perpetual","market":"{}","base":"BTC","quote":"USD","tick":"0.01",)"
+                              R"("lot":"0.00001","taker_fee":"0.001"}})",
+                              flow_perpetual));
+    post_as_admin(loop, served, "mark", fmt::format(R"({{"market":"{}","price":"{}"}})", flow_perpetual, flow_price));
+    post_as_admin(loop, served, "transfer",
+                  fmt::format(R"({{"account":"{}","asset":"USD","amount":"1000000","from":"spot","to":"futures"}})",
+                              flow_account));
+}
+
 class BinanceBenchmark {
 public:
     explicit BinanceBenchmark(Duration length) : length_{length} {
@@ -44,6 +56,7 @@ public:
             pitside_program(), scratch_ / "data", {"--history", "off", "--config", scratch_ / "pitside.toml"}};
         const BotKey key = BotKey::hmac(*loop_, venue);
         const BotKey ed25519_key = BotKey::ed25519(*loop_, venue);
+        add_perpetual(*loop_, venue);
         static_cast<void>(probe(venue, 500ms));  // a new venue is still writing zeros to its next segment
         samples_.add_percentiles("native_alone", probe(venue, length_));
         beside_native(venue, "orders", key, signed_rate, 0);
@@ -53,7 +66,9 @@ public:
 
         saturate_native(venue);
         saturate(venue, "websocket", key, Bot::Way::websocket);
+        saturate(venue, "futures_websocket", key, Bot::Way::websocket, Bot::Product::futures);
         saturate(venue, "rest", key, Bot::Way::rest);
+        saturate(venue, "futures_rest", key, Bot::Way::rest, Bot::Product::futures);
         saturate(venue, "websocket_ed25519", ed25519_key, Bot::Way::websocket);
     }
 
@@ -61,6 +76,11 @@ public:
         for (const char* const way : {"websocket", "rest", "websocket_ed25519"}) {
             report.ratio(fmt::format("{}_vs_native", way),
                          samples_.ratio(fmt::format("{}_orders_per_second", way), "native_orders_per_second"));
+        }
+        for (const char* const way : {"websocket", "rest"}) {
+            report.ratio(fmt::format("futures_{}_cpu_over_spot", way),
+                         samples_.ratio(fmt::format("futures_{}_venue_cpu_us_per_order", way),
+                                        fmt::format("{}_venue_cpu_us_per_order", way)));
         }
         for (const char* const load : {"orders", "ed25519_orders", "fan_out_10", "fan_out_1000"}) {
             for (const int percent : {50, 99}) {
@@ -119,8 +139,9 @@ private:
         });
     }
 
-    void saturate(const ServedVenue& venue, const std::string& name, const BotKey& key, Bot::Way way) {
-        Bot bot{*loop_, key, way, std::nullopt};
+    void saturate(const ServedVenue& venue, const std::string& name, const BotKey& key, Bot::Way way,
+                  Bot::Product product = Bot::Product::spot) {
+        Bot bot{*loop_, key, way, std::nullopt, product};
         time_orders(venue, name, [&] {
             const Instant end = loop_->now() + length_;
             bot.run([&] { return loop_->now() >= end; });
