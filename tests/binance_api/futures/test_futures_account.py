@@ -257,3 +257,15 @@ def test_with_no_history_the_past_is_refused_and_the_present_is_served(tmp_path)
         for path in ("income", "userTrades", "forceOrders", "fundingRate", "allOrders"):
             assert "keeps no history" in refusal(ann.get, path, **BTC).message
         assert numbers(ann.get("v3/account"), "availableBalance") == (10000,)
+
+
+def test_a_delisting_settles_a_position_as_an_order_of_the_venues(venue, ann, ben, public):
+    ben.place("SELL", 50000, "0.1")
+    ann.take("BUY", "0.1")
+    stream = venue.user_stream("ann")
+    venue.send({"op": "delist", "market": "BTCUSDT-PERP", "price": 51000, "why": "test"})
+    settled = stream.event(lambda event: "o" in event)["o"]
+    assert settled["c"].startswith("settlement_autoclose-")
+    assert numbers(settled, "L", "l", "rp") == (51000, Decimal("0.1"), 100)
+    assert fills(ann)[-1] == ("SELL", "BOTH", Decimal("0.1"), 100, 0)
+    assert public.get("exchangeInfo")["symbols"][0]["status"] == "CLOSE"
