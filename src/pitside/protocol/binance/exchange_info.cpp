@@ -160,11 +160,11 @@ void write_symbol(JsonWriter& json, const Listing& listing, const Filters* filte
         .field("baseCommissionPrecision", listing.base.decimals)
         .field("quoteCommissionPrecision", listing.quote.decimals);
     write_words(json, "orderTypes", kind_words);
-    for (const char* const allowed :
-         {"icebergAllowed", "ocoAllowed", "otoAllowed", "quoteOrderQtyMarketAllowed", "allowTrailingStop",
-          "cancelReplaceAllowed", "amendAllowed", "isSpotTradingAllowed"}) {
+    for (const char* const allowed : {"icebergAllowed", "ocoAllowed", "otoAllowed", "quoteOrderQtyMarketAllowed",
+                                      "allowTrailingStop", "cancelReplaceAllowed", "amendAllowed"}) {
         json.field(allowed, true);
     }
+    json.field("isSpotTradingAllowed", listing.market.state != MarketState::delisted);
     for (const char* const absent : {"opoAllowed", "pegInstructionsAllowed", "isMarginTradingAllowed"}) {
         json.field(absent, false);
     }
