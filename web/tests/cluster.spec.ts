@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { Cluster } from "./cluster";
-import { button, excuse, fill, operate, panel, rows, test as base } from "./fixtures";
+import { button, excuse, fill, operate, panel, rows, signInAs, test as base } from "./fixtures";
 import type { Venue } from "./venue";
 
 const test = base.extend<{ cluster: Cluster }>({
@@ -61,4 +61,17 @@ test("Operate follows a failover, moves funds once through it, and outlasts its 
   await expect(usd).toHaveText("USD507.000.00");
   await expect(market).toContainText("Halted");
   excuse(errors, /WebSocket connection to|Failed to load resource/);
+});
+
+const onFront = test.extend({ venue: async ({ cluster }, use) => use(await cluster.addFront()) });
+
+onFront("on a front, the statement is of the shard that is chosen", async ({ page, venue, errors }) => {
+  await venue.run(["admin", "deposit", "ann", "USD", "70", "--new-account", "--shard", "0"]);
+  await venue.run(["admin", "transfer", "ann", "USD", "20", "0", "1"]);
+  await signInAs(page, venue, "ann");
+  await button(page, "Statement").click();
+  await expect(rows(page, "Opening and closing balances")).toHaveText(["USDSpot0.0070.00-20.0050.00"]);
+  await fill(page.getByRole("dialog"), { Shard: "1" });
+  await expect(rows(page, "Opening and closing balances")).toHaveText(["USDSpot0.0020.000.0020.00"]);
+  excuse(errors, /status of 400/);
 });

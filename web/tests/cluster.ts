@@ -16,11 +16,16 @@ async function freeUrls(count: number): Promise<string[]> {
   return urls;
 }
 
+function expectReady({ url }: Venue): Promise<void> {
+  return expect.poll(async () => (await fetch(`${url}/readyz`)).ok).toBe(true);
+}
+
 export class Cluster {
   /** n1, which leads first, n2 and n3. */
   readonly nodes: Venue[] = [];
   private readonly folder = mkdtempSync(join(tmpdir(), "pitside-page-"));
   private etcd?: ChildProcess;
+  private etcdFlags: string[] = [];
 
   async start(): Promise<void> {
     const [url = "", peers = ""] = await freeUrls(2);
@@ -36,12 +41,26 @@ export class Cluster {
     this.etcd = spawn("etcd", flags, { stdio: "ignore", env: { PATH: process.env.PATH } });
     await once(this.etcd, "spawn");
 
-    const joining = ["--etcd", url, "--cluster", "page", "--secret-file", join(this.folder, "secret")];
+    this.etcdFlags = ["--etcd", url, "--secret-file", join(this.folder, "secret")];
+    const joining = [...this.etcdFlags, "--cluster", "page"];
     const names = ["n1", "n2", "n3"];
     await expect(() => pitside(["cluster", "init", ...joining, "--nodes", names.join(), "--if-missing"])).toPass();
     this.nodes.push(...names.map((name) => new Venue([...joining, "--name", name])));
     await Promise.all(this.nodes.map((node) => node.start()));
-    for (const node of this.nodes) await expect.poll(async () => (await fetch(`${node.url}/readyz`)).ok).toBe(true);
+    for (const node of this.nodes) await expectReady(node);
+  }
+
+  /** Adds shard 1, of one node, and resolves to a front of both shards. */
+  async addFront(): Promise<Venue> {
+    const second = [...this.etcdFlags, "--cluster", "second", "--shard", "1"];
+    await pitside(["cluster", "init", ...second, "--nodes", "n1"]);
+    const front = new Venue([...this.etcdFlags, "--shards", "page,second", "--name", "f1"]);
+    for (const node of [new Venue([...second, "--name", "n1"]), front]) {
+      this.nodes.push(node);
+      await node.start();
+      await expectReady(node);
+    }
+    return front;
   }
 
   async remove(): Promise<void> {

@@ -43,6 +43,11 @@ export function rows(page: Page, name: string): Locator {
   return panel(page, name).locator("tbody tr");
 }
 
+/** The row that has a cell of just that text. */
+export function named(page: Page, table: string, name: string): Locator {
+  return rows(page, table).filter({ has: page.getByText(name, { exact: true }) });
+}
+
 export function orderRows(page: Page): Locator {
   return rows(page, "Orders and fills");
 }
@@ -61,19 +66,20 @@ export async function open(page: Page, venue: Venue): Promise<void> {
   await expect(rows(page, "Balances").first()).toContainText("BTC");
 }
 
+/** Signs in with a new key of `account`, and resolves to that key. */
+export async function signInAs(page: Page, venue: Venue, account: string, rights = "trade"): Promise<string> {
+  const flags = ["--rights", rights, "--new-account"];
+  const key = await venue.json<{ api_key: string; secret: string }>("key", account, ...flags);
+  await page.goto(`${venue.url}/#key=${key.api_key}&secret=${key.secret}`);
+  return key.api_key;
+}
+
 /** Opens Operate with a new key of the account `boss`, and resolves to that key. */
 export async function operate(page: Page, venue: Venue): Promise<string> {
-  const key = await venue.json<{ api_key: string; secret: string }>(
-    "key",
-    "boss",
-    "--rights",
-    "admin",
-    "--new-account",
-  );
-  await page.goto(`${venue.url}/#key=${key.api_key}&secret=${key.secret}`);
+  const key = await signInAs(page, venue, "boss", "admin");
   await page.getByRole("link", { name: "Operate" }).click();
   await expect(panel(page, "Funds")).toBeVisible();
-  return key.api_key;
+  return key;
 }
 
 /** A second press at the same place would otherwise count as half of a double click. */
@@ -84,9 +90,8 @@ export function pause(page: Page): Promise<void> {
 export async function fill(scope: Locator, fields: Record<string, string>): Promise<void> {
   for (const [label, value] of Object.entries(fields)) {
     const field = scope.getByLabel(label, { exact: true });
-    await (["Type", "In force", "Asset", "Fault", "Rights"].includes(label)
-      ? field.selectOption({ label: value })
-      : field.fill(value));
+    const isSelect = await field.evaluate(({ tagName }) => tagName === "SELECT");
+    await (isSelect ? field.selectOption({ label: value }) : field.fill(value));
   }
 }
 
@@ -97,4 +102,30 @@ export async function send(page: Page, side: "Buy" | "Sell", fields: Record<stri
   await fill(ticket, fields);
   await button(ticket, `${side} BTC`).click();
   return ticket.locator("output");
+}
+
+/** The page, and the tables and headers in it, that are wider than their room. */
+export function tooWide(page: Page): Promise<string[]> {
+  return page.evaluate(() =>
+    [document.documentElement, ...document.querySelectorAll(".scroll:has(table), header, .tile, dialog")]
+      .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
+      .map((element) => element.closest("section")?.ariaLabel ?? element.tagName),
+  );
+}
+
+export async function choose(page: Page, market: string): Promise<void> {
+  await panel(page, "Markets")
+    .getByRole("button")
+    .filter({ has: page.getByText(market, { exact: true }) })
+    .click();
+}
+
+/** Presses `opener`, fills the dialog and sends it with Enter. Returns where the dialog tells of a refusal. */
+export async function submitDialog(opener: Locator, fields: Record<string, string>): Promise<Locator> {
+  await pause(opener.page());
+  await opener.click();
+  const dialog = opener.page().getByRole("dialog");
+  await fill(dialog, fields);
+  await dialog.locator("form > button:not([type=button])").press("Enter");
+  return dialog.locator("output");
 }

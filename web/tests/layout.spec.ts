@@ -1,16 +1,7 @@
 import { readFileSync } from "node:fs";
-import { expect, type Page } from "@playwright/test";
-import { button, excuse, expectConnection, open, orderRows, panel, rows, send, test } from "./fixtures";
+import { expect } from "@playwright/test";
+import { button, excuse, expectConnection, open, orderRows, panel, rows, send, test, tooWide } from "./fixtures";
 import { pitside } from "./venue";
-
-/** The page, and the tables and headers in it, that are wider than their room. */
-function tooWide(page: Page): Promise<string[]> {
-  return page.evaluate(() =>
-    [document.documentElement, ...document.querySelectorAll(".scroll:has(table), header, .tile")]
-      .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)
-      .map((element) => element.closest("section")?.ariaLabel ?? element.tagName),
-  );
-}
 
 for (const [width, height] of [
   [1280, 800],

@@ -1,6 +1,6 @@
 // One gesture acts once, and money moves once.
 import { expect, type Locator, type Route } from "@playwright/test";
-import { button, excuse, fill, open, operate, orderRows, panel, rows, send, test } from "./fixtures";
+import { button, excuse, fill, named, open, operate, orderRows, panel, rows, send, test } from "./fixtures";
 
 /** Two single clicks, as from a touch screen, with time between them for the venue to answer the first. */
 async function clickTwice(target: Locator): Promise<void> {
@@ -33,7 +33,7 @@ for (const [name, press] of Object.entries({ "a double click": doubleClick, "a d
 
     await venue.run(["admin", "set-account", "house", "--frozen", "true"]);
     await page.getByRole("link", { name: "Operate" }).click();
-    const market = rows(page, "Markets").filter({ hasText: "SOLUSDT" });
+    const market = named(page, "Markets", "SOLUSDT");
     await press(button(market, "Halt"));
     await press(button(page, "Unfreeze"));
     await expect(page.getByRole("dialog")).toHaveCount(0);

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, excuse, fill, open, operate, panel, pause, rows, send, test } from "./fixtures";
+import { button, excuse, fill, named, open, operate, panel, pause, rows, send, test } from "./fixtures";
 
 test.describe("in a demo", () => {
   test.use({ flags: ["--demo"] });
@@ -12,7 +12,7 @@ test.describe("in a demo", () => {
     await expect(panel(page, "History lag").locator("strong")).toHaveText(/^\d/);
     await expect(rows(page, "Latency by stage").filter({ hasText: "Commit" })).toHaveText(/≤ [\d.]+ .?s/);
 
-    const market = rows(page, "Markets").filter({ has: page.getByText("BTCUSDT", { exact: true }) });
+    const market = named(page, "Markets", "BTCUSDT");
     await button(market, "Halt").click();
     await expect(market).toContainText("Halted");
     await page.getByRole("link", { name: "Trade", exact: true }).click();
@@ -41,7 +41,7 @@ test.describe("in a demo", () => {
     await operate(page, venue);
     const halted = rows(page, "Markets").filter({ hasText: "Halted" });
     await venue.run(["admin", "scenario", "halt", "--speed", "0.01"]);
-    await expect(halted).toHaveCount(6);
+    await expect(halted).toHaveCount(9);
     await venue.run(["admin", "set-market", "SOLUSDT", "--status", "halted"]);
     await venue.kill();
     await venue.start();
@@ -134,8 +134,8 @@ test.describe("in a normal venue", () => {
 test("Limits sends only what was changed, and names the field that is refused", async ({ page, venue, errors }) => {
   await operate(page, venue);
   await panel(page, "Markets").getByRole("searchbox").fill("eth-usdt");
-  await expect(rows(page, "Markets")).toHaveText([/^ETHUSDT/]);
-  await button(page, "Limits").click();
+  await expect(rows(page, "Markets")).toHaveText([/^ETHUSDTTrading/, /^ETHUSDT-PERP/]);
+  await button(named(page, "Markets", "ETHUSDT"), "Limits").click();
   await venue.run(["admin", "set-market", "ETHUSDT", "--status", "halted", "--max-qty", "70"]);
   const dialog = page.getByRole("dialog");
   for (const [fields, words] of [

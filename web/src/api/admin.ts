@@ -1,6 +1,7 @@
 // The routes of docs/admin.md.
 import { type Credentials, credentials, sign } from "./credentials";
-import { NoAnswer, Refusal } from "./link";
+import { fetchText } from "./http";
+import { Refusal } from "./link";
 import { venueTime } from "./requests";
 
 export interface NodeStatus {
@@ -15,6 +16,8 @@ export interface Status {
   role: string;
   epoch: number;
   seq: number;
+  /** The venue's, in ISO 8601. */
+  time: string;
   open_orders: number;
   nodes: NodeStatus[];
   /** Why the node cannot serve, while it cannot. */
@@ -32,9 +35,20 @@ export const marketSettings = [
   "max_open_orders",
 ] as const;
 
-export interface MarketRow extends Partial<Record<(typeof marketSettings)[number], string | number>> {
+export const perpetualSettings = ["liquidation_fee", "funding_interval", "index_timeout"] as const;
+
+export const volatilitySettings = ["volatility_limit", "volatility_window", "volatility_call"] as const;
+
+export type Setting =
+  (typeof marketSettings | typeof perpetualSettings | typeof volatilitySettings)[number] | "price_step" | "qty_step";
+
+export interface MarketRow extends Partial<Record<Setting, string | number>> {
   market: string;
-  status: "trading" | "cancel_only" | "halted";
+  /** Only if it is not spot. */
+  kind?: "perpetual";
+  base: string;
+  quote: string;
+  status: "trading" | "cancel_only" | "halted" | "auction" | "delisted";
   tick: string;
   lot: string;
 }
@@ -42,6 +56,8 @@ export interface MarketRow extends Partial<Record<(typeof marketSettings)[number
 export interface AccountRow {
   account: string;
   frozen: boolean;
+  closed?: boolean;
+  fee_tier?: string;
   /** Only on a front. */
   shard?: number;
 }
@@ -65,7 +81,78 @@ export interface FaultRow {
   hits: number;
 }
 
+export interface MarkRow {
+  market: string;
+  price?: string;
+  stale?: boolean;
+  open_interest: string;
+  funding_rate: string;
+}
+
+export interface FundRow {
+  asset: string;
+  balance: string;
+  shard?: number;
+}
+
+export interface RiskRow {
+  account: string;
+  market: string;
+  position_side: string;
+  qty: string;
+  mode: string;
+  leverage: number;
+  unrealised_profit: string;
+  liquidation_price: string | null;
+  /** Null with no equity. */
+  margin_ratio: string | null;
+}
+
+export interface AuctionRow {
+  market: string;
+  /** None while nothing would trade. */
+  price?: string;
+  qty?: string;
+  /** Positive if buys would be left. */
+  imbalance?: string;
+  /** Nanoseconds. */
+  ends_at?: number;
+}
+
+/** Of a tier, or of an account. */
+export interface FeeRow {
+  tier?: string;
+  account?: string;
+  market?: string;
+  maker_fee?: string;
+  taker_fee?: string;
+  shard?: number;
+}
+
+export interface OperationRow {
+  time: string;
+  seq: number;
+  op: string;
+  key: string;
+  operator: string | null;
+  account: string | null;
+  market: string | null;
+  why: string | null;
+  /** A JSON object. */
+  details: string | null;
+  shard?: number;
+}
+
 interface Listings {
+  auctions: { auctions: AuctionRow[] };
+  fees: { fees: FeeRow[]; total: number };
+  operations: { operations: OperationRow[] };
+  secret: { generation: number; previous: number | null; previous_until: string | null; old_keys: number };
+  marks: { marks: MarkRow[] };
+  /** Their times are nanoseconds. */
+  indexes: { indexes: { market: string; price: string; time: number }[] };
+  insurance: { insurance: FundRow[] };
+  risks: { risks: RiskRow[] };
   status: Status;
   assets: { assets: { asset: string }[] };
   markets: { markets: MarketRow[]; total: number };
@@ -77,7 +164,6 @@ interface Listings {
 }
 
 const tokenLifetimeSeconds = 60;
-const timeoutMs = 10_000;
 
 function base64Url(bytes: Uint8Array): string {
   const text = btoa(String.fromCharCode(...bytes));
@@ -95,23 +181,14 @@ function tokenOf({ key, secret }: Credentials): string {
   return `${content}.${base64Url(sign(secret, content))}`;
 }
 
-export async function fetchText(path: string, init: RequestInit = {}): Promise<string> {
-  const lost = () => Promise.reject(new NoAnswer());
-  const response = await fetch(path, { ...init, signal: AbortSignal.timeout(timeoutMs) }).catch(lost);
-  const text = await response.text().catch(lost);
-  if (response.ok) return text;
-  const isJson = response.headers.get("Content-Type")?.includes("json");
-  const message = isJson ? (JSON.parse(text) as { message: string }).message : text;
-  // A node that loses its cluster, or a proxy that loses its node, may have passed the command on.
-  if (response.status >= 500) throw new NoAnswer(isJson ? `The venue is unavailable: ${message}.` : undefined);
-  throw new Refusal(message, response.status);
+export function fetchSigned(path: string, init: RequestInit = {}): Promise<string> {
+  const signer = credentials.peek();
+  if (!signer) return Promise.reject(new Refusal("Sign in first."));
+  return fetchText(path, { ...init, headers: { Authorization: `Bearer ${tokenOf(signer)}` } });
 }
 
 async function call(route: string, init: RequestInit): Promise<unknown> {
-  const signer = credentials.peek();
-  if (!signer) throw new Refusal("Sign in first.");
-  const headers = { Authorization: `Bearer ${tokenOf(signer)}` };
-  return JSON.parse(await fetchText(`/admin/v1/${route}`, { ...init, headers })) as unknown;
+  return JSON.parse(await fetchSigned(`/admin/v1/${route}`, init)) as unknown;
 }
 
 export function list<Name extends keyof Listings>(
@@ -120,6 +197,9 @@ export function list<Name extends keyof Listings>(
 ): Promise<Listings[Name]> {
   return call(`${name}?${new URLSearchParams(filter).toString()}`, {}) as Promise<Listings[Name]>;
 }
+
+/** A listing's longest page. */
+export const allRows = { limit: "10000" };
 
 export function command(name: string, fields: object): Promise<unknown> {
   return call(name, { method: "POST", body: JSON.stringify(fields) });

@@ -11,6 +11,7 @@ export type FilterField =
   | "maxQty"
   | "minNotional"
   | "maxNotional"
+  | "notional"
   | "multiplierUp"
   | "bidMultiplierUp"
   | "minTrailingBelowDelta"
@@ -19,6 +20,7 @@ export type FilterField =
 export interface SymbolInfo {
   symbol: string;
   status: string;
+  isSpotTradingAllowed?: boolean;
   baseAsset: string;
   quoteAsset: string;
   quoteAssetPrecision: number;
@@ -65,6 +67,8 @@ export interface Order {
   /** False for a stop that waits. */
   isWorking: boolean;
   time: number;
+  /** Only in a perpetual. */
+  futures?: { isAlgo: boolean; reduceOnly: boolean; closePosition: boolean; watchesMark: boolean };
 }
 
 export interface Fill {
@@ -78,6 +82,21 @@ export interface Fill {
   time: number;
   isBuyer: boolean;
   isMaker: boolean;
+  // The rest is only in a perpetual.
+  realizedPnl?: string;
+  forced?: Forced;
+}
+
+export type Forced = "Liquidated" | "Deleveraged";
+
+/** The venue's own: where a call auction stands. */
+export interface Auction {
+  /** Zero while nothing would trade. */
+  price: string;
+  qty: string;
+  imbalance: string;
+  /** Zero if it ends by command. */
+  endTime: number;
 }
 
 export interface Balance {
@@ -86,17 +105,19 @@ export interface Balance {
   locked: string;
 }
 
-type Placed = Pick<Order, "status" | "executedQty">;
+export type Placed = Pick<Order, "status" | "executedQty">;
 
 /** What each method of the WebSocket API answers. */
 export interface Results {
   ping: unknown;
   time: { serverTime: number };
   exchangeInfo: { symbols: SymbolInfo[] };
+  auction: Auction;
   depth: Depth;
   klines: Kline[];
   "ticker.24hr": Ticker[];
   "trades.recent": Trade[];
+  "trades.historical": Trade[];
   "account.status": { balances: Balance[] };
   "openOrders.status": Order[];
   "openOrders.cancelAll": unknown;
@@ -106,7 +127,6 @@ export interface Results {
   "order.amend": unknown;
   "orderList.place.oco": unknown;
   "userDataStream.subscribe.signature": unknown;
-  "userDataStream.unsubscribe": unknown;
 }
 
 export interface MiniTickerEvent {

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 
 /** From best to worst. */
-export const linkStates = ["live", "stale", "connecting", "disconnected"] as const;
+export const linkStates = ["unused", "live", "stale", "connecting", "disconnected"] as const;
 export type LinkState = (typeof linkStates)[number];
 
 /** The venue said no, or was not asked. The code is Binance's, which is negative, or else the HTTP status. */
@@ -58,7 +58,7 @@ function failureOf({ code, msg = "" }: Partial<Failure>): Refusal | NoAnswer {
 
 /** A WebSocket to the venue, with numbered calls. It notices silence, and keeps connecting again. */
 export class Link {
-  readonly state = signal<LinkState>("connecting");
+  readonly state = signal<LinkState>("unused");
   /** Changes whenever messages may have been missed, so that an effect which reads it starts over. 0 while closed. */
   readonly epoch = signal(0);
 
@@ -70,7 +70,12 @@ export class Link {
   private probedAt = 0;
   private failures = 0;
 
-  constructor(private readonly options: LinkOptions) {
+  constructor(private readonly options: LinkOptions) {}
+
+  /** Connects, unless it has been opened before. */
+  open(): void {
+    if (this.state.peek() !== "unused") return;
+    this.state.value = "connecting";
     this.connect();
     setInterval(() => this.watch(), 500);
   }

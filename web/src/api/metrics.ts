@@ -1,5 +1,5 @@
 // Prometheus's text format, as /metrics gives it.
-import { fetchText } from "./admin";
+import { fetchText } from "./http";
 
 interface Sample {
   labels: Record<string, string>;

@@ -1,30 +1,47 @@
-// Binance's WebSocket API: queries, orders and the user stream.
+// Binance's WebSocket APIs, of spot and of futures: queries, orders and the user stream.
 import { bytesToHex } from "@noble/hashes/utils";
-import type { Results, UserEvent } from "./binance";
+import type { Results as SpotResults, UserEvent } from "./binance";
 import { type Credentials, credentials, sign } from "./credentials";
+import type { FuturesEvent, Results as FuturesResults } from "./futures";
 import { Link, Refusal } from "./link";
 
 /** What is undefined or empty is left out. */
 export type Params = Record<string, string | number | boolean | undefined>;
 
 let clockOffset = 0;
-let userListener: ((event: UserEvent) => void) | undefined;
-
-export const requestLink: Link = new Link({ path: "/ws-api/v3", probe: () => ask("ping") });
 
 /** For the user stream and the queries that must be in order with it. No order waits behind them. */
-export const accountLink: Link = new Link({
-  path: "/ws-api/v3",
-  probe: () => accountLink.call("ping"),
-  onEvent(message) {
-    const { event } = message as { event?: UserEvent };
-    if (event) userListener?.(event);
-  },
-});
+export class AccountLink<Event> extends Link {
+  private listener?: (event: Event) => void;
 
-export function onUserEvent(listener: (event: UserEvent) => void): void {
-  userListener = listener;
+  constructor(path: string) {
+    super({
+      path,
+      probe: () => this.call("session.status"),
+      onEvent: (message) => {
+        const { event } = message as { event?: Event };
+        if (event) this.listener?.(event);
+      },
+    });
+  }
+
+  /** One listener, until `over` is aborted. */
+  async subscribe(over: AbortSignal, listener: (event: Event) => void): Promise<void> {
+    this.listener = listener;
+    over.addEventListener("abort", () => void this.call("userDataStream.unsubscribe").catch(() => undefined));
+    await askSigned("userDataStream.subscribe.signature", {}, { link: this });
+  }
 }
+
+export const requestLink: Link = new Link({ path: "/ws-api/v3", probe: () => ask("ping") });
+export const accountLink = new AccountLink<UserEvent>("/ws-api/v3");
+export const futuresLink: Link = new Link({ path: "/ws-fapi/v1", probe: () => ask("GET /fapi/v1/ping") });
+export const futuresAccountLink = new AccountLink<FuturesEvent>("/ws-fapi/v1");
+
+type Results = SpotResults & FuturesResults;
+
+/** A method of the futures API is named as its REST route is. */
+const linkFor = (method: string) => (method.includes(" /") ? futuresLink : requestLink);
 
 export function venueTime(): number {
   return Date.now() + clockOffset;
@@ -33,7 +50,7 @@ export function venueTime(): number {
 export function ask<Method extends keyof Results>(
   method: Method,
   params?: Params,
-  link = requestLink,
+  link = linkFor(method),
 ): Promise<Results[Method]> {
   return link.call(method, params) as Promise<Results[Method]>;
 }
@@ -52,7 +69,7 @@ const badTimestamp = -1021;
 export async function askSigned<Method extends keyof Results>(
   method: Method,
   params: Params = {},
-  { link = requestLink, signer = credentials.peek() } = {},
+  { link = linkFor(method), signer = credentials.peek() } = {},
 ): Promise<Results[Method]> {
   if (!signer) throw new Refusal("Sign in first.");
   try {

@@ -8,6 +8,7 @@ import { Form, Select, type Values } from "../ui/form";
 import { day, words } from "../ui/format";
 import { Panel } from "../ui/panel";
 import { type Column, Table } from "../ui/table";
+import { Reason } from "./commands";
 import { change, usePolled } from "./polled";
 
 interface NewKey {
@@ -24,9 +25,10 @@ function Revoke({ row }: { row: KeyRow }) {
       text="Revoke"
       title={`Revoke ${api_key}`}
       verb="Revoke the key"
-      act={() => change("revoke_key", { api_key })}
+      act={({ why }) => change("revoke_key", { api_key, why })}
     >
       <p class="hint">Its connections end at once, and it cannot be brought back.</p>
+      <Reason />
       {isInUse(row) && (
         <label class="warning">
           <input type="checkbox" required /> This page is signed in with this key. Sign me out for good.

@@ -35,7 +35,7 @@ export function Scenarios() {
   );
   if (listing?.scenarios.length === 0) return null;
   return (
-    <Panel title="Scenarios" area="half" tools={speeds}>
+    <Panel title="Scenarios" area="half tall" tools={speeds}>
       <Table columns={columns} rows={listing?.scenarios} error={error} cards keyOf={({ name }) => name} empty="" />
     </Panel>
   );

@@ -3,11 +3,16 @@ import { credentials } from "../api/credentials";
 import { SignInButton } from "../sign-in";
 import { explain } from "../ui/refusals";
 import { Accounts } from "./accounts";
+import { Auctions } from "./auctions";
+import { AuditTrail } from "./audit";
 import { Faults } from "./faults";
+import { Fees } from "./fees";
 import { Health } from "./health";
 import { Markets } from "./markets";
+import { Perpetuals } from "./perpetuals";
 import { usePolled } from "./polled";
 import { Reset, Scenarios } from "./scenarios";
+import { Secret } from "./secret";
 
 function Console() {
   const [status, error] = usePolled(() => list("status"), 1000);
@@ -26,7 +31,12 @@ function Console() {
       {status.mode !== "venue" && <Reset mode={status.mode} />}
       {status.mode !== "venue" && <Faults />}
       <Markets />
+      <Auctions />
+      <Perpetuals />
       <Accounts />
+      <Fees />
+      <Secret />
+      <AuditTrail />
     </main>
   );
 }

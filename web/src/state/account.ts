@@ -1,38 +1,26 @@
-// The signed-in account's balances, open orders and fills.
-import { effect, signal } from "@preact/signals";
-import {
-  type Balance,
-  type ExecutionReport,
-  type Fill,
-  fillOf,
-  type Order,
-  orderOf,
-  type UserEvent,
-} from "../api/binance";
+// The signed-in account's spot balances and orders.
+import { effect, type Signal, signal } from "@preact/signals";
+import { type Balance, type ExecutionReport, fillOf, type Order, orderOf, type UserEvent } from "../api/binance";
 import { credentials } from "../api/credentials";
 import { Refusal } from "../api/link";
-import { accountLink, ask, askSigned, onUserEvent } from "../api/requests";
+import { accountLink, askSigned } from "../api/requests";
 import { explain } from "../ui/refusals";
+import { addFill, fills, fillsKept, loadFills } from "./fills";
 import { follow, pause, unless } from "./follow";
 import { Funnel } from "./funnel";
-import { fromHistory } from "./history";
-import { symbol } from "./markets";
+import { chosenMarket, type Market } from "./markets";
 import { notify } from "./notice";
 
 const onAccountLink = { link: accountLink };
-const fillsKept = 100;
 /** A user stream can fall silent on a connection that still answers. */
-const reloadMs = 30_000;
+export const reloadMs = 30_000;
 const badKeyCodes = [-1022, -2014, -2015];
 
 export const balances = signal<ReadonlyMap<string, Balance>>(new Map());
-export const orders = signal<ReadonlyMap<number, Order>>(new Map());
-/** Of the chosen market, newest first. */
-export const fills = signal<Fill[]>([]);
+export const spotOrders = signal<ReadonlyMap<number, Order>>(new Map());
 
-/** Why the balances and orders, or the fills, could not be read the last time. */
+/** Why the balances and orders could not be read the last time. */
 export const accountError = signal<unknown>(undefined);
-export const fillsError = signal<unknown>(undefined);
 
 const isLoaded = signal(false);
 
@@ -43,22 +31,22 @@ export function ifLoaded<Row>(rows: Row[]): Row[] | undefined {
 
 effect(() => {
   isLoaded.value = !credentials.value;
-  accountError.value = fillsError.value = undefined;
+  accountError.value = undefined;
   balances.value = new Map();
-  orders.value = new Map();
-  fills.value = [];
+  spotOrders.value = new Map();
 });
 
-function applyReport(report: ExecutionReport): void {
+/** Puts an order among the open ones, or takes it out if it has ended. */
+export function track(orders: Signal<ReadonlyMap<number, Order>>, order: Order): void {
   const open = new Map(orders.value);
-  if (["NEW", "PARTIALLY_FILLED", "PENDING_NEW"].includes(report.X)) open.set(report.i, orderOf(report));
-  else open.delete(report.i);
+  if (["NEW", "PARTIALLY_FILLED", "PENDING_NEW"].includes(order.status)) open.set(order.orderId, order);
+  else open.delete(order.orderId);
   orders.value = open;
+}
 
-  if (report.x !== "TRADE" || report.s !== symbol.value) return;
-  const fill = fillOf(report);
-  const others = fills.value.filter(({ id, isBuyer }) => id !== fill.id || isBuyer !== fill.isBuyer);
-  fills.value = [fill, ...others].slice(0, fillsKept);
+function applyReport(report: ExecutionReport): void {
+  track(spotOrders, orderOf(report));
+  if (report.x === "TRADE") addFill(fillOf(report));
 }
 
 function putBalances(known: Iterable<Balance>): void {
@@ -71,55 +59,34 @@ function applyEvent(event: UserEvent): void {
   putBalances([...balances.value.values(), ...event.B.map(({ a, f, l }) => ({ asset: a, free: f, locked: l }))]);
 }
 
-async function loadFills(over: AbortSignal, name: string): Promise<void> {
-  const known = new Set(fills.value);
-  const query = fromHistory(askSigned("myTrades", { symbol: name, limit: fillsKept }, onAccountLink));
-  let loaded: Fill[] | null = null;
-  try {
-    loaded = await unless(over, query);
-    fillsError.value = undefined;
-  } catch (error) {
-    // History may lag, while the balances and orders are up to date.
-    if (over.aborted || !(error instanceof Refusal)) throw error;
-    fillsError.value = error;
-  }
-  const newest = loaded?.at(-1)?.id ?? 0;
-  const streamed = fills.value.filter(
-    (fill) => fill.symbol === name && fill.id > newest && !(loaded && known.has(fill)),
-  );
-  fills.value = [...streamed, ...(loaded ?? []).reverse()].slice(0, fillsKept);
-}
-
 /** Resolves to the number of its newest order that is open or has traded. */
-async function load(over: AbortSignal, name: string): Promise<number> {
+async function load(over: AbortSignal, { symbol, isPerpetual }: Market): Promise<number> {
   putBalances((await unless(over, askSigned("account.status", { omitZeroBalances: true }, onAccountLink))).balances);
   const open = await unless(over, askSigned("openOrders.status", {}, onAccountLink));
-  orders.value = new Map(open.map((order) => [order.orderId, order]));
+  spotOrders.value = new Map(open.map((order) => [order.orderId, order]));
   accountError.value = undefined;
   isLoaded.value = true;
-  await loadFills(over, name);
+  if (!isPerpetual) await loadFills(over, symbol, askSigned("myTrades", { symbol, limit: fillsKept }, onAccountLink));
   return open.reduce((newest, { orderId }) => Math.max(newest, orderId), fills.value[0]?.orderId ?? 0);
 }
 
-async function stream(over: AbortSignal, name: string, add: (event: UserEvent) => void): Promise<never> {
-  onUserEvent(add);
-  over.addEventListener("abort", () => void ask("userDataStream.unsubscribe", {}, accountLink).catch(() => undefined));
-  await askSigned("userDataStream.subscribe.signature", {}, onAccountLink);
+async function stream(over: AbortSignal, market: Market, add: (event: UserEvent) => void): Promise<never> {
+  await accountLink.subscribe(over, add);
   for (;;) {
-    await load(over, name);
+    await load(over, market);
     await pause(over, reloadMs);
   }
 }
 
 const funnel = new Funnel(accountLink);
 follow(
-  () => credentials.value && (symbol.value ?? null),
-  async (over, name) => {
+  () => credentials.value && chosenMarket(),
+  async (over, market) => {
     try {
       await funnel.run<UserEvent>(over, {
-        stream: (streaming, add) => stream(streaming, name, add),
+        stream: (streaming, add) => stream(streaming, market, add),
         take: (events) => events.forEach(applyEvent),
-        poll: (polling) => load(polling, name),
+        poll: (polling) => load(polling, market),
         pollMs: 2000,
       });
     } catch (error) {

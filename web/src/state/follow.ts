@@ -1,10 +1,11 @@
 // How state keeps up with the venue.
 import { computed, effect, signal } from "@preact/signals";
-import { linkStates } from "../api/link";
-import { accountLink, requestLink } from "../api/requests";
-import { streamLink } from "../api/streams";
+import { type Link, linkStates } from "../api/link";
+import { accountLink, futuresAccountLink, futuresLink, requestLink } from "../api/requests";
+import { futuresStreams, spotStreams } from "../api/streams";
 
-const links = [requestLink, accountLink, streamLink];
+export const spotLinks = [requestLink, accountLink, spotStreams.link];
+export const futuresLinks = [futuresLink, futuresAccountLink, futuresStreams.link];
 const retryMs = 1000;
 
 /** How many followers have failed, and wait to try again. */
@@ -12,7 +13,7 @@ const failing = signal(0);
 
 /** That of the worst link; and stale while something cannot be loaded. */
 export const connection = computed(() => {
-  const ranks = links.map(({ state }) => linkStates.indexOf(state.value));
+  const ranks = [...spotLinks, ...futuresLinks].map(({ state }) => linkStates.indexOf(state.value));
   return linkStates[Math.max(...ranks, failing.value > 0 ? linkStates.indexOf("stale") : 0)] ?? "disconnected";
 });
 
@@ -59,13 +60,20 @@ async function persist(over: AbortSignal, task: (over: AbortSignal) => Promise<v
 }
 
 /**
- * Keeps `task` running while the venue is connected and `subject` gives something. It starts over when it ends or
- * fails, when the subject changes, and when messages may have been missed.
+ * Keeps `task` running while `subject` gives something and the links that it needs, which this opens, are connected.
+ * It starts over when it ends or fails, when the subject changes, and when messages may have been missed.
  */
-export function follow<T>(subject: () => T | null | undefined, task: (over: AbortSignal, subject: T) => Promise<void>) {
+export function follow<T>(
+  subject: () => T | null | undefined | false,
+  task: (over: AbortSignal, subject: T) => Promise<void>,
+  linksOf: (subject: T) => Link[] = () => spotLinks,
+) {
   effect(() => {
     const current = subject();
-    if (links.some(({ epoch }) => epoch.value === 0) || !current) return;
+    if (!current) return;
+    const links = linksOf(current);
+    for (const link of links) link.open();
+    if (links.some(({ epoch }) => epoch.value === 0)) return;
     const run = new AbortController();
     queueMicrotask(() => void persist(run.signal, (over) => task(over, current)));
     return () => run.abort();

@@ -1,15 +1,21 @@
 // The venue's markets, their tickers, and the one that is chosen.
 import { computed, effect, signal } from "@preact/signals";
 import { type FilterField, type MiniTickerEvent, type SymbolInfo, type Ticker, tickerOf } from "../api/binance";
-import { ask } from "../api/requests";
-import { subscribe } from "../api/streams";
+import { nameOf } from "../api/futures";
+import { ask, futuresLink } from "../api/requests";
+import { futuresStreams, spotStreams } from "../api/streams";
 import { decimalsOf, plain } from "../ui/format";
-import { follow, pause, unless } from "./follow";
+import { follow, forever, futuresLinks, pause, spotLinks, unless } from "./follow";
 
 export interface Market {
+  /** The page's name for it. */
   symbol: string;
+  /** Binance's, which a perpetual may share with a spot market. */
+  apiSymbol: string;
+  isPerpetual: boolean;
   base: string;
   quote: string;
+  /** Binance's, and "CLOSE" if it is delisted, as in its futures API. */
   status: string;
   lot: string;
   tick: string;
@@ -42,10 +48,17 @@ export const symbol = computed(() =>
   markets.value.has(wantedSymbol.value) ? wantedSymbol.value : [...markets.value.keys()][0],
 );
 export const market = computed(() => markets.value.get(symbol.value ?? ""));
+export const hasPerpetuals = computed(() => [...markets.value.values()].some(({ isPerpetual }) => isPerpetual));
+
+/** The chosen market, as a subject to follow: a new status or limit does not start a follower over. */
+export function chosenMarket(): Market | undefined {
+  return symbol.value === undefined ? undefined : market.peek();
+}
 
 effect(() => localStorage.setItem("market", wantedSymbol.value));
 
-function marketOf({ symbol, status, baseAsset, quoteAsset, quoteAssetPrecision, filters }: SymbolInfo): Market {
+function marketOf(info: SymbolInfo): Market {
+  const { symbol, baseAsset, quoteAsset, quoteAssetPrecision, filters } = info;
   function limit(field: FilterField): string | undefined {
     const amount = plain(String(filters.find((filter) => field in filter)?.[field] ?? 0));
     return amount === "0" || amount === unbounded ? undefined : amount;
@@ -57,7 +70,9 @@ function marketOf({ symbol, status, baseAsset, quoteAsset, quoteAssetPrecision, 
   ];
   return {
     symbol,
-    status,
+    apiSymbol: symbol,
+    isPerpetual: false,
+    status: info.isSpotTradingAllowed === false ? "CLOSE" : info.status,
     base: baseAsset,
     quote: quoteAsset,
     tick,
@@ -67,7 +82,7 @@ function marketOf({ symbol, status, baseAsset, quoteAsset, quoteAssetPrecision, 
     qtyDecimals: decimalsOf(lot),
     minQty: limit("minQty") ?? lot,
     maxQty: limit("maxQty"),
-    minValue: limit("minNotional"),
+    minValue: limit("minNotional") ?? limit("notional"),
     maxValue: limit("maxNotional"),
     bandPercent: highest === undefined ? undefined : Number((Number(highest) * 100 - 100).toFixed(4)),
     minTrail: limit("minTrailingBelowDelta"),
@@ -83,11 +98,23 @@ function putTickers(changed: Ticker[]): void {
   tickers.value = bySymbol([...tickers.value.values(), ...changed]);
 }
 
+async function readSpot(symbol?: string): Promise<Market[]> {
+  return (await ask("exchangeInfo", symbol ? { symbol } : undefined)).symbols.map(marketOf);
+}
+
+async function readPerpetuals(symbol?: string): Promise<Market[]> {
+  const { symbols } = await ask("GET /fapi/v1/exchangeInfo", { symbol });
+  return symbols.map((info) => ({
+    ...marketOf({ ...info, quoteAssetPrecision: info.quotePrecision }),
+    symbol: nameOf(info.symbol),
+    isPerpetual: true,
+  }));
+}
+
 async function refreshChosen(over: AbortSignal): Promise<void> {
   const before = market.value;
   if (!before) return;
-  const { symbols } = await unless(over, ask("exchangeInfo", { symbol: before.symbol }));
-  const changed = symbols.map(marketOf);
+  const changed = await unless(over, (before.isPerpetual ? readPerpetuals : readSpot)(before.apiSymbol));
   if (JSON.stringify(changed) === JSON.stringify([before])) return;
   markets.value = bySymbol([...markets.value.values(), ...changed]);
 }
@@ -95,15 +122,30 @@ async function refreshChosen(over: AbortSignal): Promise<void> {
 follow(
   () => true,
   async (over) => {
-    await subscribe("!miniTicker@arr", over, (events: MiniTickerEvent[]) => putTickers(events.map(tickerOf)));
+    await spotStreams.subscribe("!miniTicker@arr", over, (events: MiniTickerEvent[]) =>
+      putTickers(events.map(tickerOf)),
+    );
     for (;;) {
-      markets.value = bySymbol((await unless(over, ask("exchangeInfo"))).symbols.map(marketOf));
-      tickers.value = bySymbol(await unless(over, ask("ticker.24hr", { type: "MINI" })));
+      markets.value = bySymbol((await unless(over, Promise.all([readSpot(), readPerpetuals()]))).flat());
+      putTickers(await unless(over, ask("ticker.24hr", { type: "MINI" })));
+      tickers.value = bySymbol([...tickers.value.values()].filter((ticker) => markets.value.has(ticker.symbol)));
       for (let poll = 0; poll < statusPollsForEachList; poll++) {
         await pause(over, statusPollMs);
-        if (tickers.value.size > markets.value.size) break;
+        if ([...tickers.value.keys()].some((name) => !markets.value.has(name))) break;
         await refreshChosen(over);
       }
     }
   },
+  () => [...spotLinks, futuresLink],
+);
+
+follow(
+  () => hasPerpetuals.value,
+  async (over) => {
+    const put = (changed: Ticker[]) => putTickers(changed.map((each) => ({ ...each, symbol: nameOf(each.symbol) })));
+    await futuresStreams.subscribe("!miniTicker@arr", over, (events: MiniTickerEvent[]) => put(events.map(tickerOf)));
+    put(await unless(over, ask("GET /fapi/v1/ticker/24hr")));
+    await forever(over);
+  },
+  () => futuresLinks,
 );

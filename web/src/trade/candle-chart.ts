@@ -11,7 +11,7 @@ import {
 import type { Kline } from "../api/binance";
 import type { Market } from "../state/markets";
 import { rounded } from "../ui/format";
-import type { OrderLine } from "./order-lines";
+import type { PriceLine } from "./price-lines";
 
 export interface Bar extends CandlestickData<UTCTimestamp> {
   volume: number;
@@ -21,14 +21,14 @@ export function barOf([time, open, high, low, close, volume]: Kline): Bar {
   return { time: (time / 1000) as UTCTimestamp, open: +open, high: +high, low: +low, close: +close, volume: +volume };
 }
 
-/** Candles over their volumes, with a line for each open order. */
+/** Candles over their volumes, with lines at the prices of orders and positions. */
 export class CandleChart {
   private readonly chart;
   private readonly prices;
   private readonly volumes;
   private readonly lines = new Map<string, IPriceLine>();
   private lastTime = 0;
-  private colors = { up: "", down: "" };
+  private colors: Record<string, string> & { up: string; down: string } = { up: "", down: "" };
 
   constructor(
     private readonly element: HTMLElement,
@@ -63,7 +63,7 @@ export class CandleChart {
   restyle(): void {
     const color = (name: string) => getComputedStyle(this.element).getPropertyValue(`--${name}`).trim();
     const [up, down, grid, borderColor] = [color("up"), color("down"), { color: color("grid") }, color("line")];
-    this.colors = { up, down };
+    this.colors = { up, down, accent: color("accent"), warning: color("warning") };
     this.chart.applyOptions({
       layout: { background: { color: color("panel") }, textColor: color("muted") },
       grid: { vertLines: grid, horzLines: grid },
@@ -95,13 +95,13 @@ export class CandleChart {
   }
 
   /** Keeps the lines that it has already, as there may be many. */
-  mark(lines: OrderLine[]): void {
-    const wanted = lines.map(({ side, price, title }) => ({
+  mark(lines: PriceLine[]): void {
+    const wanted = lines.map(({ color, isSolid, price, title }) => ({
       price,
       title,
       axisLabelVisible: title !== "",
-      color: side === "BUY" ? this.colors.up : this.colors.down,
-      lineStyle: LineStyle.Dashed,
+      color: this.colors[color],
+      lineStyle: isSolid ? LineStyle.Solid : LineStyle.Dashed,
     }));
     const byKey = new Map(wanted.map((options) => [JSON.stringify(options), options]));
     for (const [key, line] of this.lines) {

@@ -1,19 +1,21 @@
 import { computed, effect, type Signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { orders } from "../state/account";
+import { indicativePrice } from "../state/auction";
+import { positionsIn } from "../state/margin";
 import { candles, interval, intervals, liveCandle } from "../state/market-data";
 import { type Market, market as chosenMarket, symbol, tickers } from "../state/markets";
+import { orders } from "../state/orders";
 import { theme } from "../state/theme";
 import { Choice } from "../ui/choice";
 import { compact, direction, rounded } from "../ui/format";
 import { Panel } from "../ui/panel";
 import { type Bar, barOf, CandleChart } from "./candle-chart";
-import { linesOf, mostLines } from "./order-lines";
+import { linesOf, linesOfPosition, mostLines } from "./price-lines";
 
 const lines = computed(() => {
   const market = chosenMarket.value;
   if (!market) return [];
-  const own = [...orders.value.values()].filter((order) => order.symbol === market.symbol);
+  const own = orders.value.filter((order) => order.symbol === market.symbol);
   return linesOf(own, market, Number(tickers.value.get(market.symbol)?.lastPrice ?? 0));
 });
 
@@ -31,7 +33,10 @@ function keepDrawn(chart: CandleChart): () => void {
       if (theme.value && liveCandle.value) chart.update(barOf(liveCandle.value));
     }),
     effect(() => {
-      if (theme.value) chart.mark(lines.value.slice(0, mostLines));
+      const held = positionsIn({ symbol: symbol.value ?? "" }).flatMap(linesOfPosition);
+      const price = Number(indicativePrice.value);
+      const called = price ? [{ color: "warning", isSolid: true, price, title: "Indicative" }] : [];
+      if (theme.value) chart.mark([...lines.value.slice(0, mostLines), ...held, ...called]);
     }),
     symbol.subscribe(() => chart.recenter()),
     interval.subscribe(() => chart.recenter()),
@@ -46,12 +51,17 @@ function Legend({ market, pointed }: { market: Market; pointed: Signal<Bar | nul
   if (!bar) return <p class="legend">No trades yet.</p>;
   const price = (value: number) => rounded(value, market.priceDecimals);
   const figures = { O: price(bar.open), H: price(bar.high), L: price(bar.low), C: price(bar.close) };
+  // Their lines are often beyond the candles' range.
+  const liquidations = new Set(positionsIn(market).flatMap(({ liquidationPrice }) => Number(liquidationPrice) || []));
   return (
     <p class="legend">
       {Object.entries({ ...figures, Vol: compact(bar.volume) }).map(([name, figure]) => (
         <span>
           {name} <span class={direction(bar.close >= bar.open)}>{figure}</span>
         </span>
+      ))}
+      {[...liquidations].map((at) => (
+        <span class="warning">{`Liquidation ${price(at)}`}</span>
       ))}
       {lines.value.length > mostLines && (
         <span>{`Only the nearest ${rounded(mostLines)} order prices have a line.`}</span>

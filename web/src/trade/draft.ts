@@ -1,14 +1,17 @@
 // The order that is being written in the ticket.
 import { computed, effect, signal } from "@preact/signals";
 import type { Side } from "../api/binance";
-import { symbol } from "../state/markets";
+import { depth, trades } from "../state/market-data";
+import { chosenMarket } from "../state/markets";
 import { notify } from "../state/notice";
+import { parseAmount } from "../ui/amounts";
 import { plain } from "../ui/format";
-import { type FieldName, type OrderType, orderTypes } from "./order-forms";
+import { type FieldName, formsOf, type OrderType } from "./order-forms";
 
 export const side = signal<Side>("BUY");
 export const type = signal<OrderType>("LIMIT");
-export const fields = computed<readonly FieldName[]>(() => orderTypes[type.value].fields);
+export const reduceOnly = signal(false);
+export const fields = computed(() => formsOf(chosenMarket())[type.value] ?? []);
 
 /** As they were typed. */
 export const texts = {
@@ -20,8 +23,24 @@ export const texts = {
 };
 
 effect(() => {
-  if (symbol.value) for (const text of Object.values(texts)) text.value = "";
+  if (!(type.peek() in formsOf(chosenMarket()))) type.value = "LIMIT";
+  for (const text of Object.values(texts)) text.value = "";
+  reduceOnly.value = false;
 });
+
+/** In the venue's notation, if the ticket has the field and it holds an amount. */
+export function typed(name: keyof typeof texts): string | undefined {
+  const amount = fields.value.includes(name) ? parseAmount(texts[name].value) : undefined;
+  return Number(amount) > 0 ? amount : undefined;
+}
+
+/** What the order is likely to trade at. For a buy that waits, it is what the venue locks for each unit of size. */
+export function likelyPrice(): string | undefined {
+  const [limit, trigger] = [typed("price"), typed("stopLimitPrice") ?? typed("stopPrice")];
+  if (type.value === "OCO" && side.value === "BUY" && Number(trigger) > Number(limit ?? 0)) return trigger;
+  const last = fields.value.includes("trailingDelta") ? trades.value[0]?.price : undefined;
+  return limit ?? trigger ?? last ?? (side.value === "BUY" ? depth.value.asks : depth.value.bids)[0]?.[0];
+}
 
 function focusOn(name: FieldName): void {
   requestAnimationFrame(() => document.querySelector<HTMLElement>(`.ticket [name=${name}]`)?.focus());

@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { Level, Side } from "../api/binance";
-import { orders } from "../state/account";
+import { indicativePrice } from "../state/auction";
 import { depth } from "../state/market-data";
 import type { Market } from "../state/markets";
+import { orders } from "../state/orders";
 import { moveByArrows } from "../ui/arrows";
 import { direction, fixed, rounded } from "../ui/format";
 import { Panel } from "../ui/panel";
@@ -41,7 +42,7 @@ export function Ladder({ market }: { market: Market }) {
   const asks = rungsOf(depth.value.asks, fitting.value);
   const deepest = Math.max(bids.at(-1)?.total ?? 0, asks.at(-1)?.total ?? 0);
   const spread = Number(asks[0]?.price) - Number(bids[0]?.price);
-  const own = [...orders.value.values()].filter(({ symbol }) => symbol === market.symbol);
+  const own = orders.value.filter(({ symbol }) => symbol === market.symbol);
   const ownPrices = new Set(
     own.filter(({ isWorking }) => isWorking).map(({ side, price }) => `${side} ${Number(price)}`),
   );
@@ -75,8 +76,17 @@ export function Ladder({ market }: { market: Market }) {
           {asks.map(rung("SELL")).reverse()}
         </div>
         <p class="spread">
-          <LastPrice market={market} />
-          <span class="wide">{Number.isNaN(spread) ? "" : `Spread ${rounded(spread, market.priceDecimals)}`}</span>
+          {indicativePrice.value ? (
+            <>
+              <strong class="last warning">{fixed(indicativePrice.value, market.priceDecimals)}</strong>
+              <span>Indicative</span>
+            </>
+          ) : (
+            <>
+              <LastPrice market={market} />
+              <span class="wide">{spread > 0 && `Spread ${rounded(spread, market.priceDecimals)}`}</span>
+            </>
+          )}
         </p>
         <div class="bids" role="group" aria-label="Bids">
           {bids.map(rung("BUY"))}

@@ -1,8 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { isTriggered, type Order } from "../api/binance";
-import { askSigned } from "../api/requests";
-import { accountError, ifLoaded, orders } from "../state/account";
+import { accountError, ifLoaded } from "../state/account";
+import { futuresError } from "../state/futures-account";
 import { markets } from "../state/markets";
+import { cancel, keyOfOrder, orders } from "../state/orders";
 import { Action } from "../ui/action";
 import { clock, direction, fixed, words } from "../ui/format";
 import { type Column, Table } from "../ui/table";
@@ -14,19 +15,20 @@ const price = (order: Order, amount = "0") => (Number(amount) ? fixed(amount, ma
 const size = (order: Order, amount: string) => fixed(amount, marketOf(order)?.qtyDecimals);
 const listed = (...parts: unknown[]) => parts.filter(Boolean).join(", ");
 
-function typeOf({ type, orderListId, icebergQty = "0" }: Order): string {
-  return listed(textOfType(type), orderListId > 0 && "OCO", Number(icebergQty) && `iceberg of ${fixed(icebergQty)}`);
+function typeOf({ type, orderListId, icebergQty = "0", futures }: Order): string {
+  const iceberg = Number(icebergQty) && `iceberg of ${fixed(icebergQty)}`;
+  return listed(textOfType(type), orderListId > 0 && "OCO", iceberg, futures?.reduceOnly && "reduce only");
 }
 
 function triggerOf(order: Order) {
   if (isTriggered(order)) return <span class="badge warning">Triggered</span>;
-  return listed(price(order, order.stopPrice), order.trailingDelta && `trails ${order.trailingDelta} bp`) || null;
+  const trail = order.trailingDelta && `trails ${order.trailingDelta} bp`;
+  return listed(price(order, order.stopPrice), trail, order.futures?.watchesMark && "by the mark") || null;
 }
 
 export function OpenOrders({ empty }: { empty: string }) {
   const amending = useSignal<Order | null>(null);
   const amendedMarket = amending.value && marketOf(amending.value);
-  const cancel = ({ symbol, orderId }: Order) => askSigned("order.cancel", { symbol, orderId });
 
   const columns: Column<Order>[] = [
     { title: "Time", class: "wide muted", cell: ({ time }) => clock(time) },
@@ -39,28 +41,37 @@ export function OpenOrders({ empty }: { empty: string }) {
     { title: "Type", class: "prose", cell: typeOf },
     { title: "Price", class: "number", cell: (order) => price(order, order.price) || null },
     { title: "Trigger", class: "number prose", cell: triggerOf },
-    { title: "Size", class: "number", cell: (order) => size(order, order.origQty) },
+    {
+      title: "Size",
+      class: "number",
+      cell: (order) => (order.futures?.closePosition ? "All" : size(order, order.origQty)),
+    },
     { title: "Filled", class: "number", cell: (order) => size(order, order.executedQty) },
     {
       title: "Actions",
       class: "actions",
-      cell: (order) => (
-        <>
-          <button onClick={() => (amending.value = order)}>Amend</button>
-          <Action act={() => cancel(order)} market={marketOf(order)}>
-            Cancel
-          </Action>
-        </>
-      ),
+      cell(order) {
+        const market = marketOf(order);
+        return (
+          <>
+            {!order.futures?.isAlgo && <button onClick={() => (amending.value = order)}>Amend</button>}
+            {market && (
+              <Action act={() => cancel(order, market)} market={market}>
+                Cancel
+              </Action>
+            )}
+          </>
+        );
+      },
     },
   ];
   return (
     <>
       <Table
         columns={columns}
-        rows={ifLoaded([...orders.value.values()].reverse())}
-        error={accountError.value}
-        keyOf={(row) => row.orderId}
+        rows={ifLoaded([...orders.value].reverse())}
+        error={accountError.value ?? futuresError.value}
+        keyOf={keyOfOrder}
         empty={empty}
         cards
       />

@@ -1,23 +1,9 @@
 // The ticket's free balance, the order's value, and the buttons that size it.
 import { balances } from "../state/account";
-import { depth, trades } from "../state/market-data";
 import type { Market } from "../state/markets";
-import { parseAmount, shareOf } from "../ui/amounts";
+import { shareOf } from "../ui/amounts";
 import { fixed, rounded } from "../ui/format";
-import { fields, side, texts, type } from "./draft";
-
-function typed(name: keyof typeof texts): string | undefined {
-  const amount = fields.value.includes(name) ? parseAmount(texts[name].value) : undefined;
-  return Number(amount) > 0 ? amount : undefined;
-}
-
-/** What the order is likely to trade at. For a buy that waits, it is what the venue locks for each unit of size. */
-function likelyPrice(): string | undefined {
-  const [limit, trigger] = [typed("price"), typed("stopLimitPrice") ?? typed("stopPrice")];
-  if (type.value === "OCO" && side.value === "BUY" && Number(trigger) > Number(limit ?? 0)) return trigger;
-  const last = fields.value.includes("trailingDelta") ? trades.value[0]?.price : undefined;
-  return limit ?? trigger ?? last ?? (side.value === "BUY" ? depth.value.asks : depth.value.bids)[0]?.[0];
-}
+import { likelyPrice, side, texts, type, typed } from "./draft";
 
 /** What a market buy of some size costs is not known until it trades, so a share of the balance is bought by value. */
 function takeShare(free: string, percent: number, { lot, unit }: Market): void {
@@ -31,23 +17,41 @@ function takeShare(free: string, percent: number, { lot, unit }: Market): void {
   }
 }
 
+interface SharesProps {
+  label: string;
+  take: (percent: number) => void;
+  figures: Record<string, string>;
+}
+
+export function Shares({ label, take, figures }: SharesProps) {
+  return (
+    <>
+      <div class="shares" role="group" aria-label={label}>
+        {[10, 25, 50, 100].map((percent) => (
+          <button type="button" onClick={() => take(percent)}>{`${percent}%`}</button>
+        ))}
+      </div>
+      <dl>
+        {Object.entries(figures).map(([name, figure]) => (
+          <>
+            <dt>{name}</dt>
+            <dd>{figure}</dd>
+          </>
+        ))}
+      </dl>
+    </>
+  );
+}
+
 export function Sizing({ market }: { market: Market }) {
   const asset = side.value === "BUY" ? market.quote : market.base;
   const free = balances.value.get(asset)?.free ?? "0";
   const value = Number(likelyPrice()) * Number(typed("quantity"));
+  const figures = {
+    Free: `${fixed(free, 2)} ${asset}`,
+    Value: value ? `${rounded(value, market.priceDecimals)} ${market.quote}` : "–",
+  };
   return (
-    <>
-      <div class="shares" role="group" aria-label="Share of the free balance">
-        {[10, 25, 50, 100].map((percent) => (
-          <button type="button" onClick={() => takeShare(free, percent, market)}>{`${percent}%`}</button>
-        ))}
-      </div>
-      <dl>
-        <dt>Free</dt>
-        <dd>{`${fixed(free, 2)} ${asset}`}</dd>
-        <dt>Value</dt>
-        <dd>{value ? `${rounded(value, market.priceDecimals)} ${market.quote}` : "–"}</dd>
-      </dl>
-    </>
+    <Shares label="Share of the free balance" take={(percent) => takeShare(free, percent, market)} figures={figures} />
   );
 }

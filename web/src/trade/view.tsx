@@ -40,7 +40,7 @@ export function TradeView() {
       <Chart market={chosen} />
       <Ladder market={chosen} />
       <Ticket market={chosen} key={chosen.symbol} />
-      <Activity market={chosen} />
+      <Activity market={chosen} key={chosen.isPerpetual} />
       <RecentTrades market={chosen} />
       <Balances market={chosen} />
     </main>

@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
@@ -24,5 +25,31 @@ export function Dialog({ title, onClose, children }: DialogProps) {
         ✕
       </button>
     </dialog>
+  );
+}
+
+interface OpenerProps {
+  text: ComponentChildren;
+  /** Of the dialog. */
+  title: string;
+  class?: string;
+  children: (close: () => void) => ComponentChildren;
+}
+
+/** A button that opens a dialog. */
+export function Opener({ text, title, class: look, children }: OpenerProps) {
+  const isOpen = useSignal(false);
+  const close = () => (isOpen.value = false);
+  return (
+    <>
+      <button type="button" class={look} onClick={() => (isOpen.value = true)}>
+        {text}
+      </button>
+      {isOpen.value && (
+        <Dialog title={title} onClose={close}>
+          {children(close)}
+        </Dialog>
+      )}
+    </>
   );
 }

@@ -69,6 +69,15 @@ export function Form({ label, class: look, submit, children, ...options }: FormP
   );
 }
 
+/** A dialog's `submit`: success closes it, and is told in the page's notice. */
+export function closing(close: () => void, submit: (values: Values) => Promise<unknown>) {
+  return async (values: Values) => {
+    const outcome = await submit(values);
+    if (typeof outcome === "string") notify({ text: outcome, tone: "good" });
+    close();
+  };
+}
+
 /** For a field whose text the page also sets. */
 export function bound(text: Signal<string>) {
   return { value: text, onInput: (event: Event) => (text.value = (event.target as HTMLInputElement).value) };

@@ -26,8 +26,19 @@ export function compact(value: number): string {
   return compactFormat.format(value);
 }
 
-export function percent(fraction: number): string {
-  return `${fraction < 0 ? "−" : "+"}${Math.abs(fraction * 100).toFixed(2)}%`;
+export function signed(value: number, decimals = 2): string {
+  return `${value < 0 ? "−" : "+"}${rounded(Math.abs(value), decimals)}`;
+}
+
+export function percent(fraction: number, decimals = 2): string {
+  return `${signed(fraction * 100, decimals)}%`;
+}
+
+/** As hours, minutes and seconds. */
+export function countdown(milliseconds: number): string {
+  const left = Math.max(0, Math.ceil(milliseconds / 1000));
+  const parts = [left / 3600, (left / 60) % 60, left % 60];
+  return parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
 }
 
 export function seconds(value: number): string {
@@ -44,9 +55,17 @@ export function day(milliseconds: number): string {
   return new Date(milliseconds).toISOString().slice(0, 10);
 }
 
+export function moment(milliseconds: number): string {
+  return `${day(milliseconds)} ${clock(milliseconds)}`;
+}
+
 /** "STOP_LOSS_LIMIT" as "Stop loss limit". */
 export function words(keyword: string): string {
   return keyword.charAt(0).toUpperCase() + keyword.slice(1).toLowerCase().replace(/[_-]/g, " ");
+}
+
+export function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 }
 
 export function direction(isUp: boolean): string {

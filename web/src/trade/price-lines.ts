@@ -1,10 +1,14 @@
-// Which lines the chart draws for the open orders.
+// Which lines the chart draws for the open orders and positions.
 import type { Order, Side } from "../api/binance";
-import { plain, words } from "../ui/format";
+import type { Position } from "../api/futures";
+import { isLong, sizeOf } from "../state/margin";
 import type { Market } from "../state/markets";
+import { direction, plain, words } from "../ui/format";
 
-export interface OrderLine {
-  side: Side;
+export interface PriceLine {
+  /** The name of one of the theme's. */
+  color: string;
+  isSolid?: boolean;
   price: number;
   /** Empty for a line without a label. */
   title: string;
@@ -21,7 +25,7 @@ function placeOf(order: Order): { price: number; isStop: boolean } {
 }
 
 /** One for each price, with what is left of its orders; the nearest to `lastPrice` first. */
-export function linesOf(orders: Order[], { qtyDecimals }: Market, lastPrice: number): OrderLine[] {
+export function linesOf(orders: Order[], { qtyDecimals }: Market, lastPrice: number): PriceLine[] {
   const levels = new Map<string, { side: Side; price: number; isStop: boolean; left: number }>();
   for (const order of orders) {
     const { price, isStop } = placeOf(order);
@@ -33,8 +37,19 @@ export function linesOf(orders: Order[], { qtyDecimals }: Market, lastPrice: num
   return [...levels.values()]
     .sort((a, b) => Math.abs(a.price - lastPrice) - Math.abs(b.price - lastPrice))
     .map(({ side, price, isStop, left }, rank) => ({
-      side,
+      color: direction(side === "BUY"),
       price,
-      title: rank < mostLabels ? `${words(side)}${isStop ? " stop" : ""} ${plain(left.toFixed(qtyDecimals))}` : "",
+      title:
+        rank < mostLabels
+          ? `${words(side)}${isStop ? " stop" : ""} ${left ? plain(left.toFixed(qtyDecimals)) : "all"}`
+          : "",
     }));
+}
+
+export function linesOfPosition(position: Position): PriceLine[] {
+  const entry = `${isLong(position) ? "Long" : "Short"} ${plain(sizeOf(position))}`;
+  return [
+    { color: "accent", isSolid: true, price: Number(position.entryPrice), title: entry },
+    { color: "warning", isSolid: true, price: Number(position.liquidationPrice), title: "Liquidation" },
+  ].filter(({ price }) => price > 0);
 }
