@@ -1,5 +1,7 @@
 #include "pitside/venue/gateway/keyring.hpp"
 
+#include <algorithm>
+
 #include "pitside/protocol/auth/token.hpp"
 #include "pitside/venue/sequencer/venue_clock.hpp"
 
@@ -39,6 +41,12 @@ bool Keyring::still_admits(const Key& caller) const noexcept {
     const SecretState state = home_.core().secret();
     return (caller.generation == state.generation || caller.generation == state.previous) &&
            (caller.id == KeyId::root || find(caller.id));
+}
+
+bool Keyring::may_lock_out(const Command& command, const Effects& effects) noexcept {
+    const auto is_revocation = [](const Notice& notice) { return std::holds_alternative<KeyRevoked>(notice); };
+    return command.action.is<ChangeSecret>() || command.action.is<RetireSecret>() ||
+           std::ranges::any_of(effects.notices(), is_revocation);
 }
 
 const std::shared_ptr<const binance::SigningKey>& Keyring::verifier_of(const Key& key) {

@@ -25,6 +25,9 @@ public:
     /// False once what `authenticate` gave has been revoked, or its master secret retired.
     [[nodiscard]] bool still_admits(const Key& caller) const noexcept;
 
+    /// Whether the command may have changed that for anyone.
+    [[nodiscard]] static bool may_lock_out(const Command& command, const Effects& effects) noexcept;
+
     /// What checks the key's signatures: HMAC or Ed25519, by its type. The reference lasts until the next call.
     [[nodiscard]] const std::shared_ptr<const binance::SigningKey>& verifier_of(const Key& key);
 

@@ -3,6 +3,7 @@
 #include "pitside/base/log.hpp"
 #include "pitside/transport/server/server.hpp"
 #include "pitside/venue/gateway/fix/connection.hpp"
+#include "pitside/venue/gateway/keyring.hpp"
 
 namespace pitside::venue {
 namespace {
@@ -63,13 +64,10 @@ void FixGateway::on_applied(const ServedShard& shard, const Command& command, Ou
     if (connections_.empty() || &shard != &context_->shard) return;
     context_->audience.report(shard.core(), command, outcome, effects);
     context_->markets.on_applied(effects);
-    for (const Notice& notice : effects.notices()) {
-        const auto* const revoked = std::get_if<KeyRevoked>(&notice);
-        if (revoked == nullptr) continue;
-        for (const auto& connection : connections_) {
-            if (connection->key() != nullptr && connection->key()->id == revoked->key)
-                connection->end("the key was revoked");
-        }
+    if (!Keyring::may_lock_out(command, effects)) return;
+    for (const auto& connection : connections_) {
+        const Key* const key = connection->key();
+        if (key != nullptr && !context_->services.keyring.still_admits(*key)) connection->end("the key was revoked");
     }
 }
 

@@ -41,9 +41,7 @@ void NativeGateway::on_applied(const ServedShard& shard, const Command& command,
                                const Effects& effects) {
     if (!serves(shard)) return;
     publisher_.publish(command, effects);
-    const auto is_revocation = [](const Notice& notice) { return std::holds_alternative<KeyRevoked>(notice); };
-    const bool is_about_secrets = command.action.is<ChangeSecret>() || command.action.is<RetireSecret>();
-    if (!is_about_secrets && std::ranges::none_of(effects.notices(), is_revocation)) return;
+    if (!Keyring::may_lock_out(command, effects)) return;
     for (const auto& connection : connections_) {
         const Key& caller = connection->caller();
         if (caller.id != KeyId::none && !keyring_.still_admits(caller))
