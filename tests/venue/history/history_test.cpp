@@ -257,9 +257,9 @@ TEST(Candles, GoOnThroughARestartInTheMiddleOfAMinute) {
     recording.restart();
     recording.trade(2, 101, 1, Side::sell);
     recording.commit();
-    const std::vector<std::string> expected{"2031-04-09T14:30:00.000000000Z,BTCUSD,100,105,98,98,6,599,5,494,1,3",
-                                            "2031-04-09T14:31:00.000000000Z,BTCUSD,99,99,99,99,1,99,1,99,4,1",
-                                            "2031-04-09T14:33:00.000000000Z,BTCUSD,101,101,101,101,1,101,0,0,5,1"};
+    const std::vector<std::string> expected{"2031-04-09T14:30:00.000000000Z,BTCUSD,100,105,98,98,6,599,5,494,1,3,",
+                                            "2031-04-09T14:31:00.000000000Z,BTCUSD,99,99,99,99,1,99,1,99,4,1,",
+                                            "2031-04-09T14:33:00.000000000Z,BTCUSD,101,101,101,101,1,101,0,0,5,1,"};
     EXPECT_EQ(recording.lines(Listing::candles), expected);
 }
 

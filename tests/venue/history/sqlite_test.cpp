@@ -276,6 +276,7 @@ TEST(Migration, CutShortAnywhereLeavesEveryRowReadableAndGoesOn) {
     const std::string path = recording.folder.path() / "plain.sqlite";
     Database plain{path, Store::Access::write, {}};
     plain.execute("PRAGMA journal_mode = WAL; PRAGMA user_version = 2;" + create_plain_tables());
+    plain.execute("ALTER TABLE transfers DROP COLUMN kind; ALTER TABLE candles DROP COLUMN busted");
     plain.run("ATTACH ? AS narrow", {recording.path});
     plain.execute(
         "CREATE TABLE orders AS SELECT * FROM narrow.orders; CREATE TABLE trades AS SELECT * FROM narrow.trades;"
@@ -284,6 +285,7 @@ TEST(Migration, CutShortAnywhereLeavesEveryRowReadableAndGoesOn) {
 
     int cuts = 0;
     for (bool is_done = false; !is_done; ++cuts) {
+        ASSERT_LT(cuts, 1000);
         int asked = 0;
         const auto store = store_at(path)(Store::Access::write, [&] { return ++asked > cuts; }).or_throw();
         is_done = static_cast<bool>(store->append({}, {}, [](RowSink) {}));
