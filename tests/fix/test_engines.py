@@ -50,9 +50,13 @@ def trade(engine, sandbox):
     engine.send(ORDERS, "D", **order("a", BUY, 60_000, 1, MaxFloor="0.5", **MARKET))
     engine.expect(ORDERS, ExecType=0)
     sandbox.script(house_order("hit", "sell", "60000", "0.4"))
-    engine.expect(ORDERS, ExecType="F", CumQty="0.4", CommCurrency="BTC")
+    fill = engine.expect(ORDERS, ExecType="F", CumQty="0.4", CommCurrency="BTC")
     engine.send(ORDERS, "G", OrigClOrdID="a", **order("b", BUY, 59_999.5, "0.9", MaxFloor="0.5", **MARKET))
     engine.expect(ORDERS, ExecType=5, ClOrdID="b", OrigClOrdID="a", CumQty="0.4", LeavesQty="0.5")
+    sandbox.admin("bust", {"market": "BTCUSDT", "trade": int(fill["TradeID"]), "why": "a test"})
+    for target in ORDERS, DROP_COPY:
+        engine.expect(target, ExecType="H", ExecRefID=fill["ExecID"], LastQty="0.4", ClOrdID="b")
+    engine.expect(MARKET_DATA, MDUpdateAction=2, MDEntryType=2, TradeID=fill["TradeID"])
 
     engine.send(ORDERS, "H", ClOrdID="b")
     engine.expect(ORDERS, ExecType="I", OrdStatus=1)

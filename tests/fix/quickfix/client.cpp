@@ -53,6 +53,7 @@ private:
 
     void take(const FIX::FieldMap& entry, const std::string& action) {
         const std::string& id = entry.getField(FIX::FIELD::MDEntryID);
+        // NOLINTNEXTLINE(readability-container-contains): this is C++14
         if ((orders_.count(id) == 0) != (action == "0")) throw std::runtime_error{"action " + action + " for " + id};
         if (action == "0") {
             orders_[id] = {entry.getField(FIX::FIELD::MDEntryType), entry.getField(FIX::FIELD::MDEntryPx),

@@ -18,8 +18,6 @@ namespace {
 using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_size = 4096;
-
 struct World {
     const fix::Dictionary& dictionary;
     Instant now{};

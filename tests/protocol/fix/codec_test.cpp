@@ -12,7 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 using fix::Frame;
 
-constexpr std::size_t max_size = 4096;
 constexpr Timestamp noon = std::chrono::sys_days{std::chrono::year{2031} / 4 / 9} + 12h;
 
 /// The `TestReqID` of each sound message, when the input comes in pieces of that size.

@@ -8,6 +8,8 @@
 
 namespace pitside::test {
 
+constexpr std::size_t max_size = 4096;
+
 /// From `|` to FIX's delimiter.
 inline std::string with_delimiters(std::string text) {
     std::ranges::replace(text, '|', '\x01');

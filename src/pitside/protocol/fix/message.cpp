@@ -47,7 +47,9 @@ bool read_tag(const char*& at, std::int32_t& tag) noexcept {
     std::uint32_t number = 0;
     for (; is_digit(*at); ++at) number = 10 * number + static_cast<std::uint32_t>(*at - '0');
     tag = static_cast<std::int32_t>(number);
-    return at != first && at - first <= 9 && *at++ == '=';
+    const bool is_tag = at != first && at - first <= 9 && *at == '=';
+    ++at;
+    return is_tag;
 }
 
 /// Whether the field holds any bytes, a delimiter too, and so has its length in the one before it.

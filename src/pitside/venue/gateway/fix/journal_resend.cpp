@@ -65,7 +65,8 @@ private:
     }
 
     fix::Writer begin_message(std::string_view type) override {
-        const bool is_wanted = ++number_ >= resend_.next_ && number_ <= resend_.request_.last;
+        ++number_;
+        const bool is_wanted = number_ >= resend_.next_ && number_ <= resend_.request_.last;
         unwanted_.clear();
         if (!is_wanted) return framer_->begin(unwanted_, type, number_);
         fill_gap_before(number_);

@@ -67,6 +67,7 @@ void FixSession::on_session_message(fix::Session& /*session*/, std::string_view 
     type == fix::type::reject ? send_kept(reply) : send_passing({std::move(reply)});
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a journalled session keeps them
 void FixSession::send_passing(std::vector<fix::Reply> replies) {
     for (const fix::Reply& reply : replies) send(reply);
 }
