@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t bytes_in_a_step = 512 << 10;
 constexpr Sequence commands_in_a_step = 100'000;
+constexpr int attempts_at_a_step = 5;
 
 }  // namespace
 
@@ -100,10 +101,13 @@ void JournalResend::put_aside() noexcept { replay_.reset(); }
 
 IoResult<> JournalResend::step(const fix::Framer& framer) {
     output_.clear();
-    IoResult<> result = replay_ ? IoResult<>{} : open();
-    if (result) result = replay_->step(framer);
-    if (!result || is_done()) put_aside();
-    return result;
+    // The venue deletes old snapshots and segments meanwhile, and the next attempt begins with what is left.
+    for (int attempt = 1;; ++attempt) {
+        IoResult<> result = replay_ ? IoResult<>{} : open();
+        if (result) result = replay_->step(framer);
+        if (!result || is_done()) put_aside();
+        if (result || attempt == attempts_at_a_step) return result;
+    }
 }
 
 /// From the newest snapshot that is older than the first message wanted, or else from the oldest.
@@ -111,14 +115,29 @@ IoResult<> JournalResend::open() {
     for (Sequence before = request_.until;;) {
         auto core = restore_earliest_core(directory_, before, table_seed_);
         if (!core) return core.error();
-        const std::uint64_t sent = Replay::sent_at(*core, request_.session);
-        if (sent >= next_ && core->seq() <= before) {
-            before = core->seq() - 1;
-            continue;
-        }
-        if (sent >= next_) last_lost_ = std::min(sent, request_.last);
-        replay_ = std::make_unique<Replay>(*this, std::move(*core));
-        return replay_->open();
+        if (Replay::sent_at(*core, request_.session) < next_ || core->seq() > before) return open_at(std::move(*core));
+        before = core->seq() - 1;
+    }
+}
+
+/// A snapshot may outlast the segments that follow it, and a newer one then takes its place.
+IoResult<> JournalResend::open_at(Core core) {
+    while (true) {
+        const Sequence seq = core.seq();
+        const std::uint64_t sent = Replay::sent_at(core, request_.session);
+        replay_ = std::make_unique<Replay>(*this, std::move(core));
+        IoResult<> opened = replay_->open();
+        if (opened && sent >= next_) last_lost_ = std::min(sent, request_.last);
+        if (opened || !is_corruption(opened.error())) return opened;
+
+        put_aside();
+        const auto stored = directory_.list(snapshots);
+        if (!stored) return stored.error();
+        const auto newer = std::ranges::upper_bound(*stored, seq);
+        if (newer == stored->end()) return opened;
+        auto restored = read_snapshot(directory_, *newer, table_seed_);
+        if (!restored) return restored.error();
+        core = std::move(*restored);
     }
 }
 

@@ -39,6 +39,7 @@ private:
     class Replay;
 
     [[nodiscard]] IoResult<> open();
+    [[nodiscard]] IoResult<> open_at(Core core);
 
     DataDirectory directory_;
     Request request_;
