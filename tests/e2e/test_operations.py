@@ -123,7 +123,9 @@ def test_fee_rules_are_listed_and_steps_explained(venue):
     assert rejected["message"] == "price 12 is not a multiple of XUSD's step 5"
 
 
-def test_a_closed_account_takes_no_funds(venue):
+def test_a_closed_account_loses_its_clients_and_takes_no_funds(venue):
     venue.run("key", "idle", "--new-account")
+    client = venue.client("idle")
     assert venue.json("admin", "close-account", "idle", "--why", "asked")["message"].startswith("closed the account")
+    assert "revoked" in client.closure()[1]
     assert "closed false opens it" in venue.run("admin", "deposit", "idle", "USD", 1, status=1).stderr

@@ -85,6 +85,15 @@ test.describe("with marks by hand", () => {
     await expect(orderRows(page)).toHaveText([/Sell.*−56.25/, /Sell.*−18.75/, /Buy/, /Buy/]);
   });
 
+  test("a position shows the margin mode that another client has chosen", async ({ page, venue }) => {
+    await expect(marginButton(page)).toHaveText("Cross 20×");
+    await venue.send([
+      { op: "set_margin", account: "ann", market, mode: "isolated" },
+      { op: "order", account: "ann", id: "outside", market, side: "sell", type: "market", qty: 1 },
+    ]);
+    await expect(orderRows(page)).toHaveText([/Isolated 20×Short 1.000/]);
+  });
+
   test("an isolated position gets more margin, is warned and is liquidated, at phone width", async ({
     page,
     venue,

@@ -82,10 +82,14 @@ const loaders = {
       askSigned("GET /fapi/v3/balance", {}, onAccountLink),
     ] as const;
     const [held, balances] = await unless(over, Promise.all(queries));
+    const open = held
+      .filter(({ positionAmt }) => Number(positionAmt) !== 0)
+      .map((position) => ({ ...position, symbol: nameOf(position.symbol) }));
+    // Another client may have changed the margin mode before it opened, which brings no event.
+    const known = positions.value?.map(({ symbol }) => symbol);
+    if (known && open.some(({ symbol }) => !known.includes(symbol))) outdated.add("settings");
     batch(() => {
-      positions.value = held
-        .filter(({ positionAmt }) => Number(positionAmt) !== 0)
-        .map((position) => ({ ...position, symbol: nameOf(position.symbol) }));
+      positions.value = open;
       wallets.value = balances;
     });
   },
