@@ -69,7 +69,9 @@ class LongThenShort(IStrategy):
             return sum(number(order.cost) * number(rates[order.side]) for order in orders)
 
         books = FuturesBooks()
-        books.position("both", last.amount, last.open_rate)
+        # Its own `open_rate` is rounded to the tick.
+        cost = sum(number(order.cost) for order in last.select_filled_orders())
+        books.position("both", last.amount, cost / number(last.amount))
         books.fees = fees(long) + fees(short) + fees(last)
         books.funding = number(last.funding_fees)
         # Its wallet's total moves with the mark, so the balance is reckoned from what it has booked.
