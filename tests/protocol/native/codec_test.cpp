@@ -100,7 +100,7 @@ TEST(NativeCodec, AClientSkipsNewerFieldsButTheGatewayRefusesThem) {
     EXPECT_EQ(std::get<Rejected>(event).reason, Reason::bad_qty);
 
     Action action;
-    const Buffer instruction = with_more_fields(encoded(1, Withdraw{.reference = Name{"a"}}));
+    const Buffer instruction = with_more_fields(encoded(1, Withdraw{.why = Why{"a"}}));
     EXPECT_EQ(decode(first_message(instruction).value(), action), DecodeFault::unknown_fields);
 }
 
