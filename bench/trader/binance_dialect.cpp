@@ -46,7 +46,7 @@ public:
     [[nodiscard]] std::string order() const override {
         const trader::Instrument instrument{std::string{market}};
         const trader::Request request{.terms = {0, Side::buy, {6'000'000}, {10}, TimeInForce::ioc}};
-        trader::BinanceWriter writer{credentials};
+        trader::BinanceWriter writer{credentials()};
         return std::string{writer.request({1000, std::chrono::system_clock::now()}, request, instrument)};
     }
 
@@ -94,7 +94,7 @@ public:
 
     [[nodiscard]] std::string order() const override {
         const trader::Request request{.terms = {0, Side::buy, {6'000'000}, {10}, TimeInForce::ioc}};
-        trader::BinanceWriter writer{credentials};
+        trader::BinanceWriter writer{credentials()};
         return std::string{
             writer.futures_request({1000, std::chrono::system_clock::now()}, request, {std::string{market}}, false)};
     }

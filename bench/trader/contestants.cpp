@@ -101,7 +101,7 @@ void reply_by_trader(QuotingVenue& venue, const Dialect& dialect, const std::str
                      const std::function<void()>& on_order) {
     const std::string url = fmt::format("wss://127.0.0.1:{}", venue.port());
     const trader::ConnectorOptions options{
-        .url = url, .tls = {.ca_file = ca_file}, .credentials = Dialect::credentials};
+        .url = url, .tls = {.ca_file = ca_file}, .credentials = Dialect::credentials()};
     const auto connector = connect(dialect.connector, loop, options);
     const std::array markets{std::string{Dialect::market}};
     trader::Feeds feeds{loop, {markets, {}, {.venue = std::string{dialect.name}, .url = url, .tls = options.tls}}};

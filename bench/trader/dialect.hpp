@@ -42,7 +42,8 @@ public:
     std::string_view name;
     trader::ConnectorKind connector{};
     transport::MessageType type{};
-    static inline const trader::Credentials credentials{"0123456789abcdef", "secret", "passphrase"};
+
+    [[nodiscard]] static trader::Credentials credentials() { return {"0123456789abcdef", "secret", "passphrase"}; }
 };
 
 [[nodiscard]] std::unique_ptr<Dialect> native_dialect();

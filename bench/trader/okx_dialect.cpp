@@ -45,7 +45,7 @@ public:
 
     [[nodiscard]] std::string order() const override {
         const trader::Request request{.terms = {0, Side::buy, {6'000'000}, {10}, TimeInForce::ioc}};
-        trader::OkxWriter writer{credentials};
+        trader::OkxWriter writer{credentials()};
         writer.add({std::string{market}}, 1, "cash");
         return std::string{writer.requests(1000, {&request, 1}, std::chrono::system_clock::now())};
     }

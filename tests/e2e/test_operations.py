@@ -79,6 +79,7 @@ def test_a_script_goes_on_once_its_call_is_uncrossed(venue):
         order_line("c", "after", "buy", None, 1),
     )
     assert [event["taker"] for event in events if event["event"] == "trade"] == ["b"] * 8 + ["after"]
+    assert [event["status"] for event in events if event["event"] == "market"][-1] == "trading"
 
 
 def test_an_adjustment_moves_funds_once_and_tells_both_accounts(venue):

@@ -13,9 +13,9 @@ namespace {
 using namespace pitside;
 using namespace pitside::binance;
 
-const Listing listing{{.id = MarketId{1}, .name = Symbol{"XMRBTC"}, .tick = {5, 6}, .lot = {1, 3}},
-                      {AssetId{1}, Symbol{"XMR"}, 8},
-                      {AssetId{2}, Symbol{"BTC"}, 9}};
+constexpr Listing listing{{.id = MarketId{1}, .name = Symbol{"XMRBTC"}, .tick = {5, 6}, .lot = {1, 3}},
+                          {AssetId{1}, Symbol{"XMR"}, 8},
+                          {AssetId{2}, Symbol{"BTC"}, 9}};
 
 void check(const Failure& failure) {
     std::string text;

@@ -149,9 +149,12 @@ std::span<const Event> PendingEvents::take(const native::Answer& answer) {
         if (pending_.front().first == answer.seq) taken_.push_back(pending_.front().second);
     }
     // Only a repeat's answer comes after the events of later commands. Any other has waited for its later slices.
+    const bool changes_market =
+        std::ranges::any_of(taken_, [](const Event& event) { return std::holds_alternative<MarketChanged>(event); });
     for (; !pending_.empty() && !answer.outcome.repeated; pending_.pop_front()) {
-        const auto* const closed = std::get_if<Closed>(&pending_.front().second);
-        if (closed != nullptr && closed->reason == CloseReason::canceled) taken_.emplace_back(*closed);
+        const Event& event = pending_.front().second;
+        const auto* const closed = std::get_if<Closed>(&event);
+        if (changes_market || (closed != nullptr && closed->reason == CloseReason::canceled)) taken_.push_back(event);
     }
     if (answer.outcome.reason != Reason::none) taken_.emplace_back(Rejected{answer.outcome.reason});
     return taken_;

@@ -12,9 +12,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Listing xmrbtc{{.id = MarketId{1}, .name = Symbol{"XMRBTC"}, .tick = {1, 6}, .lot = {1, 3}},
-                     {AssetId{1}, Symbol{"XMR"}, 8},
-                     {AssetId{2}, Symbol{"BTC"}, 9}};
+constexpr Listing xmrbtc{{.id = MarketId{1}, .name = Symbol{"XMRBTC"}, .tick = {1, 6}, .lot = {1, 3}},
+                         {AssetId{1}, Symbol{"XMR"}, 8},
+                         {AssetId{2}, Symbol{"BTC"}, 9}};
 
 Timestamp on(std::string_view time) { return *parse_time(time); }
 

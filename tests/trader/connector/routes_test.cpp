@@ -43,7 +43,7 @@ private:
     std::unique_ptr<transport::Server> server_;
 };
 
-const Routes::Settings one_name{.urls = {"ws://venue.invalid"}, .path = "/ws", .ping = "ping"};
+Routes::Settings one_name() { return {.urls = {"ws://venue.invalid"}, .path = "/ws", .ping = "ping"}; }
 
 TEST(Routes, ProbeEachAddressOfAHostAndGiveOutTheFastestThatIsFree) {
     NamingLoop loop;
@@ -55,10 +55,10 @@ TEST(Routes, ProbeEachAddressOfAHostAndGiveOutTheFastestThatIsFree) {
         loop.post([&, pong = std::exchange(held, nullptr)] { loop.time += std::chrono::milliseconds{5}, pong(); });
     };
     const PongServer refusing{loop, nullptr};
-    const PongServer slow{loop, [&](auto pong) { held = pong, release(); }};
-    const PongServer fast{loop, [&](auto pong) { ++fast_pongs, pong(), release(); }};
+    const PongServer slow{loop, [&](const auto& pong) { held = pong, release(); }};
+    const PongServer fast{loop, [&](const auto& pong) { ++fast_pongs, pong(), release(); }};
 
-    Routes routes{loop, one_name};
+    Routes routes{loop, one_name()};
     EXPECT_EQ(routes.take(0).address, fast.address());
     EXPECT_EQ(routes.take(1).address, slow.address());
     EXPECT_EQ(routes.take(2).address, fast.address());
@@ -70,7 +70,8 @@ TEST(Routes, ProbeEachAddressOfAHostAndGiveOutTheFastestThatIsFree) {
 TEST(Routes, SayWhyNoAddressAnswers) {
     NamingLoop loop;
     const PongServer refusing{loop, nullptr};
-    EXPECT_THAT([&] { Routes(loop, one_name); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("404")));
+    EXPECT_THAT([&] { Routes(loop, one_name()); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("404")));
 }
 
 }  // namespace

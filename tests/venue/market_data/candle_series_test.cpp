@@ -10,7 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::days;
 
-const Valuation in_ones{{.tick = {1}, .lot = {1}}, {}, {}};
+constexpr Market market_in_ones{.tick = {1}, .lot = {1}};
+const Valuation in_ones{market_in_ones, {}, {}};
 constexpr Timestamp opening{days{22'000}};
 
 auto totals_of(const Candle& candle) {

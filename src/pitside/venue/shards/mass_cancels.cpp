@@ -8,6 +8,7 @@ namespace {
 bool is_of(MarketId market, const Event& event) noexcept {
     if (const auto* const closed = std::get_if<Closed>(&event)) return closed->order.market == market;
     if (const auto* const trade = std::get_if<Trade>(&event)) return trade->market == market;
+    if (const auto* const reopened = std::get_if<MarketChanged>(&event)) return reopened->market.id == market;
     const auto* const changed = std::get_if<IndicationChanged>(&event);
     return changed != nullptr && changed->indication.market == market;
 }

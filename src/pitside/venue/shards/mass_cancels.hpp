@@ -13,9 +13,8 @@ namespace pitside::venue {
 class MassCancels {
 public:
     struct Slice {
-        /// The `Closed` events of the account, or those of the market with its trades and its indication. A slice may
-        /// have
-        /// others' too.
+        /// The `Closed` events of the account, or those of the market with its trades, indication and status. A slice
+        /// may have others' too.
         [[nodiscard]] std::vector<Event> closed() const;
 
         Sequence seq = 0;
