@@ -107,7 +107,7 @@ Frame Message::parse(std::string_view input, std::size_t max_size) {
     return {is_sound ? Frame::Kind::message : Frame::Kind::garbled, text_.size()};
 }
 
-bool Message::split(std::string_view body) {
+[[gnu::flatten]] bool Message::split(std::string_view body) {
     constexpr std::size_t shortest_field = 3;
     if (fields_.size() <= body.size() / shortest_field) fields_.resize(body.size() / shortest_field + 1);
     Field* const fields = fields_.data();
